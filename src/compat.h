@@ -1,0 +1,51 @@
+/*-------------------------------------------------------------------------
+ *
+ * compat.h
+ *	  Every difference between PostgreSQL 15, 16, 17 and 18.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_COMPAT_H
+#define SC_COMPAT_H
+
+#if PG_VERSION_NUM < 150000 || PG_VERSION_NUM >= 190000
+#error "simdcopy supports PostgreSQL 15 to 18; set PG_CONFIG to one of them"
+#endif
+
+#include "commands/copy.h"
+
+/* ---- The format API ---- */
+
+#if PG_VERSION_NUM >= 180000
+#include "commands/copyapi.h"
+#else
+typedef struct CopyFromRoutine
+{
+	void (*CopyFromInFunc)(CopyFromState cstate, Oid atttypid, FmgrInfo *finfo,
+						   Oid *typioparam);
+	void (*CopyFromStart)(CopyFromState cstate, TupleDesc tupDesc);
+	bool (*CopyFromOneRow)(CopyFromState cstate, ExprContext *econtext,
+						   Datum *values, bool *nulls);
+	void (*CopyFromEnd)(CopyFromState cstate);
+} CopyFromRoutine;
+
+typedef struct CopyToRoutine
+{
+	void (*CopyToOutFunc)(CopyToState cstate, Oid atttypid, FmgrInfo *finfo);
+	void (*CopyToStart)(CopyToState cstate, TupleDesc tupDesc);
+	void (*CopyToOneRow)(CopyToState cstate, TupleTableSlot *slot);
+	void (*CopyToEnd)(CopyToState cstate);
+} CopyToRoutine;
+#endif
+
+/* ---- Loading the module ---- */
+
+/* ---- The client protocol ---- */
+
+/* ---- Values ---- */
+
+/* ---- COPY TO ---- */
+
+/* ---- COPY FROM ---- */
+
+#endif /* SC_COMPAT_H */

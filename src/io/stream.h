@@ -1,0 +1,43 @@
+/*-------------------------------------------------------------------------
+ *
+ * stream.h
+ *	  Bytes on their way in.  Streams stack: source, decompression, encoding.
+ *
+ * Input is read ahead, yet an earlier row's error must win over a later
+ * fault.  So a stream never raises an error about its data.  It delivers all
+ * bytes before the fault and then returns SC_READ_FAILED, and the reader
+ * raises the failure when it gets that far.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_STREAM_H
+#define SC_STREAM_H
+
+#include "pure.h"
+
+typedef enum ScReadStatus
+{
+	SC_READ_DATA,  /* at least one byte */
+	SC_READ_LATER, /* none yet */
+	SC_READ_END,   /* this and the next repeat on every later call */
+	SC_READ_FAILED
+} ScReadStatus;
+
+typedef struct ScStream ScStream;
+
+struct ScStream
+{
+	/*
+	 * Put up to "room" bytes in dest and their number in *len, which is zero
+	 * unless the status is SC_READ_DATA.  This never waits for input.  One
+	 * call does a bounded amount of work, so SC_READ_LATER can also mean that
+	 * input was used up without result.
+	 */
+	ScReadStatus (*read)(ScStream *stream, char *dest, size_t room,
+						 size_t *len);
+
+	ScStream *upstream; /* NULL for a source */
+	bool backend_only;	/* does this layer call PostgreSQL? */
+};
+
+#endif /* SC_STREAM_H */

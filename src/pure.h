@@ -1,0 +1,48 @@
+/*-------------------------------------------------------------------------
+ *
+ * pure.h
+ *	  The ground that server-free code stands on.
+ *
+ * A file that starts with this header instead of postgres.h is "pure": it
+ * calls nothing in PostgreSQL, so it may run on a helper thread, under a
+ * fuzzer, or cross-compiled under an emulator.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_PURE_H
+#define SC_PURE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || __SIZEOF_POINTER__ != 8
+#error "simdcopy needs a 64-bit little-endian machine"
+#endif
+
+/*
+ * Fast paths load and store whole words and vectors.  So every buffer given
+ * to one has this many spare bytes after its end: readable after an input,
+ * writable after an output.  Their content never affects a result.  Nothing
+ * before a buffer's start is touched.
+ */
+#define SC_PADDING 64
+
+#define SC_ALWAYS_INLINE inline __attribute__((always_inline))
+#define sc_likely(x) __builtin_expect((x) != 0, 1)
+#define sc_unlikely(x) __builtin_expect((x) != 0, 0)
+
+static inline size_t
+sc_min(size_t a, size_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline size_t
+sc_max(size_t a, size_t b)
+{
+	return a > b ? a : b;
+}
+
+#endif /* SC_PURE_H */

@@ -1,0 +1,25 @@
+/*-------------------------------------------------------------------------
+ *
+ * registry.h
+ *	  COPY formats by name.  No released PostgreSQL has such a registry.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_REGISTRY_H
+#define SC_REGISTRY_H
+
+#include "compat.h"
+
+typedef struct ScFormat
+{
+	const char *name;
+	const char *core_name; /* the built-in format with the same syntax */
+	bool csv;
+	const CopyFromRoutine *from;
+	const CopyToRoutine *to;
+} ScFormat;
+
+/* The format that is to run the statement, or NULL if it is core's alone. */
+extern const ScFormat *sc_format_for(const CopyStmt *stmt, bool *accelerated);
+
+#endif /* SC_REGISTRY_H */

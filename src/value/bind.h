@@ -1,0 +1,50 @@
+/*-------------------------------------------------------------------------
+ *
+ * bind.h
+ *	  The server's side of the value fast paths: which one serves a column.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_BIND_H
+#define SC_BIND_H
+
+#include "catalog/pg_attribute.h"
+
+#include "value/value.h"
+
+/* How a file spells numbers and dates; NULL means as PostgreSQL does. */
+typedef struct ScSpelling
+{
+	const char *decimal_separator;
+	const char *thousands_separator;
+	const char *date_format;
+	const char *timestamp_format;
+} ScSpelling;
+
+/* Raise an error unless the options can be used together. */
+extern void sc_spelling_check(const ScSpelling *spelling);
+
+/*
+ * Capture the session's settings in the current memory context.  "trusted"
+ * says that input is known to be valid in the database encoding.
+ */
+extern ScValueSettings *sc_value_settings(const ScSpelling *spelling,
+										  bool trusted);
+
+/* Has user code changed a setting since?  Cheap enough to ask per row. */
+extern bool sc_value_settings_stale(const ScValueSettings *settings);
+
+extern void sc_value_bind_input(ScValueType *type, Form_pg_attribute attr,
+								ScValueSettings *settings);
+extern void sc_value_bind_output(ScValueType *type, Form_pg_attribute attr,
+								 ScValueSettings *settings);
+
+/*
+ * Turn a declined value into the spelling that the input function of the
+ * column's type reads, which is "text" itself unless an ScSpelling option
+ * covers the type.  Raises a data exception if the value does not fit it.
+ */
+extern char *sc_value_respell(const ScValueSettings *settings,
+							  Form_pg_attribute attr, char *text);
+
+#endif /* SC_BIND_H */

@@ -1,0 +1,41 @@
+/*-------------------------------------------------------------------------
+ *
+ * settings.h
+ *	  What the text of values depends on, besides their types.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_VALUE_SETTINGS_H
+#define SC_VALUE_SETTINGS_H
+
+#include "value/value.h"
+
+/* One character of up to four bytes, or none if len is zero. */
+typedef struct ScSeparator
+{
+	char bytes[4];
+	uint32_t len;
+} ScSeparator;
+
+/* How the characters of an input value can be counted. */
+typedef enum ScCharacters
+{
+	SC_CHARACTERS_ASCII, /* only if all of them are ASCII */
+	SC_CHARACTERS_BYTES, /* each byte is one */
+	SC_CHARACTERS_UTF8	 /* it is valid UTF-8 */
+} ScCharacters;
+
+struct ScValueSettings
+{
+	struct ScDateSettings *dates;
+	ScCharacters characters;
+	int extra_float_digits;
+	int bytea_output;
+
+	/* The separators, if numbers are not spelled as PostgreSQL does. */
+	bool respell_numbers;
+	ScSeparator decimal;
+	ScSeparator thousands;
+};
+
+#endif /* SC_VALUE_SETTINGS_H */

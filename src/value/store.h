@@ -1,0 +1,72 @@
+/*-------------------------------------------------------------------------
+ *
+ * store.h
+ *	  Appending a value to a heap tuple's data, as heap_fill_tuple() does.
+ *
+ * Each function takes the end of the data so far and returns the new end.  The
+ * data starts on an 8-byte boundary, so an address tells its own alignment.
+ * All of them may write into the buffer's padding.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_STORE_H
+#define SC_STORE_H
+
+#include "pure.h"
+
+/* The longest payload that a 1-byte varlena header can describe. */
+#define SC_SHORT_VARLENA_MAX 126
+
+/* The most that alignment and a header add to a varlena's payload. */
+#define SC_VARLENA_OVERHEAD 7
+
+/* Write zeroes up to a multiple of "alignment", a power of two up to 8. */
+static inline char *
+sc_align(char *dest, size_t alignment)
+{
+	memset(dest, 0, 8);
+	return dest + (-(uintptr_t) dest & (alignment - 1));
+}
+
+/* Store the low "size" bytes of a word, aligned to that size. */
+static inline char *
+sc_store_word(char *dest, uint64_t word, size_t size)
+{
+	dest = sc_align(dest, size);
+	memcpy(dest, &word, size);
+	return dest + size;
+}
+
+/* Store a varlena's header, and return where its payload of len goes. */
+static inline char *
+sc_store_varlena_header(char *dest, size_t len, bool packable)
+{
+	if (sc_likely(packable && len <= SC_SHORT_VARLENA_MAX))
+	{
+		*dest = (char) (2 * (len + 1) + 1);
+		return dest + 1;
+	}
+	return sc_store_word(dest, (len + 4) << 2, 4);
+}
+
+/* Copy between padded buffers that do not overlap. */
+static inline char *
+sc_copy_padded(char *dest, const char *source, size_t len)
+{
+	if (sc_likely(len <= 32))
+		memcpy(dest, source, 32);
+	else if (len <= SC_PADDING)
+		memcpy(dest, source, SC_PADDING);
+	else
+		memcpy(dest, source, len);
+	return dest + len;
+}
+
+static inline char *
+sc_store_varlena(char *dest, const char *payload, size_t len, bool packable)
+{
+	dest = sc_store_varlena_header(dest, len, packable);
+	return sc_copy_padded(dest, payload, len);
+}
+
+#endif /* SC_STORE_H */

@@ -1,0 +1,40 @@
+/*-------------------------------------------------------------------------
+ *
+ * detect.h
+ *	  Finding a file's delimiter, for "delimiter 'auto'".
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_DETECT_H
+#define SC_DETECT_H
+
+#include "kernel/kernel.h"
+
+typedef enum ScDetection
+{
+	SC_DETECT_FOUND,
+	SC_DETECT_MORE, /* needs more input; never when at_end */
+	SC_DETECT_UNSURE
+} ScDetection;
+
+/*
+ * A first line "sep=X" (also in quotes, any line ending): returns its length
+ * with the ending, or 0.  The data is the whole input or at least its first
+ * SC_SEP_LINE_MAX bytes.
+ */
+#define SC_SEP_LINE_MAX 9
+
+extern size_t sc_detect_sep_line(const char *data, size_t len,
+								 char *delimiter);
+
+/*
+ * Comma, semicolon, tab or pipe, from the first records after skip_lines
+ * title lines; columns is the number of fields expected, or 0 if unknown.
+ * The dialect's own delimiter and terminator are not looked at.
+ */
+extern ScDetection sc_detect_delimiter(const ScDialect *dialect,
+									   const char *data, size_t len,
+									   bool at_end, int skip_lines,
+									   int columns, char *delimiter);
+
+#endif /* SC_DETECT_H */

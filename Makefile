@@ -3,14 +3,39 @@ MODULE_big = simdcopy
 DATA = simdcopy--1.0.sql
 PGFILEDESC = "simdcopy - COPY formats on vector instructions"
 
+# "make -f" builds in any other directory.
 here := $(dir $(firstword $(MAKEFILE_LIST)))
-SOURCES = simdcopy.c $(patsubst $(here)%,%,$(sort $(wildcard $(here)src/*/*.c)))
+SOURCES = $(patsubst $(here)%,%,$(sort $(wildcard $(here)*.c $(here)src/*/*.c)))
 OBJS = $(SOURCES:.c=.o)
 
-PG_CPPFLAGS = -I$(here)src
-PG_CFLAGS = -pthread -fvisibility=hidden
+# PostgreSQL 15 leaves PGDLLEXPORT empty, which would hide every symbol.
+PG_CPPFLAGS = -I$(here)src -DPGDLLEXPORT='__attribute__((visibility("default")))'
+PG_CFLAGS = -pthread -fvisibility=hidden -MMD -MP
 SHLIB_LINK = -pthread -llz4 -lzstd -lz
+EXTRA_CLEAN = $(OBJS:.o=.d)
+
+REGRESS = $(basename $(notdir $(sort $(wildcard $(here)sql/*.sql))))
+REGRESS_OPTS = --encoding=UTF8 --no-locale
 
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
+ifeq ($(wildcard $(PGXS)),)
+$(error no PGXS found: install the server's development files, or set PG_CONFIG)
+endif
 include $(PGXS)
+
+ifeq ($(filter 15 16 17 18,$(MAJORVERSION)),)
+$(error simdcopy supports PostgreSQL 15 to 18, but $(PG_CONFIG) belongs to $(MAJORVERSION))
+endif
+
+# Take only sources from the source tree: its objects may be another server's.
+override VPATH =
+vpath %.c $(here)
+vpath %.control $(here)
+
+object_dirs = $(filter-out ./,$(sort $(dir $(OBJS))))
+$(OBJS) $(OBJS:.o=.bc): | $(object_dirs)
+$(object_dirs):
+	$(MKDIR_P) $@
+
+-include $(OBJS:.o=.d)

@@ -1,0 +1,163 @@
+"""Building the extension for a PostgreSQL installation, and staging a private copy of that.
+
+PostgreSQL finds its libraries and extensions relative to its own executable.  So a copy of the
+programs, with symbolic links to everything else at the same relative places, is a complete
+installation that we may add to.
+"""
+
+import fcntl
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .command import ROOT, SandboxError, run, server_directory
+
+# The programs that look for files, or for each other, relative to themselves.
+RELOCATED = ("postgres", "initdb", "pg_ctl", "pg_config", "pg_upgrade")
+
+SANITIZE = "-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"
+
+
+class Server:
+    """A PostgreSQL installation: the one that pg_config names, by default $PG_CONFIG's."""
+
+    def __init__(self, pg_config: str | Path | None = None) -> None:
+        name = pg_config or os.environ.get("PG_CONFIG") or "pg_config"
+        if not (found := shutil.which(name)):
+            raise SandboxError(f"{name} not found: install PostgreSQL, or set PG_CONFIG")
+        self.pg_config = Path(found).absolute()
+        lines = run([self.pg_config]).stdout.splitlines()
+        self.config = {key: value for key, _, value in (s.partition(" = ") for s in lines)}
+        self.bindir = Path(self.config["BINDIR"])
+        self.pkglibdir = Path(self.config["PKGLIBDIR"])
+        self.sharedir = Path(self.config["SHAREDIR"])
+        self.version = int(re.findall(r"\d+", self.config["VERSION"])[0])
+        self.origin = self  # of a staged copy, the real installation
+        self.env: dict[str, str] = {}  # for the postmaster
+        self.wrapper: list[str] = []  # the program that the postmaster runs under
+
+    def has_library(self, name: str) -> bool:
+        return (self.pkglibdir / f"{name}.so").exists()
+
+    def build_directory(self, name: str) -> Path:
+        """Where things built for this installation are kept between runs."""
+        identity = hashlib.sha256(repr(self.origin.config).encode()).hexdigest()[:6]
+        path = ROOT / "build" / f"pg{self.version}-{identity}" / name
+        path.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def make(self, source: Path, name: str, *arguments: str) -> None:
+        """Run a PGXS makefile in the named build directory."""
+        origin, directory = self.origin, self.build_directory(name)
+        # A conda installation keeps its compiler beside pg_config.
+        path = f"{origin.bindir}{os.pathsep}{os.environ['PATH']}"
+        with open(directory / "lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            run(
+                ["make", "-s", f"-j{len(os.sched_getaffinity(0))}", "-f", source / "Makefile",
+                 f"PG_CONFIG={origin.pg_config}", "with_llvm=no", *arguments],
+                cwd=directory,
+                env={"PATH": path},
+            )
+
+    def install(self, source: Path, name: str, *arguments: str) -> None:
+        """Build a PGXS module and install it in this staged copy."""
+        if self.origin is self:
+            raise SandboxError("refusing to install into a real installation")
+        root = str(self.bindir).removesuffix(str(self.origin.bindir))
+        self.make(source, name, f"DESTDIR={root}", *arguments, "install")
+
+    def copy_to(self, root: Path) -> "Server":
+        """Make a copy under root that lacks simdcopy, even if this installation has it."""
+        def inside(path: Path) -> Path:
+            return root / path.relative_to("/")
+
+        _link_entries(self.sharedir / "extension", inside(self.sharedir / "extension"))
+        for directory in (self.sharedir, self.pkglibdir, self.bindir):
+            _link_entries(directory, inside(directory))
+        for program in RELOCATED:
+            inside(self.bindir / program).unlink()
+            shutil.copy(self.bindir / program, inside(self.bindir))
+        # Where the programs' own search path is relative, it ends here.
+        if not inside(libdir := Path(self.config["LIBDIR"])).exists():
+            inside(libdir).symlink_to(libdir)
+        elif inside(libdir) in inside(self.pkglibdir).parents:
+            _link_entries(libdir, inside(libdir))
+
+        if (self.bindir.parent / "conda-meta").is_dir():
+            for program in RELOCATED:
+                _rewrite_paths(inside(self.bindir / program), root, self.sharedir, self.pkglibdir)
+
+        copy = Server(inside(self.bindir / "pg_config"))
+        if (copy.pkglibdir, copy.sharedir) != (inside(self.pkglibdir), inside(self.sharedir)):
+            raise SandboxError(f"the installation in {self.bindir} is not relocatable")
+        copy.origin = self
+        return copy
+
+
+def _link_entries(source: Path, target: Path) -> None:
+    target.mkdir(parents=True, exist_ok=True)
+    for entry in source.iterdir():
+        # Installing must never write through a link.
+        if not entry.name.startswith("simdcopy") and not os.path.lexists(target / entry.name):
+            (target / entry.name).symlink_to(entry)
+
+
+def _rewrite_paths(program: Path, root: Path, *directories: Path) -> None:
+    """Put root in front of directories that are compiled into a program from conda.
+
+    Conda installs a program by overwriting a long placeholder prefix, padding with zero bytes.
+    That defeats PostgreSQL's own relocation, but leaves room to move the program the same way.
+    """
+    image, prefix = program.read_bytes(), bytes(root)
+    for directory in map(bytes, directories):
+        image = image.replace(directory + bytes(len(prefix) + 1), prefix + directory + bytes(1))
+    program.write_bytes(image)
+
+
+def _install_simdcopy(server: Server, checker: str, strict: bool) -> None:
+    flags = "-g -Werror" if strict else "-g"
+    if checker == "asan":
+        server.install(ROOT, "asan", "CC=gcc", f"COPT={flags} {SANITIZE}")
+        server.env = {
+            "LD_PRELOAD": run(["gcc", "-print-file-name=libasan.so"]).stdout.strip(),
+            # The server leaks by design, and its stack depth check needs a real stack.
+            "ASAN_OPTIONS": "detect_leaks=0:abort_on_error=1:detect_stack_use_after_return=0",
+            "UBSAN_OPTIONS": "print_stacktrace=1:abort_on_error=1",
+        }
+    else:
+        server.install(ROOT, "module", f"COPT={flags}")
+    if checker == "valgrind":
+        # A stock server writes padding bytes to disk, so only addresses are checked.
+        server.wrapper = ["valgrind", "--quiet", "--leak-check=no", "--undef-value-errors=no",
+                          "--vgdb=no", "--error-markers=VALGRIND-ERROR,VALGRIND-END"]
+
+
+@contextmanager
+def staged(
+    pg_config: str | Path | None = None,
+    *,
+    simdcopy: bool = True,
+    checker: str = "",
+    strict: bool = False,
+) -> Iterator[Server]:
+    """A temporary copy of an installation, with simdcopy freshly built and installed.
+
+    checker is "", "asan" or "valgrind".  strict makes compiler warnings errors.
+    """
+    root = server_directory("simdcopy-server-")
+    try:
+        umask = os.umask(0o022)
+        try:
+            server = Server(pg_config).copy_to(root)
+            if simdcopy:
+                _install_simdcopy(server, checker, strict)
+        finally:
+            os.umask(umask)
+        yield server
+    finally:
+        shutil.rmtree(root)

@@ -1,0 +1,27 @@
+/*-------------------------------------------------------------------------
+ *
+ * algorithms.h
+ *	  Compile every algorithm over the primitives of the including file.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_KERNEL_ALGORITHMS_H
+#define SC_KERNEL_ALGORITHMS_H
+
+#include "kernel/decode.h"
+#include "kernel/encode.h"
+#include "kernel/split.h"
+#include "kernel/utf8.h"
+
+const ScKernel KERNEL = {
+	.name = KERNEL_NAME,
+	.usable = usable,
+	.split = split_buffer,
+	.validate_utf8 = validate_utf8,
+	.unquote = unquote_field,
+	.unescape = unescape_field,
+	.quote = quote_value,
+	.escape = escape_value,
+};
+
+#endif /* SC_KERNEL_ALGORITHMS_H */

@@ -1,0 +1,138 @@
+/*-------------------------------------------------------------------------
+ *
+ * avx2.c
+ *	  The kernel for x86-64 since Haswell and Zen.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "kernel/instances.h"
+
+#ifdef __x86_64__
+
+#define KERNEL sc_kernel_avx2
+#define KERNEL_NAME "avx2"
+#define KERNEL_TARGET __attribute__((target(AVX2_FEATURES)))
+#define VEC_SIZE 32
+#define HAS_SHUFFLE
+
+#include "kernel/x86_bits.h"
+
+typedef __m256i Vec;
+typedef __m256i Match;
+
+static bool
+usable(void)
+{
+	return has_avx2_features();
+}
+
+KERNEL_INLINE Vec
+vec_load(const char *src)
+{
+	return _mm256_loadu_si256((const __m256i *) src);
+}
+
+KERNEL_INLINE void
+vec_store(char *dest, Vec v)
+{
+	_mm256_storeu_si256((__m256i *) dest, v);
+}
+
+KERNEL_INLINE Vec
+vec_splat(uint8_t byte)
+{
+	return _mm256_set1_epi8((char) byte);
+}
+
+KERNEL_INLINE Match
+vec_eq(Vec v, Vec w)
+{
+	return _mm256_cmpeq_epi8(v, w);
+}
+
+KERNEL_INLINE Match
+vec_below(Vec v, uint8_t limit)
+{
+	return vec_eq(v, _mm256_min_epu8(v, vec_splat(limit - 1)));
+}
+
+KERNEL_INLINE Match
+vec_is_ascii(Vec v)
+{
+	return _mm256_cmpgt_epi8(v, _mm256_setzero_si256());
+}
+
+KERNEL_INLINE uint64_t
+match_bits(Match match)
+{
+	return (uint32_t) _mm256_movemask_epi8(match);
+}
+
+KERNEL_INLINE bool
+match_any(Match match)
+{
+	return match_bits(match) != 0;
+}
+
+/* Give each byte a copy of the byte that holds its bit, and test that bit. */
+KERNEL_INLINE Match
+match_from_bits(uint64_t bits)
+{
+	Vec holder = _mm256_setr_epi64x(0, 0x0101010101010101, 0x0202020202020202,
+									0x0303030303030303);
+	Vec bit = _mm256_set1_epi64x((long long) 0x8040201008040201);
+
+	return vec_eq(_mm256_shuffle_epi8(_mm256_set1_epi32((int) bits), holder) &
+					  bit,
+				  bit);
+}
+
+KERNEL_INLINE Vec
+vec_lookup(const uint8_t *table, Vec v)
+{
+	__m128i lane = _mm_loadu_si128((const __m128i *) table);
+
+	return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(lane), v);
+}
+
+KERNEL_INLINE Vec
+vec_shift_right(Vec v, int n)
+{
+	return _mm256_srli_epi16(v, n) & vec_splat(0xFF >> n);
+}
+
+KERNEL_INLINE Vec
+vec_subtract_or_zero(Vec v, Vec w)
+{
+	return _mm256_subs_epu8(v, w);
+}
+
+KERNEL_INLINE Vec
+vec_select(Match match, Vec yes, Vec no)
+{
+	return no ^ (match & (yes ^ no));
+}
+
+KERNEL_INLINE void
+compress_group(char *dest, const char *src, const uint64_t *shuffle)
+{
+	__m128i group = _mm_loadl_epi64((const __m128i *) src);
+	__m128i order = _mm_loadl_epi64((const __m128i *) shuffle);
+
+	_mm_storel_epi64((__m128i *) dest, _mm_shuffle_epi8(group, order));
+}
+
+KERNEL_INLINE void
+expand_group(char *dest, const char *src, const __uint128_t *shuffle,
+			 char filler)
+{
+	__m128i group = _mm_unpacklo_epi64(_mm_loadl_epi64((const __m128i *) src),
+									   _mm_set1_epi8(filler));
+	__m128i order = _mm_loadu_si128((const __m128i *) shuffle);
+
+	_mm_storeu_si128((__m128i *) dest, _mm_shuffle_epi8(group, order));
+}
+
+#include "kernel/algorithms.h"
+
+#endif /* __x86_64__ */

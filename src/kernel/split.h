@@ -1,0 +1,446 @@
+/*-------------------------------------------------------------------------
+ *
+ * split.h
+ *	  Find the fields and records of a buffer.
+ *
+ * Each block becomes a few masks, whatever it holds:
+ *
+ * text         7,"a,b",x\n8,"c""d",\n
+ * inside       ..1111... ...11.11... .
+ * separators   .1.....1. 1.1......1 1
+ * ends         ......... 1......... 1
+ *
+ * and the set bits of the masks become the entries of ScSplit.  Nothing looks
+ * ahead: a CRLF or a long delimiter is recognized at its last byte.  So a call
+ * may stop at any byte, and the next one resumes from a few carried bits.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_KERNEL_SPLIT_H
+#define SC_KERNEL_SPLIT_H
+
+#include "kernel/protect.h"
+
+/* The content of ScSplit.carry.  All zero at the start of a buffer. */
+typedef struct SplitCarry
+{
+	uint32_t counted;		/* see ScRecord */
+	uint32_t delimiter_end; /* just past the latest long delimiter */
+	QuoteCarry quote;		/* text uses only "escaping" */
+	bool after_cr;
+	bool in_field;	/* the next byte is not a field's first */
+	bool in_blanks; /* the field so far is spaces and tabs */
+	bool encoded;	/* flags of the unfinished field */
+	bool intricate;
+} SplitCarry;
+
+_Static_assert(sizeof(SplitCarry) <= sizeof(((ScSplit *) NULL)->carry),
+			   "the carry must fit in ScSplit");
+
+/* A private copy of everything, which the compiler can keep in registers. */
+typedef struct Splitter
+{
+	ScDialect dialect;
+	const char *data;
+	ScField *fields;
+	ScRecord *next_record;
+	uint32_t nfields;
+	uint32_t pending;
+	SplitCarry carry;
+} Splitter;
+
+/* What one block holds. */
+typedef struct Marks
+{
+	uint64_t delimiters; /* their last bytes */
+	uint64_t lf;
+	uint64_t cr;
+	uint64_t shielded; /* escaped or quoted */
+	uint64_t counted;
+	uint64_t encoded; /* bytes that earn their field a flag */
+	uint64_t intricate;
+	uint64_t odd; /* bytes that earn their record a flag */
+	uint64_t stray;
+	uint64_t crlf;		 /* the LF of each */
+	uint64_t ends;		 /* of records */
+	uint64_t separators; /* ends of fields, those of records included */
+} Marks;
+
+/* Does an odd number of backslashes come before data[pos]? */
+KERNEL_INLINE bool
+is_escaped(const char *data, size_t pos)
+{
+	size_t start = pos;
+
+	while (start > 0 && data[start - 1] == '\\')
+		start--;
+	return (pos - start) % 2 != 0;
+}
+
+/*
+ * Keep those candidates for a long delimiter's last byte that do end one.  Of
+ * two that overlap, the first wins.  Quotes can be ignored: the delimiter
+ * holds none, so it lies wholly inside or wholly outside them.
+ */
+KERNEL_INLINE uint64_t
+confirm_delimiters(Splitter *s, uint64_t candidates, size_t pos)
+{
+	size_t len = s->dialect.delimiter_len;
+	uint64_t confirmed = 0;
+	uint64_t wanted;
+
+	memcpy(&wanted, s->dialect.delimiter, sizeof(wanted));
+	for (; candidates != 0; candidates &= candidates - 1)
+	{
+		size_t end = pos + first_bit(candidates) + 1;
+		uint64_t found;
+
+		if (end < s->carry.delimiter_end + len)
+			continue;
+		memcpy(&found, s->data + end - len, sizeof(found));
+		if (((found ^ wanted) & first_bytes(8 * len)) != 0)
+			continue;
+		if (s->dialect.protection == SC_PROTECT_BACKSLASH &&
+			is_escaped(s->data, end - len))
+			continue;
+		confirmed |= candidates & -candidates;
+		s->carry.delimiter_end = (uint32_t) end;
+	}
+	return confirmed;
+}
+
+KERNEL_INLINE uint64_t
+terminators(const Splitter *s, const Marks *m)
+{
+	return s->dialect.terminator == '\n' ? m->lf : m->cr;
+}
+
+KERNEL_INLINE void
+mark_backslashes(Splitter *s, const Block *block, size_t n, Marks *m)
+{
+	bool *escaping = &s->carry.quote.escaping;
+	uint64_t backslashes = block_find(block, '\\') & first_bytes(n);
+
+	if (backslashes == 0 && !*escaping)
+		return;
+	m->shielded = following(find_escapers(backslashes, *escaping), n,
+							escaping);
+	m->encoded = backslashes;
+	m->odd = m->shielded & block_find(block, '.');
+}
+
+/*
+ * Add to the starts of fields the first byte after their leading blanks.  A
+ * start within a run of blanks carries to the end of the run.
+ *
+ *	text     a,  "b", c d
+ *	starts   1.1.....1...
+ *	blanks   ..11....1.1.
+ *	result   1.1.1...11..
+ */
+KERNEL_INLINE uint64_t
+skip_blanks(Splitter *s, const Block *block, uint64_t starts, uint64_t quotes,
+			size_t n)
+{
+	uint64_t blanks = block_find_set(block, (ByteSet){2, {' ', '\t'}}) &
+					  ~quotes & first_bytes(n);
+	uint64_t sum;
+	bool overflow;
+
+	starts |= s->carry.in_blanks;
+	overflow = __builtin_add_overflow(blanks, starts & blanks, &sum);
+	s->carry.in_blanks = n == BLOCK_SIZE ? overflow : last_bit(sum, n + 1);
+	return starts | (sum & ~blanks);
+}
+
+KERNEL_INLINE void
+mark_quotes(Splitter *s, const Block *block, size_t n, Marks *m)
+{
+	const ScDialect *dialect = &s->dialect;
+	QuoteCarry *carry = &s->carry.quote;
+	Quoting q = find_quotes(dialect, block, n);
+	uint64_t breaks = m->delimiters | terminators(s, m);
+	uint64_t starts = breaks << 1 | !s->carry.in_field;
+	uint64_t leading = starts;
+	uint64_t opens;
+	uint64_t may_follow;
+
+	s->carry.in_field = !last_bit(breaks, n);
+	if (dialect->trim)
+		leading = skip_blanks(s, block, starts, q.quotes, n);
+	if ((q.quotes | q.escapes | carry->inside | carry->closed |
+		 carry->escaping) == 0)
+		return;
+
+	follow_quotes(dialect, &q, leading, n, carry);
+	opens = q.toggles & q.inside;
+	m->shielded = q.inside;
+	m->counted = (dialect->counted == '\n' ? m->lf : m->cr) & q.inside;
+	m->encoded = q.toggles;
+	if (dialect->protection == SC_PROTECT_QUOTES)
+		m->stray = opens & ~leading & ~q.after_close;
+
+	/* A CR that turns out to end nothing is caught by mark_endings(). */
+	may_follow = m->delimiters >> (dialect->delimiter_len - 1) | m->lf | m->cr;
+	m->intricate = (opens & ~starts) | (q.after_close & ~may_follow) |
+				   (q.escapes & q.inside);
+}
+
+KERNEL_INLINE void
+mark_endings(Splitter *s, size_t n, Marks *m)
+{
+	uint64_t lf = m->lf & ~m->shielded;
+	uint64_t cr = m->cr & ~m->shielded;
+	uint64_t misplaced = lf;
+
+	m->ends = cr;
+	if (s->dialect.terminator == '\n')
+	{
+		uint64_t after_cr = following(cr, n, &s->carry.after_cr);
+
+		m->ends = lf;
+		m->crlf = after_cr & lf;
+		misplaced = after_cr & ~lf;
+	}
+	m->odd |= misplaced;
+	m->intricate |= misplaced;
+	m->separators = m->ends | (m->delimiters & ~m->shielded);
+}
+
+/*
+ * The separators whose field holds a marked byte.  Adding a mark to the run of
+ * ones between two separators carries into the second.  *carry stands for the
+ * field that is unfinished.
+ *
+ *	text           ab,c\d\e,f,\g,
+ *	~separators    11.11111.1.11.
+ *	marked         ....1.1....1..
+ *	result         ........1....1
+ */
+KERNEL_INLINE uint64_t
+fields_holding(uint64_t marked, uint64_t separators, bool *carry)
+{
+	uint64_t sum;
+
+	marked |= *carry;
+	*carry = __builtin_add_overflow(~separators, marked & ~separators, &sum);
+	return (sum | marked) & separators;
+}
+
+#ifndef HAS_COMPRESS
+/*
+ * Write an entry for each separator.  Whole groups are written, so that the
+ * number of turns is easy to predict; the surplus lands in the spare room.
+ */
+KERNEL_INLINE void
+write_fields(ScField *out, uint32_t base, uint64_t separators,
+			 uint64_t encoded, uint64_t intricate)
+{
+	do
+	{
+		UNROLLED
+		for (int i = 0; i < 4; i++)
+		{
+			uint32_t bit = first_bit(separators);
+
+			*out++ =
+				base + bit +
+				(ScField) ((encoded >> (bit % 64)) & 1) * SC_FIELD_ENCODED +
+				(ScField) ((intricate >> (bit % 64)) & 1) * SC_FIELD_INTRICATE;
+			separators &= separators - 1;
+		}
+	} while (separators != 0);
+}
+#endif
+
+/* Every separator is taken for a delimiter; add_records() corrects that. */
+KERNEL_INLINE void
+add_fields(Splitter *s, const Marks *m, size_t pos)
+{
+	ScField *out = s->fields + s->nfields;
+	uint32_t base = (uint32_t) pos - (s->dialect.delimiter_len - 1);
+	uint64_t encoded = fields_holding(m->encoded, m->separators,
+									  &s->carry.encoded);
+	uint64_t intricate = encoded;
+
+	if (s->dialect.protection != SC_PROTECT_BACKSLASH)
+		intricate &= fields_holding(m->intricate, m->separators,
+									&s->carry.intricate);
+	if (encoded != 0)
+		write_fields(out, base, m->separators, encoded, intricate);
+	else if (m->separators != 0)
+		write_fields(out, base, m->separators, 0, 0);
+}
+
+KERNEL_INLINE uint32_t
+record_flags(const Marks *m, uint64_t bytes)
+{
+	return ((m->odd & bytes) != 0 ? SC_RECORD_ODD : 0) |
+		   ((m->stray & bytes) != 0 ? SC_RECORD_STRAY_QUOTE : 0);
+}
+
+KERNEL_INLINE void
+add_records(Splitter *s, const Marks *m, size_t pos)
+{
+	uint64_t rest = ALL_BITS;
+
+	for (uint64_t ends = m->ends; ends != 0; ends &= ends - 1)
+	{
+		ScRecord *record = s->next_record++;
+		uint64_t through = ends ^ (ends - 1);
+		uint32_t next_field = s->nfields + count_bits(m->separators & through);
+		uint32_t crlf = (m->crlf & ends & through) != 0;
+
+		record->next_field = next_field;
+		record->next = (uint32_t) pos + first_bit(ends) + 1;
+		record->counted = s->carry.counted + count_bits(m->counted & through);
+		record->flags = s->pending | record_flags(m, rest & through) |
+						crlf * SC_RECORD_CRLF;
+		if (m->crlf != 0 || s->dialect.delimiter_len > 1)
+			s->fields[next_field - 1] += s->dialect.delimiter_len - 1 - crlf;
+		s->pending = 0;
+		rest = ~through;
+	}
+	s->pending |= record_flags(m, rest);
+	s->carry.counted += count_bits(m->counted);
+}
+
+KERNEL_INLINE char
+delimiter_last_byte(const ScDialect *dialect)
+{
+	uint64_t bytes;
+
+	/* Indexing the array would force the whole Splitter into memory. */
+	memcpy(&bytes, dialect->delimiter, sizeof(bytes));
+	return (char) (bytes >> 8 * (dialect->delimiter_len - 1));
+}
+
+/* Split n bytes at "pos".  Returns false if there seems to be nothing in them.
+ */
+KERNEL_INLINE bool
+split_block(Splitter *s, size_t pos, size_t n)
+{
+	Block block = block_load(s->data + pos);
+	Marks m = {
+		.delimiters = block_find(&block, delimiter_last_byte(&s->dialect)) &
+					  first_bytes(n),
+		.lf = block_find(&block, '\n') & first_bytes(n),
+		.cr = block_find(&block, '\r') & first_bytes(n),
+	};
+
+	if (s->dialect.delimiter_len > 1)
+		m.delimiters = confirm_delimiters(s, m.delimiters, pos);
+	if (s->dialect.protection == SC_PROTECT_BACKSLASH)
+		mark_backslashes(s, &block, n, &m);
+	else if (s->dialect.protection != SC_PROTECT_NOTHING)
+		mark_quotes(s, &block, n, &m);
+	mark_endings(s, n, &m);
+	add_fields(s, &m, pos);
+
+	/* The same call twice: the first is compiled without the rare parts. */
+	if (sc_likely((m.odd | m.stray | m.counted | s->pending) == 0))
+		add_records(s,
+					&(Marks){.crlf = m.crlf,
+							 .ends = m.ends,
+							 .separators = m.separators},
+					pos);
+	else
+		add_records(s, &m, pos);
+	s->nfields += count_bits(m.separators);
+	return (m.delimiters | m.lf | m.cr | m.encoded) != 0;
+}
+
+/*
+ * Pass over whole blocks of plain data, after a block in which split_block()
+ * found nothing.  Such blocks would leave the carry as it is.
+ */
+KERNEL_INLINE size_t
+skip_plain_blocks(const Splitter *s, size_t pos, size_t len)
+{
+	const ScDialect *dialect = &s->dialect;
+	ByteSet special = {5,
+					   {delimiter_last_byte(dialect), '\n', '\r',
+						dialect->quote, dialect->escape}};
+
+	if (s->carry.in_blanks || s->carry.quote.escaping)
+		return pos;
+	for (; len - pos >= BLOCK_SIZE; pos += BLOCK_SIZE)
+	{
+		Block block = block_load(s->data + pos);
+
+		if (block_holds(&block, special))
+			break;
+	}
+	return pos;
+}
+
+KERNEL_INLINE void
+split_with(ScDialect dialect, ScSplit *split, const char *data, size_t len)
+{
+	size_t pos = split->scanned;
+	Splitter s = {
+		.dialect = dialect,
+		.data = data,
+		.fields = split->fields,
+		.next_record = split->records + split->nrecords,
+		.nfields = split->nfields,
+		.pending = split->pending,
+	};
+
+	memcpy(&s.carry, split->carry, sizeof(s.carry));
+	while (len - pos >= BLOCK_SIZE)
+	{
+		bool busy = split_block(&s, pos, BLOCK_SIZE);
+
+		pos += BLOCK_SIZE;
+		if (!busy)
+			pos = skip_plain_blocks(&s, pos, len);
+	}
+	if (pos < len)
+		split_block(&s, pos, len - pos);
+
+	split->nfields = s.nfields;
+	split->nrecords = (uint32_t) (s.next_record - split->records);
+	split->scanned = (uint32_t) len;
+	split->pending = s.pending;
+	memcpy(split->carry, &s.carry, sizeof(s.carry));
+}
+
+/* A copy of a common dialect, in which the compiler sees the constants. */
+KERNEL_INLINE ScDialect
+common_dialect(const ScDialect *dialect, ScProtection protection, char quote)
+{
+	return (ScDialect){
+		.protection = protection,
+		.delimiter = {dialect->delimiter[0]},
+		.delimiter_len = 1,
+		.quote = quote,
+		.escape = quote,
+		.terminator = '\n',
+		.counted = dialect->counted,
+	};
+}
+
+KERNEL_FUNCTION void
+split_buffer(const ScDialect *dialect, ScSplit *split, const char *data,
+			 size_t len)
+{
+	ScDialect own = *dialect;
+	bool common = own.delimiter_len == 1 && own.terminator == '\n';
+
+	/* skip_plain_blocks() stops at the quote and the escape. */
+	if (own.protection == SC_PROTECT_BACKSLASH)
+		own.quote = own.escape = '\\';
+
+	if (common && own.protection == SC_PROTECT_BACKSLASH)
+		split_with(common_dialect(dialect, SC_PROTECT_BACKSLASH, '\\'), split,
+				   data, len);
+	else if (common && own.protection == SC_PROTECT_QUOTES &&
+			 own.escape == own.quote && !own.trim)
+		split_with(common_dialect(dialect, SC_PROTECT_QUOTES, own.quote),
+				   split, data, len);
+	else
+		split_with(own, split, data, len);
+}
+
+#endif /* SC_KERNEL_SPLIT_H */

@@ -73,14 +73,20 @@ sc_nondigits(uint64_t digits)
 	return ((digits + SC_BYTES(0x80 - 10)) | digits) & SC_BYTES(0x80);
 }
 
+/* What each four of eight digits spell, in the two halves of a word. */
+static inline uint64_t
+sc_digits_fours(uint64_t digits)
+{
+	uint64_t pairs = (digits * (10 << 8 | 1)) >> 8 & 0x00FF00FF00FF00FF;
+
+	return (pairs * (100 << 16 | 1)) >> 16 & 0x0000FFFF0000FFFF;
+}
+
 /* The number that eight digits spell. */
 static inline uint32_t
 sc_digits_value(uint64_t digits)
 {
-	uint64_t pairs = (digits * (10 << 8 | 1)) >> 8 & 0x00FF00FF00FF00FF;
-	uint64_t fours = (pairs * (100 << 16 | 1)) >> 16 & 0x0000FFFF0000FFFF;
-
-	return (fours * (UINT64_C(10000) << 32 | 1)) >> 32;
+	return (sc_digits_fours(digits) * (UINT64_C(10000) << 32 | 1)) >> 32;
 }
 
 /* The first 1 to 8 characters as digits, with zeroes in front. */

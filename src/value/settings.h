@@ -31,6 +31,7 @@ struct ScValueSettings
 	ScCharacters characters;
 	int extra_float_digits;
 	int bytea_output;
+	bool respell_dates; /* is there a date or timestamp pattern? */
 
 	/* The separators, if numbers are not spelled as PostgreSQL does. */
 	bool respell_numbers;

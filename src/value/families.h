@@ -1,0 +1,59 @@
+/*-------------------------------------------------------------------------
+ *
+ * families.h
+ *	  The parsers and printers of every type but dates and times.
+ *
+ * Each keeps the contract in value.h, given the slack that is named here.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_FAMILIES_H
+#define SC_FAMILIES_H
+
+#include "value/store.h"
+#include "value/value.h"
+
+/* Function types, to declare an ScValueParser or ScValuePrinter in a line. */
+typedef char *ScParse(const ScValueType *type, const char *text, size_t len,
+					  char *dest);
+typedef char *ScPrint(const ScValueType *type, const char *stored, size_t size,
+					  char *dest);
+
+/* A typmod is this much more than the limits it holds; any less means none. */
+#define SC_TYPMOD_OFFSET 4
+
+/* The longest payload that a varlena can have. */
+#define SC_VARLENA_MAX (0x3FFFFFFF - 4)
+
+/* Enough for any type of a fixed size, both ways. */
+#define SC_FIXED_SLACK 16
+
+extern ScParse sc_parse_bool, sc_parse_int2, sc_parse_int4, sc_parse_int8;
+extern ScPrint sc_print_bool, sc_print_int2, sc_print_int4, sc_print_int8;
+
+/* These need sc_powers_init().  They print the shortest exact text. */
+extern ScParse sc_parse_float4, sc_parse_float8;
+extern ScPrint sc_print_float4, sc_print_float8;
+
+/* It bounds the zeroes that are printed without having been stored. */
+#define SC_NUMERIC_SLACK 64
+
+extern ScParse sc_parse_numeric;
+extern ScPrint sc_print_numeric;
+
+/* The slack of bytea is SC_VARLENA_OVERHEAD, and its format is hex. */
+extern ScParse sc_parse_uuid, sc_parse_bytea;
+extern ScPrint sc_print_uuid, sc_print_bytea;
+
+/*
+ * Only varchar and bpchar with a length limit have parsers of their own.  The
+ * slack is SC_VARLENA_OVERHEAD; bpchar pads with as many spaces as it is
+ * given beyond that.
+ */
+extern ScParse sc_parse_text, sc_parse_varchar, sc_parse_bpchar;
+extern ScPrint sc_print_text;
+
+/* Numbers with the settings' separators, by way of type->parse_plain. */
+extern ScParse sc_parse_spelled_number, sc_parse_spelled_integer;
+
+#endif /* SC_FAMILIES_H */

@@ -1,0 +1,207 @@
+/*-------------------------------------------------------------------------
+ *
+ * float_print.c
+ *	  The shortest text of a real or double precision, as PostgreSQL prints it.
+ *
+ * The digits come from Giulietti's Schubfach method.  Scale the interval of
+ * numbers that round to the float so that it is between one and ten wide.  It
+ * then holds at most one multiple of ten, which is the shortest text if there
+ * is one; otherwise take the integer in it that is nearest to the float.
+ *
+ * Unlike most printers, PostgreSQL's never takes an end of the interval: it
+ * writes 1e23 as 9.999999999999999e+22.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "pure.h"
+
+#include "value/decimal.h"
+#include "value/families.h"
+#include "value/powers.h"
+
+/* Smaller numbers are written with an exponent. */
+#define MIN_PLAIN_EXPONENT (-4)
+
+/* d.ddd times ten to the power of "exponent", padded with zeroes. */
+typedef struct Scientific
+{
+	char first;
+	uint64_t rest[2]; /* the text of the next sixteen digits */
+	int count;		  /* of them that are needed */
+	int exponent;
+} Scientific;
+
+/*
+ * The integer part of factor * power / 2^128, made odd if there is a fraction,
+ * so that it compares with even numbers as the exact product does.
+ */
+static SC_ALWAYS_INLINE uint64_t
+scale(ScFloatFormat format, ScPower power, uint64_t factor)
+{
+	ScUint128 product;
+
+	/* The power is rounded up here, by too little to look like a fraction. */
+	if (format.size == 4)
+	{
+		product = (ScUint128) (power.high + 1) * factor;
+		return (uint64_t) (product >> 64) | ((uint64_t) product >> 33 != 0);
+	}
+	power.low++;
+	product = sc_power_times(power, factor);
+	return (uint64_t) (product >> 64) | ((uint64_t) product > 1);
+}
+
+/*
+ * The shortest digits for significand * 2^binary, perhaps with zeroes after
+ * them, and in *exponent the power of ten of the last.  "lopsided" says that
+ * the next float below is half as far away as the next above.
+ */
+static SC_ALWAYS_INLINE uint64_t
+shortest_digits(ScFloatFormat format, uint64_t significand, int binary,
+				bool lopsided, int *exponent)
+{
+	/* floor(log10(the interval's width)), which is 2^binary or 3/4 of that */
+	int decimal = (binary * 1262611 - (lopsided ? 524031 : 0)) >> 22;
+	ScPower power = sc_power(-decimal);
+	int shift = binary + sc_power_log2(-decimal) + 1;
+
+	/* These are in quarters. */
+	uint64_t low = scale(format, power,
+						 (4 * significand - 2 + lopsided) << shift);
+	uint64_t value = scale(format, power, 4 * significand << shift);
+	uint64_t high = scale(format, power, (4 * significand + 2) << shift);
+
+	uint64_t tens = (high - 1) / 40;
+	uint64_t nearest = (value + 1 + (value >> 2 & 1)) / 4;
+	uint64_t take_tens = -(uint64_t) (40 * tens > low);
+
+	/* Only the short side of a lopsided interval can miss the nearest. */
+	nearest += 4 * nearest <= low;
+	*exponent = decimal;
+	return (10 * tens & take_tens) | (nearest & ~take_tens);
+}
+
+/* How many of eight digits are left without their trailing zeroes. */
+static inline int
+needed_digits(uint64_t digits)
+{
+	/* A digit leaves the top of its byte free, so the shift loses nothing. */
+	return (70 - __builtin_clzll(digits << 1 | 1)) / 8;
+}
+
+static SC_ALWAYS_INLINE Scientific
+to_scientific(ScFloatFormat format, uint64_t digits, int exponent)
+{
+	int places = 2 * (int) format.size;
+	uint64_t unit = sc_pow10(places);
+	uint64_t high;
+	uint64_t low = 0;
+	Scientific result;
+
+	/* A normal float lacks one digit at most, or two if it is a real. */
+	for (int i = format.size == 4 ? 2 : 1; i > 0; i--)
+	{
+		uint64_t lacks = digits < unit;
+
+		digits += 9 * digits & -lacks;
+		exponent -= (int) lacks;
+	}
+	for (; sc_unlikely(digits < unit); exponent--)
+		digits *= 10;
+
+	high = digits;
+	if (format.size == 8)
+	{
+		high = digits / sc_pow10(8);
+		low = sc_value_digits(digits - high * sc_pow10(8));
+	}
+	result.first = (char) ('0' + (uint32_t) high / 100000000);
+	high = sc_value_digits((uint32_t) high % 100000000);
+	result.rest[0] = high | SC_BYTES('0');
+	result.rest[1] = low | SC_BYTES('0');
+	result.count = needed_digits(low != 0 ? low : high) + 8 * (low != 0);
+	result.exponent = exponent + places;
+	return result;
+}
+
+/* Write all the digits, with a point after "whole" of the rest. */
+static SC_ALWAYS_INLINE char *
+put_with_point(char *dest, Scientific number, int whole)
+{
+	ScUint128 fraction = ((ScUint128) number.rest[1] << 64 | number.rest[0]) >>
+						 8 * whole;
+
+	*dest++ = number.first;
+	sc_put(sc_put(dest, number.rest[0], 8), number.rest[1], 8);
+	dest[whole] = '.';
+	sc_put(sc_put(dest + whole + 1, (uint64_t) fraction, 8), fraction >> 64,
+		   8);
+	return dest + (number.count > whole ? number.count + 1 : whole);
+}
+
+static SC_ALWAYS_INLINE char *
+put_scientific(ScFloatFormat format, Scientific number, char *dest)
+{
+	int max_plain_exponent = format.size == 4 ? 5 : 14;
+	int magnitude = number.exponent < 0 ? -number.exponent : number.exponent;
+
+	if (sc_likely(number.exponent >= 0 &&
+				  number.exponent <= max_plain_exponent))
+		return put_with_point(dest, number, number.exponent);
+	if (number.exponent < 0 && number.exponent >= MIN_PLAIN_EXPONENT)
+	{
+		sc_put(dest, sc_load("0.000000", 8), 8);
+		dest += 1 + magnitude;
+		*dest++ = number.first;
+		sc_put(sc_put(dest, number.rest[0], 8), number.rest[1], 8);
+		return dest + number.count;
+	}
+	dest = put_with_point(dest, number, 0);
+	*dest++ = 'e';
+	*dest++ = number.exponent < 0 ? '-' : '+';
+	return sc_put_digits(dest, magnitude, 2 + (magnitude >= 100));
+}
+
+static SC_ALWAYS_INLINE char *
+print_float(ScFloatFormat format, const char *stored, char *dest)
+{
+	uint64_t bits = sc_load(stored, format.size);
+	uint64_t magnitude = bits & ~sc_float_sign(format, true);
+	uint64_t one = UINT64_C(1) << format.fraction_bits;
+	uint64_t significand = (magnitude & (one - 1)) | one;
+	int biased = (int) (magnitude >> format.fraction_bits);
+	int exponent;
+	uint64_t digits;
+
+	if (sc_unlikely(magnitude > sc_float_infinity(format)))
+		return sc_special_print(SC_NAN, dest);
+	dest = sc_put_sign(dest, bits != magnitude);
+	if (sc_unlikely(magnitude == sc_float_infinity(format)))
+		return sc_special_print(SC_PLUS_INFINITY, dest);
+	if (sc_unlikely(biased == 0))
+	{
+		if (magnitude == 0)
+			return sc_put(dest, '0', 1);
+		significand = magnitude;
+		biased = 1;
+	}
+	digits = shortest_digits(format, significand,
+							 biased - format.bias - format.fraction_bits,
+							 significand == one && biased > 1, &exponent);
+	return put_scientific(format, to_scientific(format, digits, exponent),
+						  dest);
+}
+
+char *
+sc_print_float4(const ScValueType *type, const char *stored, size_t size,
+				char *dest)
+{
+	return print_float(SC_FLOAT4, stored, dest);
+}
+
+char *
+sc_print_float8(const ScValueType *type, const char *stored, size_t size,
+				char *dest)
+{
+	return print_float(SC_FLOAT8, stored, dest);
+}

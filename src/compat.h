@@ -42,6 +42,13 @@ typedef struct CopyToRoutine
 
 /* ---- The client protocol ---- */
 
+/* Does the server's receive buffer hold anything?  Needs libpq/libpq.h. */
+#if PG_VERSION_NUM >= 170000
+#define sc_client_bytes_buffered() (pq_buffer_remaining_data() > 0)
+#else
+#define sc_client_bytes_buffered() pq_buffer_has_data()
+#endif
+
 /* ---- Values ---- */
 
 /* ---- COPY TO ---- */

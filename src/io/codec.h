@@ -28,6 +28,9 @@ typedef struct ScCodec
 	int default_level;
 } ScCodec;
 
+/* How zlib is asked for the gzip wrapper and the largest window. */
+#define SC_GZIP_WINDOW_BITS (16 + 15)
+
 /* NULL for auto and none. */
 extern const ScCodec *sc_codec(ScCompression compression);
 

@@ -71,7 +71,11 @@ extern uint64 sc_input_bytes(const ScInput *input);
 /* Has the source itself ended?  Ask only when no other thread reads. */
 extern bool sc_input_reached_eof(const ScInput *input);
 
-/* Free library state.  Raises no error, and may be repeated. */
+/*
+ * Free library state, once no other thread reads.  A program that has neither
+ * ended nor been drained is stopped, so that the abort need not wait for it.
+ * Raises no error, and may be repeated.
+ */
 extern void sc_input_close(ScInput *input);
 
 #endif /* SC_INPUT_H */

@@ -1,0 +1,50 @@
+/*-------------------------------------------------------------------------
+ *
+ * decompress.h
+ *	  The layer that undoes lz4, zstd and gzip.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_DECOMPRESS_H
+#define SC_DECOMPRESS_H
+
+#include "io/codec.h"
+#include "io/magic.h"
+#include "io/stream.h"
+
+/* 128 MB, which is also what the zstd program accepts unasked. */
+#define SC_ZSTD_WINDOW_LOG_MAX 27
+
+typedef enum ScDamageKind
+{
+	SC_DAMAGE_NONE,
+	SC_DAMAGE_WRONG_FORMAT, /* the input starts as something else */
+	SC_DAMAGE_TRUNCATED,
+	SC_DAMAGE_CORRUPT,
+	SC_DAMAGE_CHECKSUM,
+	SC_DAMAGE_TRAILING, /* what follows a frame is not another */
+	SC_DAMAGE_WINDOW,
+	SC_DAMAGE_NO_MEMORY
+} ScDamageKind;
+
+typedef struct ScDamage
+{
+	ScDamageKind kind;
+	ScCompression compression; /* auto if no frame has told yet */
+	ScMagic found;			   /* in place of a frame */
+	const char *reason;		   /* in the library's words, or NULL */
+	uint64_t offset;		   /* input bytes used up by then */
+} ScDamage;
+
+/*
+ * With SC_COMPRESSION_AUTO the first frame picks the codec.  Returns NULL if
+ * memory is short.
+ */
+extern ScStream *sc_decompressor_create(ScStream *upstream,
+										ScCompression compression);
+extern void sc_decompressor_free(ScStream *stream);
+
+/* Why the layer failed.  The kind is none if it only passed a failure on. */
+extern const ScDamage *sc_decompressor_damage(const ScStream *stream);
+
+#endif /* SC_DECOMPRESS_H */

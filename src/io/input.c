@@ -1,0 +1,292 @@
+/*-------------------------------------------------------------------------
+ *
+ * input.c
+ *	  The stack of streams for one COPY FROM, as the backend handles it.
+ *
+ * 	source -> [decompress] -> [UTF-16] -> [convert or verify] -> reader
+ *
+ * A layer is there only if the options or the first bytes call for it.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "commands/copy.h"
+#include "commands/copyfrom_internal.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+#include "storage/latch.h"
+
+#include "io/damage.h"
+#include "io/encoding.h"
+#include "io/flaw.h"
+#include "io/input.h"
+#include "io/source.h"
+#include "io/utf16.h"
+
+#define UTF8_MARK_SIZE 3
+#define UTF16_MARK_SIZE 2
+#define DRAIN_SIZE ((size_t) 64 * 1024)
+
+struct ScInput
+{
+	MemoryContext context;
+	ScCompression compression;
+	bool forgiving;
+	bool from_client;
+	bool encoding_given; /* by the ENCODING option */
+	bool released;		 /* the source needs no more attention */
+	ScEncoding encoding;
+
+	ScSource *source;
+	ScLookahead raw_start;
+	ScStream *decompressor; /* or NULL */
+	ScLookahead text_start;
+	ScUtf16 *utf16; /* or NULL */
+};
+
+ScInput *
+sc_input_open(CopyFromState cstate, ScCompression compression, bool forgiving)
+{
+	ScInput *input = palloc0(sizeof(ScInput));
+
+	input->context = CurrentMemoryContext;
+	input->compression = compression;
+	input->forgiving = forgiving;
+	input->from_client = cstate->copy_src == COPY_FRONTEND;
+	input->encoding_given = cstate->opts.file_encoding >= 0;
+	input->encoding.id = cstate->file_encoding;
+	if (cstate->need_transcoding)
+		input->encoding.conversion = cstate->conversion_proc;
+
+	if (input->from_client)
+		input->source = sc_client_source();
+	else
+		input->source = sc_file_source(cstate->copy_file, cstate->is_program);
+	return input;
+}
+
+/* Read until the first bytes are known to have a signature, or none. */
+static ScMagic
+sniff(ScInput *input, ScLookahead *start,
+	  ScMagic (*classify)(const char *data, size_t len))
+{
+	ScMagic magic;
+
+	while ((magic = classify(start->intake.next, start->intake.len)) ==
+		   SC_MAGIC_UNDECIDED)
+	{
+		ScReadStatus status = sc_intake_fill(&start->intake,
+											 start->stream.upstream);
+
+		if (status == SC_READ_LATER)
+			sc_input_wait(input);
+		else if (status != SC_READ_DATA)
+			break;
+	}
+	return magic;
+}
+
+static bool
+is_compressed(ScInput *input)
+{
+	ScMagic magic;
+
+	if (input->compression != SC_COMPRESSION_AUTO)
+		return input->compression != SC_COMPRESSION_NONE;
+	magic = sniff(input, &input->raw_start, sc_magic_container);
+	return magic != SC_MAGIC_NONE && magic != SC_MAGIC_UNDECIDED;
+}
+
+static ScLookahead *
+stack_decompressor(ScInput *input)
+{
+	input->decompressor = sc_decompressor_create(&input->raw_start.stream,
+												 input->compression);
+	if (input->decompressor == NULL)
+		sc_damage_raise(&(ScDamage){.kind = SC_DAMAGE_NO_MEMORY}, false);
+	sc_lookahead_init(&input->text_start, input->decompressor);
+	return &input->text_start;
+}
+
+/*
+ * In other encodings than UTF-8 the bytes of a mark can be letters, which core
+ * loads.  They are a mark for certain only if a NUL byte follows.
+ */
+static bool
+is_utf16(const ScInput *input, const ScIntake *first)
+{
+	return input->encoding.id == PG_UTF8 ||
+		   memchr(first->next, '\0', (size_t) 2 * UTF16_MARK_SIZE) != NULL;
+}
+
+/* Drop a byte-order mark, and stack the layer that it calls for. */
+static ScStream *
+obey_mark(ScInput *input, ScLookahead *start)
+{
+	ScIntake *first = &start->intake;
+	ScMagic mark = sniff(input, start, sc_magic_mark);
+	int id = input->encoding.id;
+
+	if (mark == SC_MAGIC_UTF8 &&
+		(id == PG_UTF8 || (id == PG_SQL_ASCII && !input->encoding_given)))
+		sc_intake_skip(first, UTF8_MARK_SIZE);
+	else if ((mark == SC_MAGIC_UTF16LE || mark == SC_MAGIC_UTF16BE) &&
+			 is_utf16(input, first))
+	{
+		sc_intake_skip(first, UTF16_MARK_SIZE);
+		input->encoding = sc_encoding_for(PG_UTF8);
+		input->utf16 = palloc(sizeof(ScUtf16));
+		sc_utf16_init(input->utf16, &start->stream, mark == SC_MAGIC_UTF16BE,
+					  input->from_client && input->decompressor == NULL);
+		return &input->utf16->recoder.stream;
+	}
+	return &start->stream;
+}
+
+ScStream *
+sc_input_start(ScInput *input, ScValidation *validation)
+{
+	MemoryContext caller_context = MemoryContextSwitchTo(input->context);
+	ScLookahead *start = &input->raw_start;
+	ScStream *stream;
+
+	sc_lookahead_init(start, &input->source->stream);
+	if (is_compressed(input))
+		start = stack_decompressor(input);
+	stream = input->forgiving ? obey_mark(input, start) : &start->stream;
+	stream = sc_encoding_stack(&input->encoding, stream, validation);
+
+	MemoryContextSwitchTo(caller_context);
+	return stream;
+}
+
+void
+sc_input_wait(ScInput *input)
+{
+	CHECK_FOR_INTERRUPTS();
+	if (input->source->status != SC_READ_LATER)
+		return;
+	input->source->routine->wait(input->source);
+	ResetLatch(MyLatch);
+	CHECK_FOR_INTERRUPTS();
+}
+
+static void
+raise_utf16_failure(const ScUtf16 *utf16)
+{
+	if (utf16->wants_nul)
+		ereport(ERROR, errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
+				errmsg("UTF-16 input arrived without its zero bytes"),
+				errhint("psql's \\copy cannot send UTF-16. Use \\copy ... "
+						"FROM PROGRAM 'iconv -f UTF-16 -t UTF-8 file'."));
+	ereport(ERROR, errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
+			errmsg("UTF-16 input ends in the middle of a character"),
+			errhint("Check that the file was written and copied whole."));
+}
+
+/* Raise the failure of the decompressor or else that of the source. */
+static void
+raise_byte_failure(ScInput *input)
+{
+	if (input->decompressor != NULL)
+	{
+		const ScDamage *damage = sc_decompressor_damage(input->decompressor);
+
+		if (damage->kind != SC_DAMAGE_NONE)
+			sc_damage_raise(damage,
+							input->from_client &&
+								input->compression == SC_COMPRESSION_AUTO);
+	}
+	input->source->routine->raise_failure(input->source);
+}
+
+void
+sc_input_raise_failure(ScInput *input)
+{
+	/* It has seen a proper end only if nothing below it failed. */
+	if (input->utf16 != NULL && input->utf16->recoder.ended)
+		raise_utf16_failure(input->utf16);
+	raise_byte_failure(input);
+}
+
+void
+sc_input_raise_encoding(ScInput *input, const char *bad, size_t len)
+{
+	ScFlaw flaw = {.len = (int) Min(len, SC_FLAW_CONTEXT)};
+	uint32 surrogate;
+
+	if (input->encoding.has_flaws && len >= SC_FLAW_SIZE)
+		flaw = sc_flaw_read(bad);
+	else
+		memcpy(flaw.bytes, bad, flaw.len);
+
+	surrogate = sc_utf16_stray_surrogate(flaw.bytes, flaw.len);
+	if (input->utf16 != NULL && surrogate != 0)
+		ereport(ERROR, errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
+				errmsg("unpaired surrogate 0x%04x in UTF-16 input",
+					   surrogate));
+	sc_encoding_raise(&input->encoding, flaw.bytes, flaw.len,
+					  input->forgiving && input->utf16 == NULL);
+}
+
+size_t
+sc_input_restore_flaws(const ScInput *input, char *line, size_t len)
+{
+	return input->encoding.has_flaws ? sc_flaw_restore_all(line, len) : len;
+}
+
+static void
+discard_rest(ScInput *input, ScStream *stream)
+{
+	char *scratch = palloc(DRAIN_SIZE);
+	ScReadStatus status;
+	size_t len;
+
+	while ((status = stream->read(stream, scratch, DRAIN_SIZE, &len)) !=
+		   SC_READ_END)
+	{
+		if (status == SC_READ_FAILED)
+			raise_byte_failure(input);
+		if (status == SC_READ_LATER)
+			sc_input_wait(input);
+		CHECK_FOR_INTERRUPTS();
+	}
+	pfree(scratch);
+}
+
+void
+sc_input_drain(ScInput *input)
+{
+	if (input->decompressor != NULL)
+		discard_rest(input, input->decompressor);
+	else if (input->from_client)
+		discard_rest(input, &input->source->stream);
+	input->released = true;
+}
+
+uint64
+sc_input_bytes(const ScInput *input)
+{
+	return input->source->bytes;
+}
+
+bool
+sc_input_reached_eof(const ScInput *input)
+{
+	return input->source->status == SC_READ_END;
+}
+
+void
+sc_input_close(ScInput *input)
+{
+	const ScSourceRoutine *routine = input->source->routine;
+
+	sc_decompressor_free(input->decompressor);
+	input->decompressor = NULL;
+
+	if (!input->released && !sc_input_reached_eof(input) &&
+		routine->abandon != NULL)
+		routine->abandon(input->source);
+	input->released = true;
+}

@@ -1,0 +1,70 @@
+/*-------------------------------------------------------------------------
+ *
+ * recode.c
+ *	  What all layers that work on characters have in common.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "io/recode.h"
+
+/* Make output from the bytes at hand. */
+static size_t
+produce(ScRecoder *recoder, char *dest, size_t room)
+{
+	ScIntake *spill = &recoder->spill;
+	size_t len;
+
+	if (spill->len == 0 && recoder->intake.len > 0)
+	{
+		if (room >= SC_RECODE_MIN_ROOM)
+			return recoder->step(recoder, dest, room);
+		spill->next = spill->buffer;
+		spill->len = recoder->step(recoder, spill->buffer, spill->size);
+	}
+	len = sc_min(spill->len, room);
+	memcpy(dest, spill->next, len);
+	sc_intake_skip(spill, len);
+	return len;
+}
+
+ScReadStatus
+sc_recoder_read(ScStream *stream, char *dest, size_t room, size_t *len)
+{
+	ScRecoder *recoder = (ScRecoder *) stream;
+	ScReadStatus status = SC_READ_DATA;
+
+	*len = 0;
+	while (*len < room && status == SC_READ_DATA)
+	{
+		size_t made = produce(recoder, dest + *len, room - *len);
+
+		*len += made;
+		if (made > 0)
+			continue;
+		if (recoder->ended)
+		{
+			recoder->truncated = recoder->intake.len > 0;
+			status = recoder->truncated ? SC_READ_FAILED : SC_READ_END;
+			break;
+		}
+		status = sc_intake_fill(&recoder->intake, stream->upstream);
+		if (status == SC_READ_END)
+		{
+			recoder->ended = true;
+			status = SC_READ_DATA;
+		}
+	}
+	return *len > 0 ? SC_READ_DATA : status;
+}
+
+void
+sc_recoder_init(ScRecoder *recoder, ScStream *upstream, ScRecodeStep step)
+{
+	recoder->stream = (ScStream){.read = sc_recoder_read,
+								 .upstream = upstream};
+	recoder->step = step;
+	recoder->ended = false;
+	recoder->truncated = false;
+	recoder->intake = sc_intake(recoder->buffer, SC_RECODE_INTAKE_SIZE);
+	recoder->spill = sc_intake(recoder->spill_buffer, SC_RECODE_MIN_ROOM);
+}

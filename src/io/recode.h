@@ -1,0 +1,49 @@
+/*-------------------------------------------------------------------------
+ *
+ * recode.h
+ *	  What all layers that work on characters have in common.
+ *
+ * A character may be cut by the end of a read, or be too long for the room
+ * that the reader has left.  A recoder takes care of both.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_RECODE_H
+#define SC_RECODE_H
+
+#include "io/intake.h"
+
+#define SC_RECODE_INTAKE_SIZE ((size_t) 64 * 1024)
+
+/* A step is never given less room than this. */
+#define SC_RECODE_MIN_ROOM 128
+
+typedef struct ScRecoder ScRecoder;
+
+/*
+ * Turn bytes of the intake, which is not empty, into at most "room" bytes and
+ * return their number.  Zero asks for more input; once input has ended, it
+ * makes the stream fail.
+ */
+typedef size_t (*ScRecodeStep)(ScRecoder *recoder, char *dest, size_t room);
+
+struct ScRecoder
+{
+	ScStream stream;
+	ScRecodeStep step;
+	bool ended;		/* no byte follows those in the intake */
+	bool truncated; /* the stream failed over a partial character */
+	ScIntake intake;
+	ScIntake spill; /* output that did not fit */
+	char spill_buffer[SC_RECODE_MIN_ROOM];
+	char buffer[SC_RECODE_INTAKE_SIZE];
+};
+
+extern void sc_recoder_init(ScRecoder *recoder, ScStream *upstream,
+							ScRecodeStep step);
+
+/* The read function that sc_recoder_init() installs. */
+extern ScReadStatus sc_recoder_read(ScStream *stream, char *dest, size_t room,
+									size_t *len);
+
+#endif /* SC_RECODE_H */

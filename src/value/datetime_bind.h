@@ -9,8 +9,7 @@
 #define SC_DATETIME_BIND_H
 
 #include "value/bind.h"
-
-typedef struct ScDateSettings ScDateSettings;
+#include "value/datetime.h"
 
 /* Raise an error unless date_format and timestamp_format are usable. */
 extern void sc_date_spelling_check(const ScSpelling *spelling);

@@ -1,0 +1,1 @@
+values_fuzz_SOURCES = $(values_test_SOURCES)

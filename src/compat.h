@@ -40,6 +40,8 @@ typedef struct CopyToRoutine
 
 /* ---- Loading the module ---- */
 
+#define SC_HAVE_LOGIN_TRIGGERS (PG_VERSION_NUM >= 170000)
+
 /* ---- The client protocol ---- */
 
 /* Does the server's receive buffer hold anything?  Needs libpq/libpq.h. */

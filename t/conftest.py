@@ -15,6 +15,7 @@ new_cluster  new_cluster({"wal_level": "logical"}) starts another Cluster, witho
              created; Session(cluster) connects to it
 cluster      the shared Cluster
 server       the staged Server
+bare_server  the same without simdcopy, for new_cluster(server=...)
 pg_version   15, 16, 17 or 18
 kernels      the names of the kernels that this CPU runs, best first
 kernel       runs the test once for each of them, with simdcopy.kernel set in db
@@ -27,6 +28,7 @@ The markers are described in pytest.ini.
 import itertools
 import os
 import shutil
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -52,6 +54,15 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [i for i in items if not i.get_closest_marker("large")]
 
 
+def pytest_terminal_summary(terminalreporter):
+    """Add to the count that scripts/checks.sh keeps."""
+    if path := os.environ.get("SIMDCOPY_TALLY"):
+        with open(path, "a", buffering=1) as tally:
+            for kind, word in (("passed", "passed"), ("failed", "failed"), ("error", "failed")):
+                for report in terminalreporter.stats.get(kind, []):
+                    tally.write(f"{word} {report.nodeid}\n")
+
+
 @pytest.fixture(scope="session")
 def server():
     with ExitStack() as stack:
@@ -60,6 +71,12 @@ def server():
             copy = stack.enter_context(staged(checker=checker, strict=True))
         except SandboxError as error:
             pytest.exit(str(error), returncode=2)
+        yield copy
+
+
+@pytest.fixture(scope="session")
+def bare_server():
+    with staged(simdcopy=False) as copy:
         yield copy
 
 
@@ -120,6 +137,8 @@ def connect(cluster):
 
     open_session.first = open_session()
     yield open_session
+    if any(session.conn.broken for session in sessions):
+        time.sleep(0.2)  # a client learns of a crash before the postmaster logs it
     for session in sessions:
         session.close()
 

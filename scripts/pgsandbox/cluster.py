@@ -58,9 +58,14 @@ class Cluster:
         if primary:
             self.run("pg_basebackup", "-d", primary.dsn(), "-D", self.datadir, "--no-sync",
                      "--checkpoint=fast", "--write-recovery-conf", as_server=True)
-        else:
-            self.run("initdb", "-D", self.datadir, "-U", "postgres", "--auth=trust",
+            return
+        # A staged server runs initdb once, and its clusters are copies.
+        pristine = self.server.root / "initdb" if self.server.root else self.datadir
+        if not pristine.exists():
+            self.run("initdb", "-D", pristine, "-U", "postgres", "--auth=trust",
                      "--encoding=UTF8", "--locale=C", "--no-sync", as_server=True)
+        if pristine != self.datadir:
+            run(["cp", "-a", pristine, self.datadir])
 
     def __enter__(self) -> "Cluster":
         try:

@@ -37,6 +37,7 @@ class Server:
         self.sharedir = Path(self.config["SHAREDIR"])
         self.version = int(re.findall(r"\d+", self.config["VERSION"])[0])
         self.origin = self  # of a staged copy, the real installation
+        self.root: Path | None = None  # of a staged copy, the directory that holds it
         self.env: dict[str, str] = {}  # for the postmaster
         self.wrapper: list[str] = []  # the program that the postmaster runs under
 
@@ -66,28 +67,27 @@ class Server:
 
     def install(self, source: Path, name: str, *arguments: str) -> None:
         """Build a PGXS module and install it in this staged copy."""
-        if self.origin is self:
+        if not self.root:
             raise SandboxError("refusing to install into a real installation")
-        root = str(self.bindir).removesuffix(str(self.origin.bindir))
-        self.make(source, name, f"DESTDIR={root}", *arguments, "install")
+        self.make(source, name, f"DESTDIR={self.root}", *arguments, "install")
 
     def copy_to(self, root: Path) -> "Server":
         """Make a copy under root that lacks simdcopy, even if this installation has it."""
         def inside(path: Path) -> Path:
             return root / path.relative_to("/")
 
-        _link_entries(self.sharedir / "extension", inside(self.sharedir / "extension"))
-        for directory in (self.sharedir, self.pkglibdir, self.bindir):
+        for directory in (self.sharedir / "extension", self.pkglibdir / "bitcode",
+                          self.sharedir, self.pkglibdir, self.bindir):
             _link_entries(directory, inside(directory))
         for program in RELOCATED:
             inside(self.bindir / program).unlink()
             shutil.copy(self.bindir / program, inside(self.bindir))
-        # Where the programs' own search path is relative, it ends here.
-        if not inside(libdir := Path(self.config["LIBDIR"])).exists():
-            inside(libdir).symlink_to(libdir)
-        elif inside(libdir) in inside(self.pkglibdir).parents:
-            _link_entries(libdir, inside(libdir))
-
+        for key in ("LIBDIR", "INCLUDEDIR"):
+            if inside(directory := Path(self.config[key])).exists():
+                _link_entries(directory, inside(directory))
+            else:
+                inside(directory).parent.mkdir(parents=True, exist_ok=True)
+                inside(directory).symlink_to(directory)
         if (self.bindir.parent / "conda-meta").is_dir():
             for program in RELOCATED:
                 _rewrite_paths(inside(self.bindir / program), root, self.sharedir, self.pkglibdir)
@@ -95,13 +95,13 @@ class Server:
         copy = Server(inside(self.bindir / "pg_config"))
         if (copy.pkglibdir, copy.sharedir) != (inside(self.pkglibdir), inside(self.sharedir)):
             raise SandboxError(f"the installation in {self.bindir} is not relocatable")
-        copy.origin = self
+        copy.origin, copy.root = self, root
         return copy
 
 
 def _link_entries(source: Path, target: Path) -> None:
     target.mkdir(parents=True, exist_ok=True)
-    for entry in source.iterdir():
+    for entry in source.glob("*"):
         # Installing must never write through a link.
         if not entry.name.startswith("simdcopy") and not os.path.lexists(target / entry.name):
             (target / entry.name).symlink_to(entry)

@@ -16,6 +16,7 @@
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "storage/latch.h"
+#include "tcop/tcopprot.h"
 
 #include "io/damage.h"
 #include "io/encoding.h"
@@ -34,6 +35,7 @@ struct ScInput
 	ScCompression compression;
 	bool forgiving;
 	bool from_client;
+	bool sent_as_text;	 /* so psql would have dropped NUL bytes */
 	bool encoding_given; /* by the ENCODING option */
 	bool released;		 /* the source needs no more attention */
 	ScEncoding encoding;
@@ -45,6 +47,22 @@ struct ScInput
 	ScUtf16 *utf16; /* or NULL */
 };
 
+static int
+placeholder(void *outbuf, int minread, int maxread)
+{
+	elog(ERROR, "COPY read past simdcopy's input stream");
+	return 0;
+}
+
+copy_data_source_cb
+sc_input_placeholder(const CopyStmt *stmt, ScCompression compression)
+{
+	bool from_client = stmt->filename == NULL &&
+					   whereToSendOutput == DestRemote;
+
+	return from_client && sc_codec(compression) != NULL ? placeholder : NULL;
+}
+
 ScInput *
 sc_input_open(CopyFromState cstate, ScCompression compression, bool forgiving)
 {
@@ -53,12 +71,15 @@ sc_input_open(CopyFromState cstate, ScCompression compression, bool forgiving)
 	input->context = CurrentMemoryContext;
 	input->compression = compression;
 	input->forgiving = forgiving;
-	input->from_client = cstate->copy_src == COPY_FRONTEND;
+	input->from_client = cstate->copy_src != COPY_FILE;
+	input->sent_as_text = cstate->copy_src == COPY_FRONTEND;
 	input->encoding_given = cstate->opts.file_encoding >= 0;
 	input->encoding.id = cstate->file_encoding;
 	if (cstate->need_transcoding)
 		input->encoding.conversion = cstate->conversion_proc;
 
+	if (cstate->copy_src == COPY_CALLBACK)
+		sc_client_ask_for_binary(list_length(cstate->attnumlist));
 	if (input->from_client)
 		input->source = sc_client_source();
 	else
@@ -138,7 +159,7 @@ obey_mark(ScInput *input, ScLookahead *start)
 		input->encoding = sc_encoding_for(PG_UTF8);
 		input->utf16 = palloc(sizeof(ScUtf16));
 		sc_utf16_init(input->utf16, &start->stream, mark == SC_MAGIC_UTF16BE,
-					  input->from_client && input->decompressor == NULL);
+					  input->sent_as_text && input->decompressor == NULL);
 		return &input->utf16->recoder.stream;
 	}
 	return &start->stream;
@@ -194,9 +215,7 @@ raise_byte_failure(ScInput *input)
 		const ScDamage *damage = sc_decompressor_damage(input->decompressor);
 
 		if (damage->kind != SC_DAMAGE_NONE)
-			sc_damage_raise(damage,
-							input->from_client &&
-								input->compression == SC_COMPRESSION_AUTO);
+			sc_damage_raise(damage, input->sent_as_text);
 	}
 	input->source->routine->raise_failure(input->source);
 }

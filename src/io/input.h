@@ -28,6 +28,14 @@ typedef enum ScValidation
 } ScValidation;
 
 /*
+ * What to pass to BeginCopyFrom() as data_source_cb.  It is NULL unless the
+ * client is to send data in a named codec.  Then it keeps core from asking for
+ * text, and sc_input_open() asks for binary, which psql passes on unchanged.
+ */
+extern copy_data_source_cb sc_input_placeholder(const CopyStmt *stmt,
+												ScCompression compression);
+
+/*
  * Take over the source that BeginCopyFrom() opened.  This reads nothing and
  * keeps its own copy of what it needs from cstate.  "forgiving" allows
  * byte-order marks.

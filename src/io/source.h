@@ -52,4 +52,7 @@ extern void sc_source_init(ScSource *source, const ScSourceRoutine *routine,
 extern ScSource *sc_file_source(FILE *file, bool is_program);
 extern ScSource *sc_client_source(void);
 
+/* Start the client sending, in place of core, which would ask for text. */
+extern void sc_client_ask_for_binary(int columns);
+
 #endif /* SC_SOURCE_H */

@@ -18,10 +18,12 @@
 
 #include <sys/socket.h>
 
+#include "commands/progress.h"
 #include "libpq/libpq.h"
 #include "libpq/pqformat.h"
 #include "miscadmin.h"
 #include "port/pg_bswap.h"
+#include "utils/backend_progress.h"
 #include "utils/memutils.h"
 #include "utils/wait_event.h"
 
@@ -37,6 +39,8 @@
 #define MESSAGE_FAIL 'f'
 #define MESSAGE_FLUSH 'H'
 #define MESSAGE_SYNC 'S'
+#define MESSAGE_COPY_IN_RESPONSE 'G'
+#define BINARY_FORMAT 1
 
 #define WINDOW_SIZE ((size_t) 64 * 1024)
 
@@ -431,4 +435,19 @@ sc_client_source(void)
 	sc_source_init(&self->source, &client_routine, true);
 	self->framing = framing;
 	return &self->source;
+}
+
+void
+sc_client_ask_for_binary(int columns)
+{
+	StringInfoData message;
+
+	pq_beginmessage(&message, MESSAGE_COPY_IN_RESPONSE);
+	pq_sendbyte(&message, BINARY_FORMAT);
+	pq_sendint16(&message, columns);
+	for (int i = 0; i < columns; i++)
+		pq_sendint16(&message, BINARY_FORMAT);
+	pq_endmessage(&message);
+	pq_flush();
+	pgstat_progress_update_param(PROGRESS_COPY_TYPE, PROGRESS_COPY_TYPE_PIPE);
 }

@@ -5,7 +5,8 @@
  *
  * The input is a series of frames (gzip: members).  This file finds where each
  * begins, and passes over skippable ones.  The libraries decode the others
- * into the buffer of the reader, and verify their checksums.
+ * into the buffer of the reader, and verify their checksums.  The output of a
+ * library call that finds damage is not trusted, and not delivered.
  *
  *-------------------------------------------------------------------------
  */
@@ -143,6 +144,7 @@ decode_gzip(Decompressor *self, char *dest, size_t room)
 
 		library_failed(self, checksum ? SC_DAMAGE_CHECKSUM : SC_DAMAGE_CORRUPT,
 					   gzip->msg);
+		return 0;
 	}
 	return (size_t) ((char *) gzip->next_out - dest);
 }

@@ -1,0 +1,65 @@
+/*-------------------------------------------------------------------------
+ *
+ * decompress_fuzz.c
+ *	  Streaming decompression against one library call for each frame.
+ *
+ * The first two bytes choose the sizes of reads.  The rest is taken both as
+ * compressed input and as text to compress.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "streams.h"
+
+extern int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size);
+
+static Output actual;
+static Output expected;
+
+static void
+check_input(const char *data, size_t len, size_t chunk, size_t room)
+{
+	ScDamage damage = decompress_in_pieces(trickle(data, len, chunk),
+										   SC_COMPRESSION_AUTO, room, &actual);
+
+	if (actual.status == SC_READ_DATA)
+		return;
+	EXPECT((actual.status == SC_READ_END) == (damage.kind == SC_DAMAGE_NONE));
+
+	/* One call has no window, so it forgives frames that misstate theirs. */
+	if (damage.compression == SC_COMPRESSION_ZSTD &&
+		(damage.kind == SC_DAMAGE_WINDOW || damage.kind == SC_DAMAGE_CORRUPT))
+		return;
+
+	decompress_at_once(data, len, &expected);
+	EXPECT(actual.status == expected.status);
+	if (actual.status == SC_READ_END)
+		EXPECT(output_is(&actual, expected.data, expected.len));
+}
+
+static void
+check_round_trip(const char *data, size_t len, size_t chunk, size_t room)
+{
+	static char packed[MAX_OUTPUT];
+	ScCompression compression = SC_COMPRESSION_LZ4 + len % 3;
+	size_t packed_len = 0;
+
+	append_frame(compression, 1, data, len, packed, &packed_len);
+	decompress_in_pieces(trickle(packed, packed_len, chunk), compression, room,
+						 &actual);
+	EXPECT(actual.status == SC_READ_END && output_is(&actual, data, len));
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
+{
+	size_t chunk;
+	size_t room;
+
+	if (size < 2 || size > MAX_OUTPUT / 2)
+		return 0;
+	chunk = 1 + input[0] * input[0];
+	room = 1 + 2 * input[1] * input[1];
+	check_input((const char *) input + 2, size - 2, chunk, room);
+	check_round_trip((const char *) input + 2, size - 2, chunk, room);
+	return 0;
+}

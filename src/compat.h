@@ -55,6 +55,32 @@ typedef struct CopyToRoutine
 
 /* ---- COPY TO ---- */
 
+#if PG_VERSION_NUM >= 160000
+#define sc_core_begin_query_export(pstate, query) \
+	BeginCopyTo(pstate, NULL, query, InvalidOid, NULL, false, NULL, NIL, NIL)
+#define sc_count_tuples_returned(rel, n) \
+	((rel)->pgstat_info->counts.tuples_returned += (n))
+#define sc_attrmap_by_name(in, out) build_attrmap_by_name(in, out, false)
+#else
+#define sc_core_begin_query_export(pstate, query) \
+	BeginCopyTo(pstate, NULL, query, InvalidOid, NULL, false, NIL, NIL)
+#define sc_count_tuples_returned(rel, n) \
+	((rel)->pgstat_info->t_counts.t_tuples_returned += (n))
+#define sc_attrmap_by_name(in, out) build_attrmap_by_name(in, out)
+#endif
+
+#if PG_VERSION_NUM >= 170000
+#define SC_CORE_EXPORTS_MERGE true
+#else
+#define SC_CORE_EXPORTS_MERGE false
+#endif
+
+#if PG_VERSION_NUM >= 180000
+#define sc_executor_run(desc) ExecutorRun(desc, ForwardScanDirection, 0)
+#else
+#define sc_executor_run(desc) ExecutorRun(desc, ForwardScanDirection, 0, true)
+#endif
+
 /* ---- COPY FROM ---- */
 
 #endif /* SC_COMPAT_H */

@@ -13,8 +13,8 @@
 #include "value/store.h"
 
 /* Read what follows the digits: nothing, or an exponent. */
-static bool
-scan_exponent(const char *text, size_t len, int *exponent)
+bool
+sc_exponent_scan(const char *text, size_t len, int *exponent)
 {
 	uint64_t magnitude;
 	bool negative;
@@ -56,7 +56,7 @@ sc_decimal_scan(ScDecimal *decimal, const char *text, size_t len)
 		end = sc_copy_padded(end, text + used, places);
 		used += places;
 	}
-	if (end == first || !scan_exponent(text + used, len - used, &exponent))
+	if (end == first || !sc_exponent_scan(text + used, len - used, &exponent))
 		return false;
 
 	memset(decimal->buffer, '0', SC_DECIMAL_MARGIN);

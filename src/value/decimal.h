@@ -12,7 +12,7 @@
 #ifndef SC_DECIMAL_H
 #define SC_DECIMAL_H
 
-#include "value/digits.h"
+#include "value/digits16.h"
 
 /* Longer texts, and exponents of more digits, are declined. */
 #define SC_DECIMAL_MAX_LEN 1024
@@ -41,8 +41,40 @@ typedef enum ScSpecial
 } ScSpecial;
 
 extern bool sc_decimal_scan(ScDecimal *decimal, const char *text, size_t len);
+extern bool sc_exponent_scan(const char *text, size_t len, int *exponent);
 extern ScSpecial sc_special_scan(const char *text, size_t len);
 extern char *sc_special_print(ScSpecial special, char *dest);
+
+/* Where the digits of a short number without an exponent would be. */
+typedef struct ScShortDecimal
+{
+	const char *text; /* past the sign */
+	size_t count;	  /* of the other characters but the point */
+	size_t before;	  /* those of them before the point */
+	bool negative;
+} ScShortDecimal;
+
+/*
+ * Find a minus sign, and a point in the sixteen bytes after it.  The caller
+ * checks that the rest are digits.  False if the text is empty or too long.
+ */
+static SC_ALWAYS_INLINE bool
+sc_short_decimal_scan(ScShortDecimal *number, const char *text, size_t len,
+					  char point)
+{
+	uint32_t points;
+
+	if (len - 1 >= 31)
+		return false;
+	number->negative = *text == '-';
+	number->text = text + number->negative;
+	len -= number->negative;
+	points = sc_bytes_mask(
+		(ScBytes) (sc_bytes_load(number->text) == (uint8_t) point));
+	number->before = (unsigned) __builtin_ctz(points | 1U << len);
+	number->count = len - (number->before < len);
+	return true;
+}
 
 /* Step over a sign, if the text has one.  Was it a minus? */
 static inline bool
@@ -56,30 +88,19 @@ sc_take_sign(const char **text, size_t *len)
 	return first == '-';
 }
 
-/* How many digits the text starts with, looking at no more than eight. */
-static inline size_t
-sc_short_digit_run(const char *text, size_t len)
-{
-	uint64_t marks = sc_nondigits(sc_load_digits(text));
-
-	/* Each mark moves to the bottom of its byte, to leave room for a ninth. */
-	return sc_min((__builtin_ctzll(marks >> 7 | UINT64_C(1) << 63) + 1) / 8,
-				  len);
-}
-
 /* How many digits the text starts with. */
 static inline size_t
 sc_digit_run(const char *text, size_t len)
 {
-	size_t count = 0;
-	size_t step;
-
-	do
+	for (size_t count = 0; count < len; count += 16)
 	{
-		step = sc_short_digit_run(text + count, len - count);
-		count += step;
-	} while (step == 8);
-	return count;
+		uint32_t marks = sc_bytes_mask(
+			sc_nondigits16(sc_bytes_load(text + count) - '0'));
+
+		if (sc_likely(marks != 0))
+			return sc_min(count + __builtin_ctz(marks), len);
+	}
+	return len;
 }
 
 /* Is the text this word of up to eight small letters, in either case? */

@@ -141,13 +141,20 @@ sc_fours_digits(uint64_t fours)
 	return (pairs << 8) - tens * ((10 << 8) - 1);
 }
 
+/* Split a number below 10^8 into two fours. */
+static inline uint64_t
+sc_value_fours(uint32_t value)
+{
+	uint64_t high = value / 10000;
+
+	return ((uint64_t) value << 32) - high * ((UINT64_C(10000) << 32) - 1);
+}
+
 /* The eight digits of a number below 10^8. */
 static inline uint64_t
 sc_value_digits(uint32_t value)
 {
-	uint64_t high = value / 10000;
-
-	return sc_fours_digits(high | (value - high * 10000) << 32);
+	return sc_fours_digits(sc_value_fours(value));
 }
 
 /* Write a number in exactly "width" digits, 1 to 8. */

@@ -53,7 +53,8 @@ extern ScPrint sc_print_uuid, sc_print_bytea;
 extern ScParse sc_parse_text, sc_parse_varchar, sc_parse_bpchar;
 extern ScPrint sc_print_text;
 
-/* Numbers with the settings' separators, by way of type->parse_plain. */
-extern ScParse sc_parse_spelled_number, sc_parse_spelled_integer;
+/* Numbers with the settings' separators.  These need type->parse_plain. */
+extern ScParse sc_parse_spelled_integer, sc_parse_spelled_numeric;
+extern ScParse sc_parse_spelled_float4, sc_parse_spelled_float8;
 
 #endif /* SC_FAMILIES_H */

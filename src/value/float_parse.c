@@ -15,6 +15,7 @@
 #include "value/decimal.h"
 #include "value/families.h"
 #include "value/powers.h"
+#include "value/separators.h"
 
 /*
  * With these exponents, a 64-bit significand either is halfway between two
@@ -53,18 +54,22 @@ nearest_float(ScFloatFormat format, uint64_t digits, int exponent)
 	uint64_t product = ((ScUint128) sc_power(exponent).high * significand) >>
 					   64;
 	int top = (int) (product >> 63);
-	int dropped = 62 - format.fraction_bits + top;
-	uint64_t kept = product >> dropped;
-	uint64_t half = UINT64_C(1) << (dropped - 1);
-	uint64_t rest = product & (2 * half - 1);
 	int biased = sc_power_log2(exponent) + 63 + top - zeroes + format.bias;
-	int up = rest > half;
+	int dropped = 63 - format.fraction_bits;
+	uint64_t half = UINT64_C(1) << (dropped - 1);
+	uint64_t kept;
 	uint64_t bits;
+	int up;
 
 	if (digits == 0)
 		return 0;
-	if (sc_unlikely(half - rest <= 1))
-		up = round_near_half(significand, exponent, kept, dropped);
+
+	/* With its top bit set, the product is less than four units too low. */
+	product <<= 1 - top;
+	kept = product >> dropped;
+	up = (product & half) != 0;
+	if (sc_unlikely(((half - product) & (2 * half - 1)) < 4))
+		up = round_near_half(significand, exponent, kept, dropped - 1 + top);
 	if (sc_unlikely(up < 0 || biased < 1 || biased > 2 * format.bias))
 		return DECLINED;
 
@@ -104,6 +109,50 @@ store_float(ScFloatFormat format, bool negative, uint64_t bits, char *dest)
 						 format.size);
 }
 
+/*
+ * Read a short number as SC_MAX_DIGITS digits, filled up with zeroes, so that
+ * nothing branches on how many it has.
+ */
+static SC_ALWAYS_INLINE bool
+read_digits(const ScShortDecimal *number, uint64_t *value)
+{
+	ScBytes whole = sc_bytes_below((ptrdiff_t) number->before);
+	ScBytes first = (sc_bytes_load(number->text) & whole) |
+					(sc_bytes_load(number->text + 1) & ~whole);
+	ScBytes rest = sc_bytes_load(number->text + 17);
+
+	first = (first - '0') & sc_bytes_below((ptrdiff_t) number->count);
+	rest = (rest - '0') & sc_bytes_below((ptrdiff_t) number->count - 16);
+	*value = sc_digits16_value(first) * 1000 +
+			 sc_digits16_fours((ScBytes) ((ScQuads) rest << 8))[0];
+	return number->count - 1 < SC_MAX_DIGITS && number->before <= 16 &&
+		   !sc_bytes_any(sc_nondigits16(first) | sc_nondigits16(rest));
+}
+
+/* Returns NULL unless the text is short, and ends in an exponent. */
+static SC_ALWAYS_INLINE char *
+parse_scientific(ScFloatFormat format, const char *text, size_t len,
+				 char *dest)
+{
+	ScShortDecimal number;
+	size_t mark = len;
+	uint64_t digits;
+	int exponent;
+
+	while (mark > 0 && len - mark < SC_EXPONENT_MAX_DIGITS + 2 &&
+		   (text[--mark] | 0x20) != 'e')
+		continue;
+	if (!sc_exponent_scan(text + mark, len - mark, &exponent) ||
+		!sc_short_decimal_scan(&number, text, mark, '.') ||
+		!read_digits(&number, &digits))
+		return NULL;
+	exponent += (int) number.before - SC_MAX_DIGITS;
+	if (exponent < SC_POWER_MIN || exponent > SC_POWER_MAX)
+		return NULL;
+	return store_float(format, number.negative,
+					   nearest_float(format, digits, exponent), dest);
+}
+
 static __attribute__((noinline)) char *
 parse_any(ScFloatFormat format, const char *text, size_t len, char *dest)
 {
@@ -123,46 +172,69 @@ parse_any(ScFloatFormat format, const char *text, size_t len, char *dest)
 	return store_float(format, special == SC_MINUS_INFINITY, bits, dest);
 }
 
-/* Most texts have up to eight digits before the point, and no exponent. */
-static SC_ALWAYS_INLINE char *
-parse_float(ScFloatFormat format, const char *text, size_t len, char *dest)
+static __attribute__((noinline)) char *
+parse_other_float4(const ScValueType *type, const char *text, size_t len,
+				   char *dest)
 {
-	const char *start = text;
-	size_t left = len;
-	bool negative = sc_take_sign(&start, &left);
-	size_t before = sc_short_digit_run(start, left);
-	size_t after = 0;
+	char *end = parse_scientific(SC_FLOAT4, text, len, dest);
+
+	return end ? end : parse_any(SC_FLOAT4, text, len, dest);
+}
+
+static __attribute__((noinline)) char *
+parse_other_float8(const ScValueType *type, const char *text, size_t len,
+				   char *dest)
+{
+	char *end = parse_scientific(SC_FLOAT8, text, len, dest);
+
+	return end ? end : parse_any(SC_FLOAT8, text, len, dest);
+}
+
+/* Take a short number without an exponent; pass on the rest. */
+static SC_ALWAYS_INLINE char *
+parse_short(ScFloatFormat format, const ScValueType *type, const char *text,
+			size_t len, char *dest, char point, ScValueParser otherwise)
+{
+	ScShortDecimal number;
 	uint64_t digits;
 
-	if (sc_unlikely(before == 0))
-		return parse_any(format, text, len, dest);
-	digits = sc_digits_value(sc_load_leading_digits(start, before));
-	if (before < left)
-	{
-		uint64_t fraction;
-
-		after = left - before - 1;
-		if (sc_unlikely(
-				start[before] != '.' ||
-				!sc_parse_digits(start + before + 1, after, &fraction) ||
-				(before + after > SC_MAX_DIGITS && digits != 0)))
-			return parse_any(format, text, len, dest);
-		digits = digits * sc_pow10(after) + fraction;
-	}
-	return store_float(format, negative,
-					   nearest_float(format, digits, -(int) after), dest);
+	if (sc_unlikely(!sc_short_decimal_scan(&number, text, len, point) ||
+					!read_digits(&number, &digits)))
+		return otherwise(type, text, len, dest);
+	return store_float(format, number.negative,
+					   nearest_float(format, digits,
+									 (int) number.before - SC_MAX_DIGITS),
+					   dest);
 }
 
 char *
 sc_parse_float4(const ScValueType *type, const char *text, size_t len,
 				char *dest)
 {
-	return parse_float(SC_FLOAT4, text, len, dest);
+	return parse_short(SC_FLOAT4, type, text, len, dest, '.',
+					   parse_other_float4);
 }
 
 char *
 sc_parse_float8(const ScValueType *type, const char *text, size_t len,
 				char *dest)
 {
-	return parse_float(SC_FLOAT8, text, len, dest);
+	return parse_short(SC_FLOAT8, type, text, len, dest, '.',
+					   parse_other_float8);
+}
+
+char *
+sc_parse_spelled_float4(const ScValueType *type, const char *text, size_t len,
+						char *dest)
+{
+	return parse_short(SC_FLOAT4, type, text, len, dest,
+					   sc_decimal_byte(type->settings), sc_parse_normalized);
+}
+
+char *
+sc_parse_spelled_float8(const ScValueType *type, const char *text, size_t len,
+						char *dest)
+{
+	return parse_short(SC_FLOAT8, type, text, len, dest,
+					   sc_decimal_byte(type->settings), sc_parse_normalized);
 }

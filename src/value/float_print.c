@@ -26,10 +26,17 @@
 typedef struct Scientific
 {
 	char first;
-	uint64_t rest[2]; /* the text of the next sixteen digits */
-	int count;		  /* of them that are needed */
+	ScBytes rest; /* the text of the next sixteen digits */
+	int count;	  /* of them that are needed */
 	int exponent;
 } Scientific;
+
+/* floor(log10(the interval's width)), which is 2^binary or 3/4 of that. */
+static inline int
+width_log10(int binary, bool lopsided)
+{
+	return (binary * 1262611 - (lopsided ? 524031 : 0)) >> 22;
+}
 
 /*
  * The integer part of factor * power / 2^128, made odd if there is a fraction,
@@ -60,8 +67,7 @@ static SC_ALWAYS_INLINE uint64_t
 shortest_digits(ScFloatFormat format, uint64_t significand, int binary,
 				bool lopsided, int *exponent)
 {
-	/* floor(log10(the interval's width)), which is 2^binary or 3/4 of that */
-	int decimal = (binary * 1262611 - (lopsided ? 524031 : 0)) >> 22;
+	int decimal = width_log10(binary, lopsided);
 	ScPower power = sc_power(-decimal);
 	int shift = binary + sc_power_log2(-decimal) + 1;
 
@@ -81,12 +87,35 @@ shortest_digits(ScFloatFormat format, uint64_t significand, int binary,
 	return (10 * tens & take_tens) | (nearest & ~take_tens);
 }
 
-/* How many of eight digits are left without their trailing zeroes. */
-static inline int
-needed_digits(uint64_t digits)
+/*
+ * The same for an even interval, from one product instead of three.  That is
+ * a little inexact, so this returns zero if any comparison is close.
+ */
+static inline uint64_t
+quick_digits(uint64_t significand, int binary, int *exponent)
 {
-	/* A digit leaves the top of its byte free, so the shift loses nothing. */
-	return (70 - __builtin_clzll(digits << 1 | 1)) / 8;
+	int decimal = width_log10(binary, false);
+	ScPower power = sc_power(-decimal);
+	int shift = binary + sc_power_log2(-decimal) + 1;
+	ScUint128 value = sc_power_times(power, significand << shift);
+	uint64_t whole = value >> 64;
+	uint64_t fraction = (uint64_t) value;
+	uint64_t tens = whole / 10 * 10;
+
+	/* These have 60 bits after the point, and are off by under two units. */
+	uint64_t reach = power.high >> (5 - shift);
+	uint64_t past_tens = (whole - tens) << 60 | fraction >> 4;
+	uint64_t short_of_tens = (UINT64_C(10) << 60) - past_tens;
+	uint64_t take_above = -(uint64_t) (reach > short_of_tens);
+	uint64_t take_tens = -(uint64_t) (reach > past_tens) | take_above;
+
+	if (sc_unlikely(reach - past_tens + 4 <= 8 ||
+					reach - short_of_tens + 4 <= 8 ||
+					(UINT64_C(1) << 63) - fraction <= 2))
+		return 0;
+	*exponent = decimal;
+	return ((tens + (10 & take_above)) & take_tens) |
+		   ((whole + (fraction >> 63)) & ~take_tens);
 }
 
 static SC_ALWAYS_INLINE Scientific
@@ -94,8 +123,8 @@ to_scientific(ScFloatFormat format, uint64_t digits, int exponent)
 {
 	int places = 2 * (int) format.size;
 	uint64_t unit = sc_pow10(places);
-	uint64_t high;
-	uint64_t low = 0;
+	uint32_t high;
+	ScBytes rest;
 	Scientific result;
 
 	/* A normal float lacks one digit at most, or two if it is a real. */
@@ -109,17 +138,14 @@ to_scientific(ScFloatFormat format, uint64_t digits, int exponent)
 	for (; sc_unlikely(digits < unit); exponent--)
 		digits *= 10;
 
-	high = digits;
-	if (format.size == 8)
-	{
-		high = digits / sc_pow10(8);
-		low = sc_value_digits(digits - high * sc_pow10(8));
-	}
-	result.first = (char) ('0' + (uint32_t) high / 100000000);
-	high = sc_value_digits((uint32_t) high % 100000000);
-	result.rest[0] = high | SC_BYTES('0');
-	result.rest[1] = low | SC_BYTES('0');
-	result.count = needed_digits(low != 0 ? low : high) + 8 * (low != 0);
+	high = format.size == 4 ? digits : digits / sc_pow10(8);
+	rest = sc_values_digits16(high % 100000000,
+							  format.size == 4 ? 0 : digits % sc_pow10(8));
+	result.first = (char) ('0' + high / 100000000);
+	result.rest = rest + '0';
+	result.count =
+		31 - __builtin_clz(
+				 2 * sc_bytes_mask((ScBytes) ((ScSignedBytes) rest > 0)) + 1);
 	result.exponent = exponent + places;
 	return result;
 }
@@ -128,14 +154,13 @@ to_scientific(ScFloatFormat format, uint64_t digits, int exponent)
 static SC_ALWAYS_INLINE char *
 put_with_point(char *dest, Scientific number, int whole)
 {
-	ScUint128 fraction = ((ScUint128) number.rest[1] << 64 | number.rest[0]) >>
-						 8 * whole;
+	ScBytes before = sc_bytes_below(whole);
 
 	*dest++ = number.first;
-	sc_put(sc_put(dest, number.rest[0], 8), number.rest[1], 8);
+	sc_bytes_put(dest + 1, number.rest);
+	sc_bytes_put(dest, (number.rest & before) |
+						   (sc_bytes_move_up(number.rest) & ~before));
 	dest[whole] = '.';
-	sc_put(sc_put(dest + whole + 1, (uint64_t) fraction, 8), fraction >> 64,
-		   8);
 	return dest + (number.count > whole ? number.count + 1 : whole);
 }
 
@@ -153,7 +178,7 @@ put_scientific(ScFloatFormat format, Scientific number, char *dest)
 		sc_put(dest, sc_load("0.000000", 8), 8);
 		dest += 1 + magnitude;
 		*dest++ = number.first;
-		sc_put(sc_put(dest, number.rest[0], 8), number.rest[1], 8);
+		sc_bytes_put(dest, number.rest);
 		return dest + number.count;
 	}
 	dest = put_with_point(dest, number, 0);
@@ -170,8 +195,9 @@ print_float(ScFloatFormat format, const char *stored, char *dest)
 	uint64_t one = UINT64_C(1) << format.fraction_bits;
 	uint64_t significand = (magnitude & (one - 1)) | one;
 	int biased = (int) (magnitude >> format.fraction_bits);
-	int exponent;
-	uint64_t digits;
+	int binary;
+	int exponent = 0;
+	uint64_t digits = 0;
 
 	if (sc_unlikely(magnitude > sc_float_infinity(format)))
 		return sc_special_print(SC_NAN, dest);
@@ -185,9 +211,12 @@ print_float(ScFloatFormat format, const char *stored, char *dest)
 		significand = magnitude;
 		biased = 1;
 	}
-	digits = shortest_digits(format, significand,
-							 biased - format.bias - format.fraction_bits,
-							 significand == one && biased > 1, &exponent);
+	binary = biased - format.bias - format.fraction_bits;
+	if (format.size == 8 && sc_likely(significand != one))
+		digits = quick_digits(significand, binary, &exponent);
+	if (digits == 0)
+		digits = shortest_digits(format, significand, binary,
+								 significand == one && biased > 1, &exponent);
 	return put_scientific(format, to_scientific(format, digits, exponent),
 						  dest);
 }

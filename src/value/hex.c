@@ -112,8 +112,8 @@ sc_parse_bytea(const ScValueType *type, const char *text, size_t len,
 
 		if (size - done < 16)
 		{
-			bad[0] &= sc_bytes_below((int8_t) (2 * (size - done)));
-			bad[1] &= sc_bytes_below((int8_t) (2 * (size - done) - 16));
+			bad[0] &= sc_bytes_below((ptrdiff_t) (2 * (size - done)));
+			bad[1] &= sc_bytes_below((ptrdiff_t) (2 * (size - done) - 16));
 		}
 		any_bad |= bad[0] | bad[1];
 		sc_bytes_put(dest + done, sc_bytes_narrow(first, second));

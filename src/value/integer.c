@@ -10,25 +10,82 @@
 #include "value/decimal.h"
 #include "value/families.h"
 
+/* Multiplying a multiple of 5^n by FIFTH^n divides it, modulo 2^64. */
+#define FIFTH UINT64_C(0xCCCCCCCCCCCCCCCD)
+#define FIFTH_4 (FIFTH * FIFTH * FIFTH * FIFTH)
+#define FOUR_FROM(x)                                                          \
+	(x), (x) *FIFTH, (x) *FIFTH *FIFTH, (x) *FIFTH *FIFTH *FIFTH
+
+static const uint64_t fifths[16] = {FOUR_FROM(1), FOUR_FROM(FIFTH_4),
+									FOUR_FROM((FIFTH_4) * (FIFTH_4)),
+									FOUR_FROM((FIFTH_4) * (FIFTH_4) *
+											  (FIFTH_4))};
+
+static SC_ALWAYS_INLINE char *
+store_integer(uint64_t negative, uint64_t magnitude, char *dest, size_t size)
+{
+	if (sc_unlikely(magnitude >= (UINT64_C(1) << (8 * size - 1)) + negative))
+		return NULL;
+	return sc_store_word(dest, (magnitude ^ -negative) + negative, size);
+}
+
+static __attribute__((noinline)) char *
+parse_any(const char *text, size_t len, char *dest, size_t size)
+{
+	bool negative = sc_take_sign(&text, &len);
+	uint64_t magnitude;
+
+	if (!sc_parse_digits(text, len, &magnitude))
+		return NULL;
+	return store_integer(negative, magnitude, dest, size);
+}
+
+/*
+ * Lengths vary too much to branch on.  So read sixteen digits, of which those
+ * past the end count as zeroes, and divide by the power of ten that they add.
+ */
 static SC_ALWAYS_INLINE char *
 parse_integer(const char *text, size_t len, char *dest, size_t size)
 {
-	uint64_t limit = UINT64_C(1) << (8 * size - 1);
-	uint64_t negative = sc_take_sign(&text, &len);
-	uint64_t magnitude;
+	size_t negative = *text == '-';
+	size_t zeroes = 16 - len + negative;
+	ScBytes digits;
 
-	if (sc_unlikely(!sc_parse_digits(text, len, &magnitude) ||
-					magnitude >= limit + negative))
-		return NULL;
-	return sc_store_word(dest, (magnitude ^ -negative) + negative, size);
+	if (sc_unlikely(zeroes >= 16))
+		return parse_any(text, len, dest, size);
+	digits = (sc_bytes_load(text + negative) - '0') &
+			 sc_bytes_below((ptrdiff_t) (16 - zeroes));
+	if (sc_unlikely(sc_bytes_any(sc_nondigits16(digits))))
+		return parse_any(text, len, dest, size);
+	return store_integer(negative,
+						 (sc_digits16_value(digits) >> zeroes) *
+							 fifths[zeroes],
+						 dest, size);
 }
 
 static SC_ALWAYS_INLINE char *
 print_integer(int64_t value, char *dest)
 {
 	uint64_t magnitude = value < 0 ? -(uint64_t) value : (uint64_t) value;
+	uint64_t high = magnitude / sc_pow10(8);
+	ScWords digits;
 
-	return sc_put_unsigned(sc_put_sign(dest, value < 0), magnitude);
+	dest = sc_put_sign(dest, value < 0);
+	if (magnitude < sc_pow10(8))
+		return sc_put_significant(dest, sc_value_digits(magnitude));
+
+	digits = (ScWords) sc_values_digits16(magnitude < sc_pow10(16)
+											  ? high
+											  : high % sc_pow10(8),
+										  magnitude % sc_pow10(8));
+	if (magnitude < sc_pow10(16))
+		dest = sc_put_significant(dest, digits[0]);
+	else
+	{
+		dest = sc_put_significant(dest, sc_value_digits(high / sc_pow10(8)));
+		dest = sc_put(dest, digits[0] | SC_BYTES('0'), 8);
+	}
+	return sc_put(dest, digits[1] | SC_BYTES('0'), 8);
 }
 
 char *

@@ -18,6 +18,7 @@
 
 #include "value/decimal.h"
 #include "value/families.h"
+#include "value/separators.h"
 
 #define KIND_MASK 0xC000
 #define KIND_LONG_NEGATIVE 0x4000
@@ -83,27 +84,18 @@ read_short_header(uint16_t word)
 							  (word & -SHORT_WEIGHT_MIN)};
 }
 
-/* The two groups that eight digits spell, as they are stored. */
-static inline uint64_t
-digits_groups(uint64_t digits)
-{
-	uint64_t fours = sc_digits_fours(digits);
-
-	return (uint32_t) (fours | fours >> 16);
-}
-
-/* The reverse, for the groups in the low half of a word. */
+/* The digits of the two groups in the low half of a word. */
 static inline uint64_t
 groups_digits(uint64_t groups)
 {
 	return sc_fours_digits((groups & 0xFFFF) | (groups & 0xFFFF0000) << 16);
 }
 
-/* Keep the first count bytes of a word, 0 to 8. */
+/* Four groups as they are stored. */
 static inline uint64_t
-first_bytes(uint64_t word, size_t count)
+pack_groups(ScQuads groups)
 {
-	return word & ~(UINT64_MAX << 4 * count << 4 * count);
+	return ((ScWords) sc_quads_narrow(groups))[0];
 }
 
 /* Store both headers, and return where the groups go. */
@@ -171,8 +163,11 @@ store_decimal(const ScValueType *type, const ScDecimal *decimal, int scale,
 	header.negative = decimal->negative;
 	header.weight = (decimal->point + lead) / 4 - 1;
 	dest = store_headers(type, header, groups, dest);
-	for (size_t i = 0; i < groups; i += 2)
-		sc_put(dest + 2 * i, digits_groups(sc_load_digits(digits + 4 * i)), 4);
+	for (size_t i = 0; i < groups; i += 4)
+		sc_put(dest + 2 * i,
+			   pack_groups(
+				   sc_digits16_fours(sc_bytes_load(digits + 4 * i) - '0')),
+			   8);
 	return dest + 2 * groups;
 }
 
@@ -205,58 +200,91 @@ parse_any(const ScValueType *type, const char *text, size_t len, char *dest)
 	return store_decimal(type, &decimal, typmod_scale(type->typmod), dest);
 }
 
-/* Store four groups, of which the first has weight 1. */
-static inline char *
-store_four_groups(const ScValueType *type, Header header, uint64_t groups,
-				  char *dest)
+/* What to store of four groups, of which the first has weight 1. */
+typedef struct Trim
 {
-	/* Zero has no groups, no sign and weight 0. */
-	size_t nonzero = groups != 0;
-	size_t first = __builtin_ctzll(groups | UINT64_C(1) << 63) / 16;
-	size_t last = (63 - __builtin_clzll(groups | 1)) / 16;
-	size_t size = 2 * (last - first + 1) & -nonzero;
+	uint8_t skipped_bits;
+	uint8_t size;
+	uint8_t weight; /* as in a short header */
+	uint8_t sign;	/* a mask, since zero has none */
+} Trim;
 
-	header.negative &= nonzero;
-	header.weight = (int) ((1 - first) & -nonzero);
-	dest = sc_store_varlena_header(dest, 2 + size, type->packable);
+#define KEEP(first, last)                                                     \
+	{                                                                         \
+		16 * (first), 2 * ((last) - (first) + 1),                             \
+			(1 - (first)) & SHORT_WEIGHT_MASK, 1                              \
+	}
+
+/* By the set of groups that are zero, with the first in the lowest bit. */
+static const Trim trims[16] = {KEEP(0, 3),	KEEP(1, 3), KEEP(0, 3),
+							   KEEP(2, 3),	KEEP(0, 3), KEEP(1, 3),
+							   KEEP(0, 3),	KEEP(3, 3), KEEP(0, 2),
+							   KEEP(1, 2),	KEEP(0, 2), KEEP(2, 2),
+							   KEEP(0, 1),	KEEP(1, 1), KEEP(0, 0),
+							   {0, 0, 0, 0}};
+
+static inline char *
+store_four_groups(bool negative, size_t scale, ScQuads groups, char *dest)
+{
+	const Trim *trim = &trims[sc_quads_zero_mask(groups)];
+	Header header = {negative & trim->sign, (int) scale, trim->weight};
+	size_t size = trim->size;
+
+	dest = sc_store_varlena_header(dest, 2 + size, true);
 	dest = sc_put(dest, short_header(header), 2);
-	sc_put(dest, groups >> 16 * first, 8);
+	sc_put(dest, pack_groups(groups) >> trim->skipped_bits, 8);
 	return dest + size;
+}
+
+/* Take what fits four groups and needs no rounding; pass on the rest. */
+static SC_ALWAYS_INLINE char *
+parse_short(const ScValueType *type, const char *text, size_t len, char *dest,
+			char point, ScValueParser otherwise)
+{
+	ScShortDecimal number;
+	ScBytes digits;
+	size_t after;
+	size_t scale;
+
+	if (sc_unlikely(!sc_short_decimal_scan(&number, text, len, point)))
+		return otherwise(type, text, len, dest);
+	scale = after = number.count - number.before;
+	if (sc_unlikely(number.before - 1 >= 8 || after > 8 || !type->packable))
+		return otherwise(type, text, len, dest);
+	if (has_limits(type->typmod))
+	{
+		/* A negative scale looks too large here. */
+		uint32_t limits = type->typmod - SC_TYPMOD_OFFSET;
+
+		scale = (uint16_t) limits;
+		if (sc_unlikely(after > scale || scale > SHORT_SCALE_MAX ||
+						number.before + scale > limits >> 16))
+			return otherwise(type, text, len, dest);
+	}
+
+	digits =
+		(ScBytes) (ScWords){sc_load_leading_digits(number.text, number.before),
+							sc_load_digits(number.text + number.before + 1)};
+	digits &= sc_bytes_below((ptrdiff_t) (8 + after));
+	if (sc_unlikely(sc_bytes_any(sc_nondigits16(digits))))
+		return otherwise(type, text, len, dest);
+	return store_four_groups(number.negative, scale, sc_digits16_fours(digits),
+							 dest);
 }
 
 char *
 sc_parse_numeric(const ScValueType *type, const char *text, size_t len,
 				 char *dest)
 {
-	const char *digits = text;
-	size_t left = len;
-	Header header = {.negative = sc_take_sign(&digits, &left)};
-	size_t before = sc_short_digit_run(digits, left);
-	size_t point = (before < left) & (digits[before] == '.');
-	size_t after = left - before - point;
-	uint64_t whole;
-	uint64_t fraction;
+	return parse_short(type, text, len, dest, '.', parse_any);
+}
 
-	if (sc_unlikely(before == 0 || after > 8 * point))
-		return parse_any(type, text, len, dest);
-	whole = sc_load_leading_digits(digits, before);
-	fraction = first_bytes(sc_load_digits(digits + before + 1), after);
-	if (sc_unlikely(sc_nondigits(fraction)))
-		return parse_any(type, text, len, dest);
-
-	header.scale = (int) after;
-	if (has_limits(type->typmod))
-	{
-		header.scale = typmod_scale(type->typmod);
-		if (sc_unlikely((int) after > header.scale ||
-						header.scale > SHORT_SCALE_MAX ||
-						(int) before > typmod_whole_digits(type->typmod)))
-			return parse_any(type, text, len, dest);
-	}
-	return store_four_groups(type, header,
-							 digits_groups(whole) | digits_groups(fraction)
-														<< 32,
-							 dest);
+char *
+sc_parse_spelled_numeric(const ScValueType *type, const char *text, size_t len,
+						 char *dest)
+{
+	return parse_short(type, text, len, dest, sc_decimal_byte(type->settings),
+					   sc_parse_normalized);
 }
 
 /* The digits of the groups at i and i + 1; those not stored are zero. */
@@ -330,16 +358,20 @@ sc_print_numeric(const ScValueType *type, const char *stored, size_t size,
 	uint16_t word = sc_load(stored, 2);
 	Header header = read_short_header(word);
 	unsigned first = 1 - header.weight;
-	uint64_t groups;
+	ScWords groups;
+	ScWords digits;
 
 	if (sc_unlikely((word & KIND_MASK) != KIND_SHORT || first > 3 ||
 					header.scale > 8 || size > 10))
 		return print_any(stored, size, dest);
 
-	groups = first_bytes(sc_load(stored + 2, 8), size - 2) << 16 * first;
+	groups = (ScWords) (sc_bytes_load(stored + 2) &
+						sc_bytes_below((ptrdiff_t) size - 2));
+	digits = (ScWords) sc_fours_digits16(
+		sc_quads_widen(groups[0] << 16 * first));
 	dest = sc_put_sign(dest, header.negative);
-	dest = sc_put_significant(dest, groups_digits(groups));
+	dest = sc_put_significant(dest, digits[0]);
 	*dest = '.';
-	sc_put(dest + 1, groups_digits(groups >> 32) | SC_BYTES('0'), 8);
+	sc_put(dest + 1, digits[1] | SC_BYTES('0'), 8);
 	return dest + (header.scale > 0) + header.scale;
 }

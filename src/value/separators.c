@@ -116,8 +116,8 @@ sc_normalize_number(const ScValueSettings *settings, const char *text,
 }
 
 char *
-sc_parse_spelled_number(const ScValueType *type, const char *text, size_t len,
-						char *dest)
+sc_parse_normalized(const ScValueType *type, const char *text, size_t len,
+					char *dest)
 {
 	char plain[MAX_FAST_LEN + SC_PADDING];
 	char *end;
@@ -136,5 +136,5 @@ sc_parse_spelled_integer(const ScValueType *type, const char *text, size_t len,
 {
 	char *end = type->parse_plain(type, text, len, dest);
 
-	return end ? end : sc_parse_spelled_number(type, text, len, dest);
+	return end ? end : sc_parse_normalized(type, text, len, dest);
 }

@@ -19,4 +19,20 @@
 extern char *sc_normalize_number(const ScValueSettings *settings,
 								 const char *text, size_t len, char *dest);
 
+/* An ScValueParser that normalizes the text for type->parse_plain. */
+extern char *sc_parse_normalized(const ScValueType *type, const char *text,
+								 size_t len, char *dest);
+
+/*
+ * A short number without groups needs no normalizing: its parser can look for
+ * this in place of the point.  No text has the NUL that stands for a
+ * multibyte separator.
+ */
+static inline char
+sc_decimal_byte(const ScValueSettings *settings)
+{
+	return (char) (settings->decimal.len == 1 ? settings->decimal.bytes[0]
+											  : 0);
+}
+
 #endif /* SC_SEPARATORS_H */

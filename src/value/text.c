@@ -104,8 +104,8 @@ sc_parse_bpchar(const ScValueType *type, const char *text, size_t len,
 	ScBytes second = sc_bytes_load(text + 16);
 
 	if (len > limit || limit > SHORT_CHAR ||
-		sc_bytes_any((first & sc_bytes_below((int8_t) len)) |
-					 (second & sc_bytes_below((int8_t) (len - 16)))))
+		sc_bytes_any((first & sc_bytes_below((ptrdiff_t) len)) |
+					 (second & sc_bytes_below((ptrdiff_t) (len - 16)))))
 		return parse_any_bpchar(type, text, len, dest);
 
 	dest = sc_store_varlena_header(dest, limit, type->packable);

@@ -490,7 +490,7 @@ check_separators(const char *text, const char *decimal, const char *thousands)
 		strcpy(ungrouped, plain);
 		check_numeric(ungrouped, -1);
 	}
-	return check((ScValueType){.parse = sc_parse_spelled_number,
+	return check((ScValueType){.parse = sc_parse_spelled_numeric,
 							   .parse_plain = sc_parse_numeric,
 							   .settings = &settings,
 							   .slack = SC_NUMERIC_SLACK,

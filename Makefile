@@ -39,3 +39,11 @@ $(object_dirs):
 	$(MKDIR_P) $@
 
 -include $(OBJS:.o=.d)
+
+# The source archive, of the last commit.  PGXN takes the zip file.
+release = simdcopy-$(shell sed -n 's/^\t"version": "\(.*\)",/\1/p' $(here)META.json)
+dist:
+	for type in tar.gz zip; do \
+		git -C $(here) archive --prefix=$(release)/ -o "$(CURDIR)/$(release).$$type" HEAD || exit; \
+	done
+.PHONY: dist

@@ -1,6 +1,7 @@
-"""python3 -m pgsandbox [command ...]: run a command, or a shell, beside a throwaway server.
+"""python3 -m pgsandbox [--bare] [command ...]: run a command or shell beside a throwaway server.
 
 PGHOST and its kin lead to the server, and PATH and PG_CONFIG to its private installation.
+With --bare, simdcopy is not installed there.
 """
 
 import os
@@ -14,8 +15,11 @@ from .command import environment
 
 def main(command: list[str]) -> int:
     checker = os.environ.get("SIMDCOPY_CHECKER", "")
-    with staged(checker=checker, strict=True) as server, Cluster(server) as cluster:
-        cluster.psql("CREATE EXTENSION simdcopy")
+    if bare := command[:1] == ["--bare"]:
+        command = command[1:]
+    with staged(simdcopy=not bare, checker=checker) as server, Cluster(server) as cluster:
+        if not bare:
+            cluster.psql("CREATE EXTENSION simdcopy")
         env = {**cluster.env, "PG_CONFIG": str(server.pg_config),
                "PATH": f"{server.bindir}{os.pathsep}{os.environ['PATH']}"}
         if not command:

@@ -29,8 +29,6 @@ class Cluster:
     With primary, it is a streaming standby of that cluster.
     """
 
-    port = 5432  # only names the socket
-
     def __init__(
         self,
         server: Server,

@@ -17,6 +17,7 @@
 #include "miscadmin.h"
 #include "storage/latch.h"
 #include "tcop/tcopprot.h"
+#include "utils/timestamp.h"
 
 #include "io/damage.h"
 #include "io/encoding.h"
@@ -28,6 +29,9 @@
 #define UTF8_MARK_SIZE 3
 #define UTF16_MARK_SIZE 2
 #define DRAIN_SIZE ((size_t) 64 * 1024)
+
+/* How long the error for a bad row may be held back to look for damage. */
+#define BLAME_MS 500
 
 struct ScInput
 {
@@ -255,33 +259,55 @@ sc_input_restore_flaws(const ScInput *input, char *line, size_t len)
 	return input->encoding.has_flaws ? sc_flaw_restore_all(line, len) : len;
 }
 
-static void
-discard_rest(ScInput *input, ScStream *stream)
+/* Read on until the stream ends or fails, or the time is up. */
+static ScReadStatus
+discard_rest(ScInput *input, ScStream *stream, TimestampTz deadline)
 {
 	char *scratch = palloc(DRAIN_SIZE);
 	ScReadStatus status;
 	size_t len;
 
-	while ((status = stream->read(stream, scratch, DRAIN_SIZE, &len)) !=
-		   SC_READ_END)
+	do
 	{
-		if (status == SC_READ_FAILED)
-			raise_byte_failure(input);
+		status = stream->read(stream, scratch, DRAIN_SIZE, &len);
 		if (status == SC_READ_LATER)
 			sc_input_wait(input);
 		CHECK_FOR_INTERRUPTS();
-	}
+	} while ((status == SC_READ_DATA || status == SC_READ_LATER) &&
+			 GetCurrentTimestamp() < deadline);
 	pfree(scratch);
+	return status;
 }
 
 void
 sc_input_drain(ScInput *input)
 {
-	if (input->decompressor != NULL)
-		discard_rest(input, input->decompressor);
-	else if (input->from_client)
-		discard_rest(input, &input->source->stream);
+	ScStream *stream = input->decompressor;
+
+	if (stream == NULL && input->from_client)
+		stream = &input->source->stream;
+	if (stream != NULL &&
+		discard_rest(input, stream, DT_NOEND) == SC_READ_FAILED)
+		raise_byte_failure(input);
 	input->released = true;
+}
+
+void
+sc_input_blame_damage(ScInput *input)
+{
+	ScDamageKind kind;
+
+	if (input->decompressor == NULL)
+		return;
+	(void) discard_rest(input, input->decompressor,
+						TimestampTzPlusMilliseconds(GetCurrentTimestamp(),
+													BLAME_MS));
+
+	/* Cutting a file short does not alter its rows, but psql's way does. */
+	kind = sc_decompressor_damage(input->decompressor)->kind;
+	if (kind == SC_DAMAGE_CORRUPT || kind == SC_DAMAGE_CHECKSUM ||
+		(kind == SC_DAMAGE_TRUNCATED && input->sent_as_text))
+		raise_byte_failure(input);
 }
 
 uint64

@@ -73,6 +73,13 @@ extern size_t sc_input_restore_flaws(const ScInput *input, char *line,
  */
 extern void sc_input_drain(ScInput *input);
 
+/*
+ * Damaged compressed data can decode to bad rows long before a checksum gives
+ * it away.  So when a row has caused an error and no other thread reads, this
+ * reads on for a moment, and raises the damage instead if it finds any.
+ */
+extern void sc_input_blame_damage(ScInput *input);
+
 /* The source's own bytes read so far.  Safe while another thread reads. */
 extern uint64 sc_input_bytes(const ScInput *input);
 

@@ -53,10 +53,12 @@ static const Family families[] = {
 	 NUMERIC_ALPHABET "e+", sc_parse_spelled_float8},
 	{NUMERICOID, SC_NUMERIC_SLACK, sc_parse_numeric, sc_print_numeric,
 	 NUMERIC_ALPHABET, sc_parse_spelled_numeric},
-	{TEXTOID, SC_VARLENA_OVERHEAD, sc_parse_text, sc_print_text, NULL, NULL},
-	{VARCHAROID, SC_VARLENA_OVERHEAD, sc_parse_text, sc_print_text, NULL,
+	{TEXTOID, SC_VARLENA_OVERHEAD, sc_parse_string, sc_print_string, NULL,
 	 NULL},
-	{BPCHAROID, SC_VARLENA_OVERHEAD, sc_parse_text, sc_print_text, NULL, NULL},
+	{VARCHAROID, SC_VARLENA_OVERHEAD, sc_parse_string, sc_print_string, NULL,
+	 NULL},
+	{BPCHAROID, SC_VARLENA_OVERHEAD, sc_parse_string, sc_print_string, NULL,
+	 NULL},
 	{BOOLOID, SC_FIXED_SLACK, sc_parse_bool, sc_print_bool, "tf", NULL},
 	{UUIDOID, SC_FIXED_SLACK, sc_parse_uuid, sc_print_uuid, DIGITS "abcdef-",
 	 NULL},
@@ -239,7 +241,7 @@ sc_value_bind_input(ScValueType *type, Form_pg_attribute attr,
 
 	type->parse = family->parse;
 	type->slack = family->slack;
-	if (family->parse == sc_parse_text)
+	if (family->parse == sc_parse_string)
 		bind_string_input(type, basetype);
 	else if (family->parse_spelled && settings->respell_numbers)
 	{
@@ -267,7 +269,7 @@ sc_value_bind_output(ScValueType *type, Form_pg_attribute attr,
 	type->print = family->print;
 	type->slack = family->slack;
 	type->alphabet = family->alphabet;
-	if (family->print == sc_print_text)
+	if (family->print == sc_print_string)
 		type->verbatim = SC_VARLENA_MAX;
 }
 

@@ -50,8 +50,8 @@ extern ScPrint sc_print_uuid, sc_print_bytea;
  * slack is SC_VARLENA_OVERHEAD; bpchar pads with as many spaces as it is
  * given beyond that.
  */
-extern ScParse sc_parse_text, sc_parse_varchar, sc_parse_bpchar;
-extern ScPrint sc_print_text;
+extern ScParse sc_parse_string, sc_parse_varchar, sc_parse_bpchar;
+extern ScPrint sc_print_string;
 
 /* Numbers with the settings' separators.  These need type->parse_plain. */
 extern ScParse sc_parse_spelled_integer, sc_parse_spelled_numeric;

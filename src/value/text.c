@@ -60,8 +60,8 @@ fit_to_limit(const ScValueType *type, const char *text, size_t *len,
 }
 
 char *
-sc_parse_text(const ScValueType *type, const char *text, size_t len,
-			  char *dest)
+sc_parse_string(const ScValueType *type, const char *text, size_t len,
+				char *dest)
 {
 	if (sc_unlikely(len > SC_VARLENA_MAX))
 		return NULL;
@@ -116,8 +116,8 @@ sc_parse_bpchar(const ScValueType *type, const char *text, size_t len,
 }
 
 char *
-sc_print_text(const ScValueType *type, const char *stored, size_t size,
-			  char *dest)
+sc_print_string(const ScValueType *type, const char *stored, size_t size,
+				char *dest)
 {
 	return sc_copy_padded(dest, stored, size);
 }

@@ -435,7 +435,7 @@ check_string(const char *text, size_t limit, bool blank_padded,
 	sprintf(expected.printed, "%.*s", (int) expected.size, expected.stored);
 	return check((ScValueType){.parse = blank_padded ? sc_parse_bpchar
 													 : sc_parse_varchar,
-							   .print = sc_print_text,
+							   .print = sc_print_string,
 							   .settings = &settings,
 							   .typmod = (int32_t) limit + SC_TYPMOD_OFFSET,
 							   .slack = SC_VARLENA_OVERHEAD +

@@ -1,0 +1,1 @@
+datetime_fuzz_SOURCES = $(datetime_test_SOURCES)

@@ -1,0 +1,1 @@
+detect_fuzz_SOURCES = $(detect_test_SOURCES)

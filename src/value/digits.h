@@ -177,24 +177,6 @@ sc_put_significant(char *dest, uint64_t digits)
 	return dest + 8 - zero_bits / 8;
 }
 
-/* Write a number in as few digits as it takes. */
-static SC_ALWAYS_INLINE char *
-sc_put_unsigned(char *dest, uint64_t value)
-{
-	uint64_t high = value / sc_pow10(8);
-
-	if (value < sc_pow10(8))
-		return sc_put_significant(dest, sc_value_digits(value));
-	if (value < sc_pow10(16))
-		dest = sc_put_significant(dest, sc_value_digits(high));
-	else
-	{
-		dest = sc_put_significant(dest, sc_value_digits(high / sc_pow10(8)));
-		dest = sc_put_digits(dest, high % sc_pow10(8), 8);
-	}
-	return sc_put_digits(dest, value - high * sc_pow10(8), 8);
-}
-
 /* Write a minus sign or nothing, without a branch. */
 static inline char *
 sc_put_sign(char *dest, bool negative)

@@ -63,28 +63,35 @@ parse_integer(const char *text, size_t len, char *dest, size_t size)
 						 dest, size);
 }
 
+static __attribute__((noinline)) char *
+print_huge(uint64_t magnitude, char *dest)
+{
+	uint64_t rest = magnitude % sc_pow10(16);
+
+	dest = sc_put_significant(dest, sc_value_digits(magnitude / sc_pow10(16)));
+	sc_bytes_put(dest,
+				 sc_values_digits16(rest / sc_pow10(8), rest % sc_pow10(8)) +
+					 '0');
+	return dest + 16;
+}
+
 static SC_ALWAYS_INLINE char *
 print_integer(int64_t value, char *dest)
 {
 	uint64_t magnitude = value < 0 ? -(uint64_t) value : (uint64_t) value;
-	uint64_t high = magnitude / sc_pow10(8);
 	ScWords digits;
 
 	dest = sc_put_sign(dest, value < 0);
 	if (magnitude < sc_pow10(8))
-		return sc_put_significant(dest, sc_value_digits(magnitude));
-
-	digits = (ScWords) sc_values_digits16(magnitude < sc_pow10(16)
-											  ? high
-											  : high % sc_pow10(8),
-										  magnitude % sc_pow10(8));
-	if (magnitude < sc_pow10(16))
-		dest = sc_put_significant(dest, digits[0]);
-	else
 	{
-		dest = sc_put_significant(dest, sc_value_digits(high / sc_pow10(8)));
-		dest = sc_put(dest, digits[0] | SC_BYTES('0'), 8);
+		digits = (ScWords) sc_values_digits16(magnitude, 0);
+		return sc_put_significant(dest, digits[0]);
 	}
+	if (magnitude >= sc_pow10(16))
+		return print_huge(magnitude, dest);
+	digits = (ScWords) sc_values_digits16(magnitude / sc_pow10(8),
+										  magnitude % sc_pow10(8));
+	dest = sc_put_significant(dest, digits[0]);
 	return sc_put(dest, digits[1] | SC_BYTES('0'), 8);
 }
 

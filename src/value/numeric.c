@@ -223,16 +223,21 @@ static const Trim trims[16] = {KEEP(0, 3),	KEEP(1, 3), KEEP(0, 3),
 							   KEEP(0, 1),	KEEP(1, 1), KEEP(0, 0),
 							   {0, 0, 0, 0}};
 
+/* The size depends only on the digits, so it is known before the groups are.
+ */
 static inline char *
-store_four_groups(bool negative, size_t scale, ScQuads groups, char *dest)
+store_four_groups(bool negative, size_t scale, ScBytes digits, char *dest)
 {
-	const Trim *trim = &trims[sc_quads_zero_mask(groups)];
+	const Trim *trim = &trims[sc_quads_zero_mask((ScQuads) digits)];
 	Header header = {negative & trim->sign, (int) scale, trim->weight};
 	size_t size = trim->size;
 
+	if (size > 8)
+		__builtin_unreachable();
 	dest = sc_store_varlena_header(dest, 2 + size, true);
 	dest = sc_put(dest, short_header(header), 2);
-	sc_put(dest, pack_groups(groups) >> trim->skipped_bits, 8);
+	sc_put(dest, pack_groups(sc_digits16_fours(digits)) >> trim->skipped_bits,
+		   8);
 	return dest + size;
 }
 
@@ -268,8 +273,7 @@ parse_short(const ScValueType *type, const char *text, size_t len, char *dest,
 	digits &= sc_bytes_below((ptrdiff_t) (8 + after));
 	if (sc_unlikely(sc_bytes_any(sc_nondigits16(digits))))
 		return otherwise(type, text, len, dest);
-	return store_four_groups(number.negative, scale, sc_digits16_fours(digits),
-							 dest);
+	return store_four_groups(number.negative, scale, digits, dest);
 }
 
 char *

@@ -13,6 +13,7 @@
 #define KERNEL_NAME "avx2"
 #define KERNEL_TARGET __attribute__((target(AVX2_FEATURES)))
 #define VEC_SIZE 32
+#define HAS_MANY_POSITIONS
 #define HAS_SHUFFLE
 
 #include "kernel/x86_bits.h"
@@ -131,6 +132,30 @@ expand_group(char *dest, const char *src, const __uint128_t *shuffle,
 	__m128i order = _mm_loadu_si128((const __m128i *) shuffle);
 
 	_mm_storeu_si128((__m128i *) dest, _mm_shuffle_epi8(group, order));
+}
+
+/* The shuffle that keeps a group's set bits is also a list of their positions.
+ */
+KERNEL_INLINE void
+write_many_positions(uint32_t *out, uint32_t base, uint64_t mask)
+{
+	Vec offset = _mm256_set1_epi32((int) base);
+
+	UNROLLED
+	for (int i = 0; i < BLOCK_SIZE; i += 8)
+	{
+		uint64_t group = (mask >> i) & 0xFF;
+		__m128i bytes = _mm_loadl_epi64(
+			(const __m128i *) &sc_compress_shuffles[group]);
+
+		vec_store((char *) out,
+				  _mm256_add_epi32(_mm256_cvtepu8_epi32(bytes), offset));
+		out += __builtin_popcountll(group);
+		offset = _mm256_add_epi32(offset, _mm256_set1_epi32(8));
+
+		/* Otherwise gcc builds seven constants, anew for each block. */
+		__asm__("" : "+x"(offset));
+	}
 }
 
 #include "kernel/algorithms.h"

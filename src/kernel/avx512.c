@@ -18,6 +18,7 @@
 	__attribute__((                                                           \
 		target(AVX2_FEATURES ",avx512f,avx512bw,avx512vl,avx512vbmi2")))
 #define VEC_SIZE 64
+#define HAS_MANY_POSITIONS
 #define HAS_SHUFFLE
 #define HAS_COMPRESS
 
@@ -157,36 +158,22 @@ expand(char *dest, const char *src, uint64_t marks, size_t n, char filler)
 	return dest + n + __builtin_popcountll(marks);
 }
 
-/*
- * A position in a block takes six bits, which leaves two in its byte for the
- * flags.  Gather the separators' bytes, and widen them sixteen at a time.
- */
+/* Gather the positions as bytes, and widen them sixteen at a time. */
 KERNEL_INLINE void
-write_fields(ScField *out, uint32_t base, uint64_t separators,
-			 uint64_t encoded, uint64_t intricate)
+write_many_positions(uint32_t *out, uint32_t base, uint64_t mask)
 {
 	static const uint64_t positions[8] = {
 		0x0706050403020100, 0x0F0E0D0C0B0A0908, 0x1716151413121110,
 		0x1F1E1D1C1B1A1918, 0x2726252423222120, 0x2F2E2D2C2B2A2928,
 		0x3736353433323130, 0x3F3E3D3C3B3A3938,
 	};
-	Vec bytes = _mm512_loadu_si512(positions);
-	int count = __builtin_popcountll(separators);
+	Vec all = _mm512_loadu_si512(positions);
+	Vec bytes = _mm512_mask_compress_epi8(all, mask, all);
 
-	if (encoded != 0)
-	{
-		bytes = vec_select(encoded, bytes | vec_splat(SC_FIELD_ENCODED >> 24),
-						   bytes);
-		bytes = vec_select(intricate,
-						   bytes | vec_splat(SC_FIELD_INTRICATE >> 24), bytes);
-	}
-	bytes = _mm512_mask_compress_epi8(bytes, separators, bytes);
-	for (int i = 0; i < count; i += 16)
+	for (int i = 0; i < __builtin_popcountll(mask); i += 16)
 	{
 		Vec words = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(bytes));
 
-		words = (words | _mm512_slli_epi32(words, 24)) &
-				_mm512_set1_epi32((int) (~SC_FIELD_OFFSET | 63));
 		_mm512_storeu_si512(out + i, _mm512_add_epi32(words, _mm512_set1_epi32(
 																 (int) base)));
 		bytes = _mm512_alignr_epi64(bytes, bytes, 2);

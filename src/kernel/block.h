@@ -16,6 +16,9 @@
 #define BLOCK_VECS (BLOCK_SIZE / VEC_SIZE)
 #define ALL_BITS (~(uint64_t) 0)
 
+/* 0 or 1, as wide as the masks that it is shifted into. */
+typedef uint64_t Bit;
+
 typedef struct Block
 {
 	Vec part[BLOCK_VECS];
@@ -70,7 +73,7 @@ first_bytes(size_t n)
 }
 
 /* The bit of the last of n bytes. */
-KERNEL_INLINE bool
+KERNEL_INLINE Bit
 last_bit(uint64_t mask, size_t n)
 {
 	return (mask >> (n - 1)) & 1;
@@ -81,7 +84,7 @@ last_bit(uint64_t mask, size_t n)
  * each block to the next.
  */
 KERNEL_INLINE uint64_t
-following(uint64_t mask, size_t n, bool *carry)
+following(uint64_t mask, size_t n, Bit *carry)
 {
 	uint64_t result = (mask << 1 | *carry) & first_bytes(n);
 

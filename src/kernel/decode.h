@@ -49,7 +49,7 @@ unquote_with(ScDialect dialect, const char *field, size_t len, char *dest)
 		{
 			block_store(out, &block);
 			out += n;
-			carry.closed = carry.escaping = false;
+			carry.closed = carry.escaping = 0;
 			continue;
 		}
 		follow_quotes(&dialect, &q, pos == 0, BLOCK_SIZE, &carry);
@@ -206,7 +206,7 @@ unescape_block(Unescaper *u)
 	size_t n = sc_min((size_t) (u->end - u->src), BLOCK_SIZE);
 	Block block = block_load(u->src);
 	uint64_t escapers =
-		find_escapers(block_find(&block, '\\') & first_bytes(n), false);
+		find_escapers(block_find(&block, '\\') & first_bytes(n), 0);
 
 	if (escapers == 0)
 	{

@@ -31,7 +31,8 @@
  *                      vec_select(m, yes, no), match_from_bits(bits)
  *                      and, unless HAS_COMPRESS, compress_group() and
  *                      expand_group(), which apply an entry of shuffles.c
- * HAS_COMPRESS         compress(), expand() and write_fields()
+ * HAS_COMPRESS         compress() and expand(): see move.h
+ * HAS_MANY_POSITIONS   write_many_positions(): see write_positions()
  *
  *-------------------------------------------------------------------------
  */
@@ -42,12 +43,18 @@
 
 #define BLOCK_SIZE 64
 
+#if defined(__SANITIZE_ADDRESS__) || defined(KERNEL_COMPACT)
+/* Instrumenting every inlined copy would take the compiler minutes. */
+#define KERNEL_INLINE static inline KERNEL_TARGET
+#define UNROLLED
+#else
 /* Helpers melt into the entry points, where their constants are known. */
 #define KERNEL_INLINE static SC_ALWAYS_INLINE KERNEL_TARGET
-#define KERNEL_FUNCTION static __attribute__((noinline)) KERNEL_TARGET
-
 /* Before a loop over the parts of a block, to keep them in registers. */
 #define UNROLLED _Pragma("GCC unroll 8")
+#endif
+
+#define KERNEL_FUNCTION static __attribute__((noinline)) KERNEL_TARGET
 
 extern const ScKernel sc_kernel_avx512;
 extern const ScKernel sc_kernel_avx2;

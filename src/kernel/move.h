@@ -41,12 +41,12 @@ compress(char *dest, const char *src, uint64_t drop, size_t n)
 	UNROLLED
 	for (size_t i = 0; i < BLOCK_SIZE; i += GROUP_SIZE)
 	{
-		uint8_t group = (uint8_t) (drop >> i);
+		uint64_t group = (~drop >> i) & 0xFF;
 
 		if (i == 2 * GROUP_SIZE && n <= i)
 			break;
 		compress_group(dest, src + i, &sc_compress_shuffles[group]);
-		dest += GROUP_SIZE - count_bits(group);
+		dest += count_bits(group);
 	}
 	return end;
 }
@@ -59,7 +59,7 @@ expand(char *dest, const char *src, uint64_t marks, size_t n, char filler)
 	UNROLLED
 	for (size_t i = 0; i < BLOCK_SIZE; i += GROUP_SIZE)
 	{
-		uint8_t group = (uint8_t) (marks >> i);
+		uint64_t group = (marks >> i) & 0xFF;
 
 		if (i == 2 * GROUP_SIZE && n <= i)
 			break;

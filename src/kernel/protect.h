@@ -15,9 +15,9 @@
 /* What the last byte of one block tells the next. */
 typedef struct QuoteCarry
 {
-	bool inside;
-	bool escaping;
-	bool closed;
+	Bit inside;
+	Bit escaping;
+	Bit closed;
 } QuoteCarry;
 
 typedef struct Quoting
@@ -41,10 +41,10 @@ typedef struct Quoting
  * the alternating pattern either kept or inverted, as that bit is odd or even.
  */
 KERNEL_INLINE uint64_t
-find_escapers(uint64_t escapes, bool first_is_escaped)
+find_escapers(uint64_t escapes, Bit first_is_escaped)
 {
 	const uint64_t odd = 0xAAAAAAAAAAAAAAAA;
-	uint64_t runs = escapes & ~(uint64_t) first_is_escaped;
+	uint64_t runs = escapes & ~first_is_escaped;
 
 	return (((runs << 1 | odd) - runs) ^ odd) & runs;
 }
@@ -62,7 +62,7 @@ find_escapers(uint64_t escapes, bool first_is_escaped)
  */
 KERNEL_INLINE void
 settle_toggles(Quoting *q, uint64_t escaped, uint64_t may_open, bool doubling,
-			   bool closed)
+			   Bit closed)
 {
 	for (;;)
 	{
@@ -114,7 +114,7 @@ follow_quotes(const ScDialect *dialect, Quoting *q, uint64_t leading, size_t n,
 		escaped = following(q->escapers, n, &carry->escaping);
 	}
 	q->toggles = q->quotes & ~escaped;
-	q->inside = prefix_xor(q->toggles) ^ -(uint64_t) carry->inside;
+	q->inside = prefix_xor(q->toggles) ^ -carry->inside;
 	if (!doubling || !anywhere)
 		settle_toggles(q, escaped, anywhere ? ALL_BITS : leading, doubling,
 					   carry->closed);

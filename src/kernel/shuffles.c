@@ -8,7 +8,7 @@
  *
  * group                 a " b c " d e f
  * mask                  . 1 . . 1 . . .
- * compress (keeps 0s)   0 2 3 5 6 7             a b c d e f
+ * compress              1 4                     " "
  * expand                0 8 1 2 3 8 4 5 6 7     a \ " b c \ " d e f
  *
  *-------------------------------------------------------------------------
@@ -25,7 +25,7 @@
 
 /* What byte i of the group adds to an entry. */
 #define KEPT(mask, i)                                                         \
-	((uint64_t) (i) * (1 - BIT(mask, i)) << 8 * ((i) -MARKS_BEFORE(mask, i)))
+	((uint64_t) (i) *BIT(mask, i) << 8 * MARKS_BEFORE(mask, i))
 #define MOVED(mask, i)                                                        \
 	((__uint128_t) (BIT(mask, i) * (0xFF * (i) + 8) + (i))                    \
 	 << 8 * ((i) + MARKS_BEFORE(mask, i)))

@@ -21,21 +21,53 @@
 
 #include "kernel/protect.h"
 
-/* The content of ScSplit.carry.  All zero at the start of a buffer. */
+/*
+ * After so many blocks, a field is expected to go on.  Guessing any sooner
+ * costs ordinary prose more in mispredicted branches than it saves.
+ */
+#define LONG_FIELD_BLOCKS 4
+
+/* What ScSplit.carry holds.  All zero at the start of a buffer. */
 typedef struct SplitCarry
 {
 	uint32_t counted;		/* see ScRecord */
 	uint32_t delimiter_end; /* just past the latest long delimiter */
 	QuoteCarry quote;		/* text uses only "escaping" */
-	bool after_cr;
-	bool in_field;	/* the next byte is not a field's first */
-	bool in_blanks; /* the field so far is spaces and tabs */
-	bool encoded;	/* flags of the unfinished field */
-	bool intricate;
+	Bit after_cr;
+	Bit in_field;  /* the next byte is not a field's first */
+	Bit in_blanks; /* the field so far is spaces and tabs */
+	Bit encoded;   /* flags of the unfinished field */
+	Bit intricate;
 } SplitCarry;
 
-_Static_assert(sizeof(SplitCarry) <= sizeof(((ScSplit *) NULL)->carry),
-			   "the carry must fit in ScSplit");
+KERNEL_INLINE SplitCarry
+load_carry(const uint64_t *saved)
+{
+	uint64_t bits = saved[2];
+
+	return (SplitCarry){
+		.counted = (uint32_t) saved[0],
+		.delimiter_end = (uint32_t) saved[1],
+		.quote.inside = bits & 1,
+		.quote.escaping = bits >> 1 & 1,
+		.quote.closed = bits >> 2 & 1,
+		.after_cr = bits >> 3 & 1,
+		.in_field = bits >> 4 & 1,
+		.in_blanks = bits >> 5 & 1,
+		.encoded = bits >> 6 & 1,
+		.intricate = bits >> 7 & 1,
+	};
+}
+
+KERNEL_INLINE void
+save_carry(const SplitCarry *c, uint64_t *saved)
+{
+	saved[0] = c->counted;
+	saved[1] = c->delimiter_end;
+	saved[2] = c->quote.inside | c->quote.escaping << 1 |
+			   c->quote.closed << 2 | c->after_cr << 3 | c->in_field << 4 |
+			   c->in_blanks << 5 | c->encoded << 6 | c->intricate << 7;
+}
 
 /* A private copy of everything, which the compiler can keep in registers. */
 typedef struct Splitter
@@ -118,7 +150,7 @@ terminators(const Splitter *s, const Marks *m)
 KERNEL_INLINE void
 mark_backslashes(Splitter *s, const Block *block, size_t n, Marks *m)
 {
-	bool *escaping = &s->carry.quote.escaping;
+	Bit *escaping = &s->carry.quote.escaping;
 	uint64_t backslashes = block_find(block, '\\') & first_bytes(n);
 
 	if (backslashes == 0 && !*escaping)
@@ -160,12 +192,12 @@ mark_quotes(Splitter *s, const Block *block, size_t n, Marks *m)
 	QuoteCarry *carry = &s->carry.quote;
 	Quoting q = find_quotes(dialect, block, n);
 	uint64_t breaks = m->delimiters | terminators(s, m);
-	uint64_t starts = breaks << 1 | !s->carry.in_field;
+	uint64_t starts = breaks << 1 | (s->carry.in_field ^ 1);
 	uint64_t leading = starts;
 	uint64_t opens;
 	uint64_t may_follow;
 
-	s->carry.in_field = !last_bit(breaks, n);
+	s->carry.in_field = last_bit(~breaks, n);
 	if (dialect->trim)
 		leading = skip_blanks(s, block, starts, q.quotes, n);
 	if ((q.quotes | q.escapes | carry->inside | carry->closed |
@@ -218,7 +250,7 @@ mark_endings(Splitter *s, size_t n, Marks *m)
  *	result         ........1....1
  */
 KERNEL_INLINE uint64_t
-fields_holding(uint64_t marked, uint64_t separators, bool *carry)
+fields_holding(uint64_t marked, uint64_t separators, Bit *carry)
 {
 	uint64_t sum;
 
@@ -227,31 +259,34 @@ fields_holding(uint64_t marked, uint64_t separators, bool *carry)
 	return (sum | marked) & separators;
 }
 
-#ifndef HAS_COMPRESS
 /*
- * Write an entry for each separator.  Whole groups are written, so that the
- * number of turns is easy to predict; the surplus lands in the spare room.
+ * Write base plus the position of each separator.  Whole groups are written,
+ * so that the number of turns is easy to predict; the surplus lands in the
+ * spare room.  "volatile" keeps compilers from gathering a group in a vector
+ * register, which is slower.
  */
 KERNEL_INLINE void
-write_fields(ScField *out, uint32_t base, uint64_t separators,
-			 uint64_t encoded, uint64_t intricate)
+write_positions(ScField *out, uint32_t base, uint64_t separators)
 {
+	volatile ScField *next = out;
+
+#ifdef HAS_MANY_POSITIONS
+	if (count_bits(separators) > 4)
+	{
+		write_many_positions(out, base, separators);
+		return;
+	}
+#endif
 	do
 	{
 		UNROLLED
 		for (int i = 0; i < 4; i++)
 		{
-			uint32_t bit = first_bit(separators);
-
-			*out++ =
-				base + bit +
-				(ScField) ((encoded >> (bit % 64)) & 1) * SC_FIELD_ENCODED +
-				(ScField) ((intricate >> (bit % 64)) & 1) * SC_FIELD_INTRICATE;
+			*next++ = base + first_bit(separators);
 			separators &= separators - 1;
 		}
 	} while (separators != 0);
 }
-#endif
 
 /* Every separator is taken for a delimiter; add_records() corrects that. */
 KERNEL_INLINE void
@@ -264,12 +299,19 @@ add_fields(Splitter *s, const Marks *m, size_t pos)
 	uint64_t intricate = encoded;
 
 	if (s->dialect.protection != SC_PROTECT_BACKSLASH)
-		intricate &= fields_holding(m->intricate, m->separators,
-									&s->carry.intricate);
-	if (encoded != 0)
-		write_fields(out, base, m->separators, encoded, intricate);
-	else if (m->separators != 0)
-		write_fields(out, base, m->separators, 0, 0);
+		intricate = fields_holding(m->intricate, m->separators,
+								   &s->carry.intricate);
+	if (m->separators != 0)
+		write_positions(out, base, m->separators);
+
+	for (; encoded != 0; encoded &= encoded - 1)
+	{
+		uint64_t bit = encoded & -encoded;
+
+		out[count_bits(m->separators & (bit - 1))] +=
+			SC_FIELD_ENCODED |
+			((intricate & bit) != 0 ? SC_FIELD_INTRICATE : 0);
+	}
 }
 
 KERNEL_INLINE uint32_t
@@ -286,7 +328,7 @@ add_records(Splitter *s, const Marks *m, size_t pos)
 
 	for (uint64_t ends = m->ends; ends != 0; ends &= ends - 1)
 	{
-		ScRecord *record = s->next_record++;
+		volatile ScRecord *record = s->next_record++;
 		uint64_t through = ends ^ (ends - 1);
 		uint32_t next_field = s->nfields + count_bits(m->separators & through);
 		uint32_t crlf = (m->crlf & ends & through) != 0;
@@ -315,25 +357,14 @@ delimiter_last_byte(const ScDialect *dialect)
 	return (char) (bytes >> 8 * (dialect->delimiter_len - 1));
 }
 
-/* Split n bytes at "pos".  Returns false if there seems to be nothing in them.
- */
-KERNEL_INLINE bool
-split_block(Splitter *s, size_t pos, size_t n)
+/* Finish a block of n bytes, whose delimiters, CRs and LFs are marked. */
+KERNEL_INLINE void
+split_marked(Splitter *s, const Block *block, size_t pos, size_t n, Marks m)
 {
-	Block block = block_load(s->data + pos);
-	Marks m = {
-		.delimiters = block_find(&block, delimiter_last_byte(&s->dialect)) &
-					  first_bytes(n),
-		.lf = block_find(&block, '\n') & first_bytes(n),
-		.cr = block_find(&block, '\r') & first_bytes(n),
-	};
-
-	if (s->dialect.delimiter_len > 1)
-		m.delimiters = confirm_delimiters(s, m.delimiters, pos);
 	if (s->dialect.protection == SC_PROTECT_BACKSLASH)
-		mark_backslashes(s, &block, n, &m);
+		mark_backslashes(s, block, n, &m);
 	else if (s->dialect.protection != SC_PROTECT_NOTHING)
-		mark_quotes(s, &block, n, &m);
+		mark_quotes(s, block, n, &m);
 	mark_endings(s, n, &m);
 	add_fields(s, &m, pos);
 
@@ -347,12 +378,30 @@ split_block(Splitter *s, size_t pos, size_t n)
 	else
 		add_records(s, &m, pos);
 	s->nfields += count_bits(m.separators);
-	return (m.delimiters | m.lf | m.cr | m.encoded) != 0;
+}
+
+/* Split n bytes at "pos".  Did they hold a delimiter, CR or LF? */
+KERNEL_INLINE bool
+split_block(Splitter *s, size_t pos, size_t n)
+{
+	Block block = block_load(s->data + pos);
+	Marks m = {
+		.delimiters = block_find(&block, delimiter_last_byte(&s->dialect)) &
+					  first_bytes(n),
+		.lf = block_find(&block, '\n') & first_bytes(n),
+		.cr = block_find(&block, '\r') & first_bytes(n),
+	};
+
+	if (s->dialect.delimiter_len > 1)
+		m.delimiters = confirm_delimiters(s, m.delimiters, pos);
+	split_marked(s, &block, pos, n, m);
+	return (m.delimiters | m.lf | m.cr) != 0;
 }
 
 /*
- * Pass over whole blocks of plain data, after a block in which split_block()
- * found nothing.  Such blocks would leave the carry as it is.
+ * Pass over whole blocks without any special byte, after one without a
+ * delimiter, CR or LF.  Unless that one ended in the middle of something, they
+ * would leave the carry as it is.
  */
 KERNEL_INLINE size_t
 skip_plain_blocks(const Splitter *s, size_t pos, size_t len)
@@ -362,8 +411,11 @@ skip_plain_blocks(const Splitter *s, size_t pos, size_t len)
 					   {delimiter_last_byte(dialect), '\n', '\r',
 						dialect->quote, dialect->escape}};
 
-	if (s->carry.in_blanks || s->carry.quote.escaping)
+	if ((s->carry.in_blanks | s->carry.quote.escaping |
+		 s->carry.quote.closed) != 0)
 		return pos;
+	if (dialect->protection == SC_PROTECT_BACKSLASH)
+		special.member[3] = special.member[4] = '\\';
 	for (; len - pos >= BLOCK_SIZE; pos += BLOCK_SIZE)
 	{
 		Block block = block_load(s->data + pos);
@@ -374,10 +426,32 @@ skip_plain_blocks(const Splitter *s, size_t pos, size_t len)
 	return pos;
 }
 
+/*
+ * Go through a long field, for as long as whole blocks hold no delimiter, CR
+ * or LF.  With those masks known to be empty, little of the work remains.
+ */
+KERNEL_INLINE size_t
+split_long_field(Splitter *s, size_t pos, size_t len)
+{
+	ByteSet breaks = {3, {delimiter_last_byte(&s->dialect), '\n', '\r'}};
+
+	pos = skip_plain_blocks(s, pos, len);
+	for (; len - pos >= BLOCK_SIZE; pos += BLOCK_SIZE)
+	{
+		Block block = block_load(s->data + pos);
+
+		if (block_holds(&block, breaks))
+			break;
+		split_marked(s, &block, pos, BLOCK_SIZE, (Marks){0});
+	}
+	return pos;
+}
+
 KERNEL_INLINE void
 split_with(ScDialect dialect, ScSplit *split, const char *data, size_t len)
 {
 	size_t pos = split->scanned;
+	size_t unbroken = 0;
 	Splitter s = {
 		.dialect = dialect,
 		.data = data,
@@ -385,16 +459,15 @@ split_with(ScDialect dialect, ScSplit *split, const char *data, size_t len)
 		.next_record = split->records + split->nrecords,
 		.nfields = split->nfields,
 		.pending = split->pending,
+		.carry = load_carry(split->carry),
 	};
 
-	memcpy(&s.carry, split->carry, sizeof(s.carry));
 	while (len - pos >= BLOCK_SIZE)
 	{
-		bool busy = split_block(&s, pos, BLOCK_SIZE);
-
+		unbroken = (unbroken + 1) * !split_block(&s, pos, BLOCK_SIZE);
 		pos += BLOCK_SIZE;
-		if (!busy)
-			pos = skip_plain_blocks(&s, pos, len);
+		if (unbroken >= LONG_FIELD_BLOCKS)
+			pos = split_long_field(&s, pos, len);
 	}
 	if (pos < len)
 		split_block(&s, pos, len - pos);
@@ -403,19 +476,19 @@ split_with(ScDialect dialect, ScSplit *split, const char *data, size_t len)
 	split->nrecords = (uint32_t) (s.next_record - split->records);
 	split->scanned = (uint32_t) len;
 	split->pending = s.pending;
-	memcpy(split->carry, &s.carry, sizeof(s.carry));
+	save_carry(&s.carry, split->carry);
 }
 
 /* A copy of a common dialect, in which the compiler sees the constants. */
 KERNEL_INLINE ScDialect
-common_dialect(const ScDialect *dialect, ScProtection protection, char quote)
+common_dialect(const ScDialect *dialect, ScProtection protection)
 {
 	return (ScDialect){
 		.protection = protection,
 		.delimiter = {dialect->delimiter[0]},
 		.delimiter_len = 1,
-		.quote = quote,
-		.escape = quote,
+		.quote = dialect->quote,
+		.escape = dialect->quote,
 		.terminator = '\n',
 		.counted = dialect->counted,
 	};
@@ -428,17 +501,13 @@ split_buffer(const ScDialect *dialect, ScSplit *split, const char *data,
 	ScDialect own = *dialect;
 	bool common = own.delimiter_len == 1 && own.terminator == '\n';
 
-	/* skip_plain_blocks() stops at the quote and the escape. */
-	if (own.protection == SC_PROTECT_BACKSLASH)
-		own.quote = own.escape = '\\';
-
 	if (common && own.protection == SC_PROTECT_BACKSLASH)
-		split_with(common_dialect(dialect, SC_PROTECT_BACKSLASH, '\\'), split,
-				   data, len);
+		split_with(common_dialect(dialect, SC_PROTECT_BACKSLASH), split, data,
+				   len);
 	else if (common && own.protection == SC_PROTECT_QUOTES &&
 			 own.escape == own.quote && !own.trim)
-		split_with(common_dialect(dialect, SC_PROTECT_QUOTES, own.quote),
-				   split, data, len);
+		split_with(common_dialect(dialect, SC_PROTECT_QUOTES), split, data,
+				   len);
 	else
 		split_with(own, split, data, len);
 }

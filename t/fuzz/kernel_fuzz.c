@@ -22,7 +22,7 @@ LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
 	size_t len;
 	size_t choice;
 
-	if (size < HEADER_SIZE || size - HEADER_SIZE > MAX_INPUT / 4)
+	if (size < HEADER_SIZE || size - HEADER_SIZE > MAX_INPUT / 2)
 		return 0;
 	data = (const char *) input + HEADER_SIZE;
 	len = size - HEADER_SIZE;

@@ -1,2 +1,3 @@
 kernel_fuzz_SOURCES = $(KERNEL_CHECK_SOURCES)
-kernel_fuzz_CFLAGS = -Wno-psabi
+# Tracing comparisons of masks is slow, and tells the fuzzer nothing about bytes.
+kernel_fuzz_CFLAGS = -Wno-psabi -DKERNEL_COMPACT -fno-sanitize-coverage=trace-cmp

@@ -66,7 +66,6 @@ LANEWISE(set1_epi32, (int n), u32, n)
 LANEWISE(broadcast_i32x4, (__m128i a), quarter, a)
 LANEWISE(cvtepu8_epi32, (Lanes a), u32, a.u8[i])
 LANEWISE(add_epi32, (Lanes a, Lanes b), u32, a.u32[i] + b.u32[i])
-LANEWISE(slli_epi32, (Lanes a, int n), u32, a.u32[i] << n)
 LANEWISE(srli_epi16, (Lanes a, int n), u16, a.u16[i] >> n)
 LANEWISE(subs_epu8, (Lanes a, Lanes b), u8,
 		 a.u8[i] > b.u8[i] ? a.u8[i] - b.u8[i] : 0)
@@ -127,7 +126,6 @@ const char *emulated_missing_feature = "";
 #undef _mm512_cmpgt_epi8_mask
 #undef _mm512_cmplt_epu8_mask
 #undef _mm512_mask_blend_epi8
-#undef _mm512_slli_epi32
 #undef _mm512_srli_epi16
 
 #define _mm512_add_epi32(a, b) add_epi32(L(a), L(b))
@@ -145,7 +143,6 @@ const char *emulated_missing_feature = "";
 #define _mm512_set1_epi32(n) set1_epi32(n)
 #define _mm512_set1_epi8(c) set1_epi8(c)
 #define _mm512_shuffle_epi8(a, b) shuffle_epi8(L(a), L(b))
-#define _mm512_slli_epi32(a, n) slli_epi32(L(a), n)
 #define _mm512_srli_epi16(a, n) srli_epi16(L(a), n)
 #define _mm512_storeu_si512(dest, a) storeu_si512(dest, L(a))
 #define _mm512_subs_epu8(a, b) subs_epu8(L(a), L(b))

@@ -218,6 +218,27 @@ test_lone_bytes(const ScDialect *dialect)
 	}
 }
 
+/* The same pairs deep in a long field, where the splitter takes short cuts. */
+static void
+test_pairs_in_long_fields(const ScDialect *dialect)
+{
+	for (size_t i = 0; i < (size_t) NSPECIALS * NSPECIALS * 8; i++)
+	{
+		size_t pair = i / 8;
+		size_t edge = 64 * (4 + random_below(3));
+		Buffer b = {0};
+
+		append_run(&b, i & 1 ? dialect->quote : ' ', 1);
+		append_run(&b, i & 2 ? 'a' : ' ', edge - 2);
+		append_special(&b, dialect, pair / NSPECIALS);
+		append_run(&b, 'a', i & 4 ? 64 : 0);
+		append_special(&b, dialect, pair % NSPECIALS);
+		append_run(&b, 'a', random_below(2) * 130);
+		append_run(&b, dialect->terminator, 1);
+		check_split(dialect, b.data, b.len, MAX_INPUT, 1);
+	}
+}
+
 /* Every byte after a backslash, and every byte in a value. */
 static void
 test_every_byte(void)
@@ -371,6 +392,7 @@ main(int argc, char **argv)
 	for (size_t d = 0; d < ndialects; d++)
 	{
 		test_pairs_at_edges(&dialects[d]);
+		test_pairs_in_long_fields(&dialects[d]);
 		test_random_text(&dialects[d], 520 * effort);
 	}
 	test_utf8_sequences();

@@ -12,84 +12,112 @@
 #include "value/datetime.h"
 #include "value/digits.h"
 
-/* The characters YYYYMMDD. */
-static SC_ALWAYS_INLINE uint64_t
-date_text(ScCivilDate date)
+/* The two characters of a number below 100. */
+static inline uint64_t
+pair(uint32_t number)
 {
-	uint64_t month_and_day = 100 * date.month + date.day;
+	static const char pairs[] = "00010203040506070809"
+								"10111213141516171819"
+								"20212223242526272829"
+								"30313233343536373839"
+								"40414243444546474849"
+								"50515253545556575859"
+								"60616263646566676869"
+								"70717273747576777879"
+								"80818283848586878889"
+								"90919293949596979899";
 
-	return sc_fours_digits(date.year | month_and_day << 32) | SC_BYTES('0');
+	return sc_load(pairs + 2 * (size_t) number, 2);
 }
 
-/* Write the low "size" bytes of a word, and one more character. */
+/* Write those, and one more character. */
 static inline char *
-put_field(char *dest, uint64_t text, size_t size, char after)
+put_pair(char *dest, uint32_t number, char after)
 {
-	return sc_put(sc_put(dest, text, size), after, 1);
+	sc_put(dest, pair(number), 2);
+	dest[2] = after;
+	return dest + 3;
 }
 
+static inline char *
+put_year(char *dest, uint32_t year, char after)
+{
+	return put_pair(sc_put(dest, pair(year / 100), 2), year % 100, after);
+}
+
+/* Write three letters of a name, and a space. */
+static inline char *
+put_name(char *dest, const char *name)
+{
+	return sc_put(sc_put(dest, sc_load(name, 3), 3), ' ', 1);
+}
+
+/* The functions for dates write a space after them. */
 static SC_ALWAYS_INLINE char *
-put_date(const ScDateSettings *dates, int32_t days, char *dest)
+put_iso_date(int32_t days, char *dest)
+{
+	ScCivilDate date = sc_civil_from_days(days);
+
+	dest = put_year(dest, date.year, '-');
+	dest = put_pair(dest, date.month, '-');
+	return put_pair(dest, date.day, ' ');
+}
+
+static char *
+put_regional_date(const ScDateSettings *dates, int32_t days, char *dest)
 {
 	static const char separators[] = {[SC_STYLE_SQL] = '/',
 									  [SC_STYLE_GERMAN] = '.',
 									  [SC_STYLE_POSTGRES] = '-'};
-	uint64_t text = date_text(sc_civil_from_days(days));
-	uint64_t month = text >> 32;
-	uint64_t day = text >> 48;
-	char separator;
+	ScCivilDate date = sc_civil_from_days(days);
+	char separator = separators[dates->style];
 
-	if (sc_likely(dates->style == SC_STYLE_ISO))
-	{
-		dest = put_field(dest, text, 4, '-');
-		dest = put_field(dest, month, 2, '-');
-		return sc_put(dest, day, 2);
-	}
-	separator = separators[dates->style];
-	dest = put_field(dest, dates->day_first ? day : month, 2, separator);
-	dest = put_field(dest, dates->day_first ? month : day, 2, separator);
-	return sc_put(dest, text, 4);
+	dest = put_pair(dest, dates->day_first ? date.day : date.month, separator);
+	dest = put_pair(dest, dates->day_first ? date.month : date.day, separator);
+	return put_year(dest, date.year, ' ');
 }
 
 /* Write HH:MM:SS and any fraction, without its trailing zeroes. */
 static SC_ALWAYS_INLINE char *
 put_time(uint32_t seconds, uint32_t usecs, char *dest)
 {
-	uint64_t hours = seconds / 3600;
-	uint64_t minutes = seconds / 60;
-	uint64_t fields = hours | (minutes - 60 * hours) << 24 |
-					  (seconds - 60 * minutes) << 48;
-	uint64_t tens = (fields * 103) >> 10 & 0x000F00000F00000F;
+	uint32_t hours = seconds / 3600;
+	uint32_t minutes = seconds / 60;
 	uint64_t fraction;
 
-	dest = sc_put(dest,
-				  tens | (fields - 10 * tens) << 8 | sc_load("00:00:00", 8),
-				  8);
+	dest = put_pair(dest, hours, ':');
+	dest = put_pair(dest, minutes - 60 * hours, ':');
+	dest = put_pair(dest, seconds - 60 * minutes, '.');
 	if (usecs == 0)
-		return dest;
-	fraction = sc_value_digits(usecs) >> 8;
-	sc_put(dest, fraction | sc_load(".000000", 8), 8);
-	return dest + 8 - __builtin_clzll(fraction) / 8;
+		return dest - 1;
+	fraction = pair(usecs / 10000) |
+			   pair(usecs / 100 - usecs / 10000 * 100) << 16 |
+			   pair(usecs % 100) << 32;
+	sc_put(dest, fraction, 8);
+	return dest + 8 -
+		   (unsigned) __builtin_clzll(fraction & SC_BYTES(0x0F)) / 8;
 }
 
-/* Write "Tue Dec 31 23:59:59 2024". */
-static char *
-put_postgres_timestamp(const ScDateSettings *dates, int32_t days,
+/* Kept apart, so that the ISO style saves fewer registers. */
+static __attribute__((noinline)) char *
+put_regional_timestamp(const ScDateSettings *dates, int32_t days,
 					   uint32_t seconds, uint32_t usecs, char *dest)
 {
-	ScCivilDate date = sc_civil_from_days(days);
-	uint64_t text = date_text(date);
+	ScCivilDate date;
 
-	dest = put_field(dest, sc_load(sc_weekday_name(sc_weekday(days)), 3), 3,
-					 ' ');
+	if (dates->style != SC_STYLE_POSTGRES)
+		return put_time(seconds, usecs, put_regional_date(dates, days, dest));
+
+	date = sc_civil_from_days(days);
+	dest = put_name(dest, sc_weekday_name(sc_weekday(days)));
 	if (dates->day_first)
-		dest = put_field(dest, text >> 48, 2, ' ');
-	dest = put_field(dest, sc_load(sc_month_name(date.month), 3), 3, ' ');
+		dest = put_pair(dest, date.day, ' ');
+	dest = put_name(dest, sc_month_name(date.month));
 	if (!dates->day_first)
-		dest = put_field(dest, text >> 48, 2, ' ');
+		dest = put_pair(dest, date.day, ' ');
 	dest = put_time(seconds, usecs, dest);
 	*dest++ = ' ';
-	return sc_put(dest, text, 4);
+	return put_year(dest, date.year, ' ') - 1;
 }
 
 /* Write a local time, given in seconds since the calendar's start. */
@@ -100,11 +128,9 @@ put_timestamp(const ScDateSettings *dates, uint64_t local, uint32_t usecs,
 	int32_t days = SC_FIRST_DAY + (int32_t) (local / SC_SECS_PER_DAY);
 	uint32_t seconds = local % SC_SECS_PER_DAY;
 
-	if (sc_unlikely(dates->style == SC_STYLE_POSTGRES))
-		return put_postgres_timestamp(dates, days, seconds, usecs, dest);
-	dest = put_date(dates, days, dest);
-	*dest++ = ' ';
-	return put_time(seconds, usecs, dest);
+	if (sc_unlikely(dates->style != SC_STYLE_ISO))
+		return put_regional_timestamp(dates, days, seconds, usecs, dest);
+	return put_time(seconds, usecs, put_iso_date(days, dest));
 }
 
 /* Microseconds since the calendar's start; earlier times wrap around. */
@@ -119,11 +145,14 @@ char *
 sc_print_date(const ScValueType *type, const char *stored, size_t size,
 			  char *dest)
 {
+	const ScDateSettings *dates = type->settings->dates;
 	uint32_t days = sc_load(stored, 4);
 
 	if (days - (uint32_t) SC_FIRST_DAY >= SC_CALENDAR_DAYS)
 		return NULL;
-	return put_date(type->settings->dates, (int32_t) days, dest);
+	if (sc_unlikely(dates->style != SC_STYLE_ISO))
+		return put_regional_date(dates, (int32_t) days, dest) - 1;
+	return put_iso_date((int32_t) days, dest) - 1;
 }
 
 char *

@@ -59,6 +59,21 @@ read_number(const ScPatternToken *token, const char *text, const char *end,
 	return text + len;
 }
 
+/* The same for up to two digits, without a branch on how many there are. */
+static SC_ALWAYS_INLINE const char *
+read_small_number(const ScPatternToken *token, const char *text,
+				  const char *end, uint32_t *number)
+{
+	uint32_t first = (unsigned char) (text[0] - '0');
+	uint32_t second = (unsigned char) (text[1] - '0');
+	uint32_t both = (second <= 9) & (end - text >= 2);
+
+	if (text == end || first > 9 || 1 + both < token->min_len)
+		return NULL;
+	*number = first + (-both & (9 * first + second));
+	return text + 1 + both;
+}
+
 static const char *
 read_fraction(const ScPatternToken *token, const char *text, const char *end,
 			  uint32_t *usecs)
@@ -214,11 +229,13 @@ match_tokens(const ScPattern *pattern, const char *text, size_t len,
 	for (const ScPatternToken *token = pattern->tokens; token <= last; token++)
 	{
 		const ScPatternToken *following = token < last ? token + 1 : NULL;
+		uint32_t *number = &match->numbers[token->field];
 		const char *next;
 
-		if (token->shape == SC_SHAPE_NUMBER)
-			next = read_number(token, text, end,
-							   &match->numbers[token->field]);
+		if (token->shape == SC_SHAPE_NUMBER && token->max_len == 2)
+			next = read_small_number(token, text, end, number);
+		else if (token->shape == SC_SHAPE_NUMBER)
+			next = read_number(token, text, end, number);
 		else if (token->shape == SC_SHAPE_LITERAL)
 			next = text < end && *text == token->literal ? text + 1 : NULL;
 		else

@@ -73,7 +73,7 @@ abbreviation_label(const char *abbreviation)
 static ScZoneSpan
 read_span(const pg_tz *source, int64 start)
 {
-	ScZoneSpan span = {.end = PG_INT64_MAX};
+	ScZoneSpan span = {.end = SC_ZONE_FOREVER};
 	pg_time_t when = start + UNIX_SECONDS;
 	const struct pg_tm *tm = pg_localtime(&when, source);
 	pg_time_t boundary;
@@ -115,7 +115,7 @@ next_span(const pg_tz *source, int64 previous, int64 start)
 	if (previous >= INDEX_END && start < LAST_YEAR)
 		return (ScZoneSpan){.end = LAST_YEAR};
 	if (previous >= CALENDAR_END)
-		return (ScZoneSpan){.end = PG_INT64_MAX};
+		return (ScZoneSpan){.end = SC_ZONE_FOREVER};
 	return read_span(source, start);
 }
 
@@ -128,7 +128,7 @@ build_table(const pg_tz *source)
 	ScZone *table;
 
 	initStringInfo(&spans);
-	while (span.end != PG_INT64_MAX)
+	while (span.end != SC_ZONE_FOREVER)
 	{
 		int64 previous = start;
 

@@ -20,6 +20,9 @@
 #define SC_ZONE_INDEX_SHIFT 23
 #define SC_ZONE_INDEX_SIZE 1536
 
+/* Later than any timestamp, and far from overflowing. */
+#define SC_ZONE_FOREVER (INT64_C(1) << 60)
+
 /* How a printed timestamp ends. */
 typedef struct ScZoneLabel
 {
@@ -29,7 +32,7 @@ typedef struct ScZoneLabel
 
 typedef struct ScZoneSpan
 {
-	int64_t end;	/* the next span's first second, or INT64_MAX */
+	int64_t end;	/* the next span's first second, or SC_ZONE_FOREVER */
 	int32_t offset; /* seconds east of Greenwich */
 	bool known;
 	ScZoneLabel numeric;	  /* "+05:30" */
@@ -74,8 +77,8 @@ sc_zone_span(const ScZone *zone, int64_t utc)
 		entry = entry < 0 ? 0 : SC_ZONE_INDEX_SIZE - 1;
 	span = &zone->spans[zone->index[entry]];
 
-	/* The first step is hard to predict, so it is not a branch. */
-	span += utc >= span->end;
+	/* The first step is hard to predict, so it is taken from a sign bit. */
+	span += (uint64_t) (span->end - 1 - utc) >> 63;
 	while (sc_unlikely(utc >= span->end))
 		span++;
 	return span;

@@ -58,8 +58,8 @@ test_zone(void)
 									 sizeof(span->numeric.text), "%s",
 									 offsets[i % NOFFSETS].label);
 	}
-	zone->spans[TEST_TRANSITIONS].end = INT64_MAX;
-	zone->spans[TEST_TRANSITIONS + 1].end = INT64_MAX;
+	zone->spans[TEST_TRANSITIONS].end = SC_ZONE_FOREVER;
+	zone->spans[TEST_TRANSITIONS + 1].end = SC_ZONE_FOREVER;
 	sc_zone_build_index(zone);
 	return zone;
 }

@@ -26,8 +26,11 @@ pair(uint32_t number)
 								"70717273747576777879"
 								"80818283848586878889"
 								"90919293949596979899";
+	uint16_t text;
 
-	return sc_load(pairs + 2 * (size_t) number, 2);
+	/* gcc takes sc_load() of two bytes through the stack, which stalls. */
+	memcpy(&text, pairs + 2 * (size_t) number, 2);
+	return text;
 }
 
 /* Write those, and one more character. */
@@ -49,7 +52,9 @@ put_year(char *dest, uint32_t year, char after)
 static inline char *
 put_name(char *dest, const char *name)
 {
-	return sc_put(sc_put(dest, sc_load(name, 3), 3), ' ', 1);
+	memcpy(dest, name, 3);
+	dest[3] = ' ';
+	return dest + 4;
 }
 
 /* The functions for dates write a space after them. */

@@ -85,30 +85,41 @@ read_fraction(const ScPatternToken *token, const char *text, const char *end,
 	return next;
 }
 
-/* Three letters tell all names apart; the search has no branch to miss. */
+/* The first three characters of a name, in small letters. */
+static inline uint32_t
+name_key(const char *name)
+{
+	return (sc_load(name, 4) | SC_BYTES(SMALL)) << 8;
+}
+
+/* Those tell all names apart.  The search has no branch to mispredict. */
+static SC_ALWAYS_INLINE uint32_t
+find_name(const char *text, const char *(*name_of)(uint32_t), uint32_t count)
+{
+	uint32_t found = 0;
+
+#pragma GCC unroll 12
+	for (uint32_t i = 1; i <= count; i++)
+		found |= i & -(uint32_t) (name_key(name_of(i)) == name_key(text));
+	return found;
+}
+
 static const char *
 read_name(const ScPatternToken *token, const char *text, const char *end,
 		  uint32_t *number)
 {
-	const uint32_t small = SC_BYTES(SMALL) >> 40;
 	bool month = token->field == SC_PATTERN_MONTH;
-	uint32_t head = (sc_load(text, 4) & 0xFFFFFF) | small;
-	uint32_t found = 0;
+	uint32_t found = month ? find_name(text, sc_month_name, 12)
+						   : find_name(text, sc_weekday_name, 7);
+	const char *name;
 
-	for (uint32_t i = 1; i <= (month ? 12 : 7); i++)
-	{
-		const char *name = month ? sc_month_name(i) : sc_weekday_name(i);
-
-		found += i * (((sc_load(name, 4) & 0xFFFFFF) | small) == head);
-	}
 	if (found == 0 || end - text < 3)
 		return NULL;
 	*number = found;
 	if (token->shape == SC_SHAPE_SHORT_NAME)
 		return text + 3;
-	return read_caseless(text, end,
-						 month ? sc_month_name(found)
-							   : sc_weekday_name(found));
+	name = month ? sc_month_name(found) : sc_weekday_name(found);
+	return read_caseless(text + 3, end, name + 3);
 }
 
 static const char *

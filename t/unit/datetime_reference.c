@@ -364,7 +364,8 @@ plain_print(DateKind kind, const ScDateSettings *dates, int64_t value,
 		return true;
 	*text++ = ' ';
 	plain_clock(tm.tm_hour * 3600 + tm.tm_min * 60 + tm.tm_sec, usecs, text);
-	sprintf(text + strlen(text), wordy ? " %04d" : "", tm.tm_year + 1900);
+	if (wordy)
+		sprintf(text + strlen(text), " %04d", tm.tm_year + 1900);
 	if (kind == KIND_TIMESTAMPTZ)
 		sprintf(text + strlen(text), "%s",
 				dates->style == SC_STYLE_ISO ? offsets[span % NOFFSETS].label

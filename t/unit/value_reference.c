@@ -159,6 +159,12 @@ expect_fixed(bool valid, const void *value, size_t size)
 }
 
 static void
+expect_printed(const char *text)
+{
+	snprintf(expected.printed, sizeof(expected.printed), "%s", text);
+}
+
+static void
 expect_varlena(void)
 {
 	expected.valid = true;
@@ -316,13 +322,13 @@ check_numeric(const char *text, int32_t typmod)
 	if (strcasecmp(text, "nan") == 0)
 	{
 		expect_uint16(0xC000);
-		strcpy(expected.printed, "NaN");
+		expect_printed("NaN");
 	}
 	else if (typmod < 0 &&
 			 (!strcasecmp(word, "inf") || !strcasecmp(word, "infinity")))
 	{
 		expect_uint16(*text == '-' ? 0xF000 : 0xD000);
-		strcpy(expected.printed, *text == '-' ? "-Infinity" : "Infinity");
+		expect_printed(*text == '-' ? "-Infinity" : "Infinity");
 	}
 	else if (read_places(&number, text) &&
 			 (typmod < 0 || limit_places(&number, limits >> 16, scale)))
@@ -354,7 +360,7 @@ check_bool(const char *text)
 		}
 	}
 	expect_fixed(matches == 1, &value, 1);
-	strcpy(expected.printed, value ? "t" : "f");
+	expect_printed(value ? "t" : "f");
 	return check_fixed(sc_parse_bool, sc_print_bool, text);
 }
 
@@ -459,7 +465,8 @@ spell(char *out, const char *plain, const char *decimal, const char *thousands)
 	}
 	if (*plain == '.')
 		out = stpcpy(out, decimal);
-	strcpy(out, plain + (*plain == '.'));
+	plain += *plain == '.';
+	memcpy(out, plain, strlen(plain) + 1);
 }
 
 /* Whatever is accepted must be the result's own spelling. */
@@ -487,7 +494,7 @@ check_separators(const char *text, const char *decimal, const char *thousands)
 		spell(ungrouped, plain, decimal, "");
 		require(strstr(text, grouped) || strstr(text, ungrouped), "guessed",
 				text);
-		strcpy(ungrouped, plain);
+		snprintf(ungrouped, sizeof(ungrouped), "%s", plain);
 		check_numeric(ungrouped, -1);
 	}
 	return check((ScValueType){.parse = sc_parse_spelled_numeric,

@@ -171,7 +171,7 @@ test_booleans(void)
 										"tr", "Y", "no",   "yes",
 										"1",  "0", "On",   "oFF"};
 
-	strcpy(text, words[random_below(12)]);
+	snprintf(text, sizeof(text), "%s", words[random_below(12)]);
 	assert(check_bool(text));
 	check_bool(damaged());
 }
@@ -211,7 +211,7 @@ test_strings(bool blank_padded)
 		   kinds > 2);
 	assert(check_string(text, limit, blank_padded, SC_CHARACTERS_BYTES) ||
 		   kinds > 2);
-	strcpy(end, "x");
+	put_random(end, "x", 1);
 	assert(check_string(text, limit, blank_padded, SC_CHARACTERS_UTF8) ==
 		   (count < limit));
 }
@@ -228,7 +228,8 @@ test_separators(void)
 		end = put_digits(stpcpy(end, pair[1]), 3);
 	if (random_below(3))
 		end = put_digits(stpcpy(end, pair[0]), random_below(12));
-	strcpy(end, random_below(5) ? "" : "e-3");
+	if (random_below(5) == 0)
+		sprintf(end, "e%d", random_below(19) - 9);
 	assert(check_separators(text, pair[0], pair[1]));
 	check_separators(damaged(), pair[0], pair[1]);
 }

@@ -13,6 +13,7 @@
 #endif
 
 #include "commands/copy.h"
+#include "executor/executor.h"
 
 /* ---- The format API ---- */
 
@@ -37,6 +38,38 @@ typedef struct CopyToRoutine
 	void (*CopyToEnd)(CopyToState cstate);
 } CopyToRoutine;
 #endif
+
+/* ---- The statement ---- */
+
+#define SC_CORE_HAS_DEFAULT (PG_VERSION_NUM >= 160000)
+/* With LOG_VERBOSITY, and a star for FORCE_NULL and FORCE_NOT_NULL */
+#define SC_CORE_HAS_ON_ERROR (PG_VERSION_NUM >= 170000)
+/* With LOG_VERBOSITY silent */
+#define SC_CORE_HAS_REJECT_LIMIT (PG_VERSION_NUM >= 180000)
+#define SC_CORE_EXPORTS_MATVIEWS (PG_VERSION_NUM >= 180000)
+
+/* Require a privilege on columns of the statement's one table. */
+static inline void
+sc_check_permissions(ParseState *pstate, AclMode mode, Bitmapset *columns)
+{
+#if PG_VERSION_NUM >= 160000
+	RTEPermissionInfo *entry = linitial(pstate->p_rteperminfos);
+#else
+	RangeTblEntry *entry = linitial(pstate->p_rtable);
+#endif
+
+	entry->requiredPerms = mode;
+	if (mode == ACL_INSERT)
+		entry->insertedCols = columns;
+	else
+		entry->selectedCols = columns;
+
+#if PG_VERSION_NUM >= 160000
+	ExecCheckPermissions(pstate->p_rtable, pstate->p_rteperminfos, true);
+#else
+	ExecCheckRTPerms(pstate->p_rtable, true);
+#endif
+}
 
 /* ---- Loading the module ---- */
 

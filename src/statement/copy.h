@@ -8,6 +8,7 @@
 #ifndef SC_COPY_H
 #define SC_COPY_H
 
+#include "nodes/plannodes.h"
 #include "parser/parse_node.h"
 
 #include "simdcopy.h"
@@ -20,14 +21,22 @@ typedef struct ScCopy
 	ParseState *pstate;
 	const ScFormat *format;
 	ScOptions *options;
-	Relation rel;	/* open and locked; NULL for a query */
-	RawStmt *query; /* NULL for a table */
-	Node *where;	/* analysed, as an AND list */
+	Relation rel;	   /* open and locked; NULL for a query */
+	RawStmt *query;	   /* NULL for a table */
+	Node *where;	   /* analysed, as an AND list */
+	List *attnums;	   /* the table's columns that the statement names */
+	bool core_refuses; /* is it handed over only to get core's error? */
 	ScReport report;
 } ScCopy;
 
-/* checks.c: NULL if simdcopy may run the statement, or else the reason. */
-extern const char *sc_copy_admit(ScCopy *copy);
+/* registry.c: NULL unless the statement is a COPY in one of our formats. */
+extern ScCopy *sc_copy_consider(const PlannedStmt *pstmt,
+								const char *query_string,
+								QueryEnvironment *query_env);
+extern void sc_copy_release(ScCopy *copy);
+
+/* checks.c: may simdcopy run it?  If not, the report has the reason. */
+extern bool sc_copy_admit(ScCopy *copy);
 
 /* checks.c: core's privilege check, for columns known only from a header. */
 extern void sc_copy_require_columns(ScCopy *copy, List *attnums);

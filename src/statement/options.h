@@ -12,6 +12,7 @@
 
 #include "io/codec.h"
 #include "kernel/kernel.h"
+#include "statement/registry.h"
 #include "value/bind.h"
 
 typedef enum ScOnError
@@ -34,11 +35,15 @@ typedef struct ScOptions
 	bool is_from;
 	bool csv;
 	bool accelerated; /* named as text or csv, so exactly core's COPY */
+	List *written;	  /* all options, as in the statement */
 	List *for_core;	  /* the options that this server's COPY knows */
 	List *for_us;	  /* the rest */
 
 	/* Set by sc_options_resolve(), whoever knows the option */
 	CopyFormatOptions core; /* for those that every version has */
+	char *delimiter;		/* as written, or NULL; use the dialect */
+	char *quote;			/* likewise */
+	bool literal_quotes;
 	ScDialect dialect;
 	bool strict;
 	int threads; /* the most to use, the backend's own included */
@@ -71,9 +76,18 @@ typedef struct ScOptions
 	bool escape_formulas;
 } ScOptions;
 
+/* The first option of that name, or NULL. */
+extern DefElem *sc_option_find(List *options, const char *name);
+
+/* An option's value as a string, or NULL if it has none. */
+extern const char *sc_option_word(DefElem *option);
+
 /* Divide a statement's options between core and us.  Raises no error. */
-extern ScOptions *sc_options_sort(const CopyStmt *stmt, bool csv,
+extern ScOptions *sc_options_sort(const CopyStmt *stmt, const ScFormat *format,
 								  bool accelerated);
+
+/* options->strict, for use before the options are resolved. */
+extern bool sc_options_are_strict(const ScOptions *options);
 
 /* Validate and interpret them, at the point where core would. */
 extern void sc_options_resolve(ScOptions *options, ParseState *pstate);

@@ -19,7 +19,4 @@ typedef struct ScFormat
 	const CopyToRoutine *to;
 } ScFormat;
 
-/* The format that is to run the statement, or NULL if it is core's alone. */
-extern const ScFormat *sc_format_for(const CopyStmt *stmt, bool *accelerated);
-
 #endif /* SC_REGISTRY_H */

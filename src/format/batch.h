@@ -42,7 +42,8 @@ typedef struct ScRow
 {
 	char *tuple;  /* a HeapTupleHeader; NULL if none could be built */
 	uint32_t len; /* of the tuple */
-	uint32_t flags;
+	uint32_t line_len : 30;
+	uint32_t flags : 2;
 } ScRow;
 
 typedef struct ScBatch

@@ -297,11 +297,13 @@ judge_empty_batch(ScChunker *chunker, ScBatch *batch)
 static ScSequel
 advance(ScChunker *chunker, ScBatch *batch)
 {
+	bool well_stocked = !chunker->under_way &&
+						chunker->leftover_len >= chunker->chunk_size;
 	ScSequel sequel;
 
 	if (!chunker->under_way && !start_batch(chunker, batch))
 		return SC_SEQUEL_NO_MEMORY;
-	if (!input_is_over(chunker) &&
+	if (!well_stocked && !input_is_over(chunker) &&
 		!read_more(chunker, &batch->text, &batch->len))
 		return SC_SEQUEL_NO_MEMORY;
 

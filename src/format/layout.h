@@ -48,8 +48,7 @@ typedef struct ScLayout
 
 	size_t max_line_size;
 	bool has_defaults; /* does every row need the backend? */
-	bool null_padding;
-	bool ignore_extra;
+
 	bool skip_empty_rows;
 	bool mixed_endings;
 	bool csv_marker; /* does a CSV line of \. end the data? */
@@ -179,6 +178,17 @@ sc_field_decode(const ScLayout *layout, const ScColumn *column, ScField field,
 		sc_is_null_marker(layout, *text))
 		return SC_FIELD_NULL;
 	return suspect ? SC_FIELD_SUSPECT : SC_FIELD_VALUE;
+}
+
+/* A record's flags, with SC_RECORD_CRLF set if its ending is the wrong one. */
+static inline uint32_t
+sc_unexpected_flags(const ScLayout *layout, const ScBatch *batch,
+					const ScRecordView *record)
+{
+	if (layout->mixed_endings)
+		return record->flags & ~SC_RECORD_CRLF;
+	return record->flags ^
+		   (batch->ending == SC_ENDING_CRLF ? SC_RECORD_CRLF : 0);
 }
 
 /* Is every field empty, or (if "blank") made of spaces and tabs? */

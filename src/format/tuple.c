@@ -143,14 +143,8 @@ static SC_ALWAYS_INLINE bool
 is_doubtful(const ScLayout *layout, const ScBatch *batch,
 			const ScRecordView *record)
 {
-	uint32 flags = record->flags;
-
-	if (layout->mixed_endings)
-		flags &= ~SC_RECORD_CRLF;
-	else if (batch->ending == SC_ENDING_CRLF)
-		flags ^= SC_RECORD_CRLF;
-
-	return flags != 0 || record->nfields != layout->nfields ||
+	return sc_unexpected_flags(layout, batch, record) != 0 ||
+		   record->nfields != layout->nfields ||
 		   record->end - record->start > layout->max_line_size ||
 		   (layout->csv_marker && record->text[record->start] == '\\') ||
 		   (layout->skip_empty_rows &&
@@ -176,6 +170,7 @@ sc_build_tuples(const ScLayout *layout, ScBatch *batch, size_t budget)
 		size_t need = overhead + 2 * len; /* a tuple, then scratch space */
 		Tuple tuple = {.flags = usual_flags};
 		char *start;
+		char *header;
 		char *end;
 
 		if (used > 0 && used + need > budget)
@@ -187,7 +182,7 @@ sc_build_tuples(const ScLayout *layout, ScBatch *batch, size_t budget)
 			(len > LONGEST_BUILT_LINE ||
 			 !sc_buffer_reserve(&batch->tuples, Max(need, budget))))
 		{
-			rows[i] = (ScRow){NULL, 0, tuple.flags | SC_ROW_INCOMPLETE};
+			rows[i] = (ScRow){NULL, 0, len, tuple.flags | SC_ROW_INCOMPLETE};
 			continue;
 		}
 
@@ -196,9 +191,8 @@ sc_build_tuples(const ScLayout *layout, ScBatch *batch, size_t budget)
 		tuple.data = start + header_room;
 		end = store_columns(layout, &record, &tuple, start + overhead + len);
 
-		rows[i].tuple = (char *) write_header(layout, &tuple);
-		rows[i].len = (uint32) (end - rows[i].tuple);
-		rows[i].flags = tuple.flags;
+		header = (char *) write_header(layout, &tuple);
+		rows[i] = (ScRow){header, (uint32) (end - header), len, tuple.flags};
 		used += MAXALIGN(end - start);
 	}
 	batch->nbuilt = i;

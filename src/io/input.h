@@ -59,7 +59,6 @@ extern void sc_input_raise_failure(ScInput *input);
  * Raise core's error for the bad character at "bad", which validation found;
  * len bytes follow in the buffer, at least SC_LONGEST_FLAW unless input ends.
  */
-#define SC_LONGEST_FLAW 16
 extern void sc_input_raise_encoding(ScInput *input, const char *bad,
 									size_t len);
 

@@ -15,6 +15,9 @@
 
 #include "pure.h"
 
+/* The most bytes that stand for one bad character; see input.h. */
+#define SC_LONGEST_FLAW 16
+
 typedef enum ScReadStatus
 {
 	SC_READ_DATA,  /* at least one byte */

@@ -76,6 +76,14 @@ typedef struct ScOptions
 	bool escape_formulas;
 } ScOptions;
 
+static inline bool
+sc_spelling_is_given(const ScSpelling *spelling)
+{
+	return spelling->decimal_separator != NULL ||
+		   spelling->thousands_separator != NULL ||
+		   spelling->date_format != NULL || spelling->timestamp_format != NULL;
+}
+
 /* The first option of that name, or NULL. */
 extern DefElem *sc_option_find(List *options, const char *name);
 

@@ -185,9 +185,13 @@ hint_title_lines(const ScReader *reader, const ScRecordView *record)
 	while (lineno < MOST_TITLE_LINES &&
 		   (at = memchr(at, '\n', end - at)) != NULL)
 	{
-		const char *stop = memchr(++at, '\n', end - at);
-		ScText line = {at, (stop != NULL ? stop : end) - at};
+		const char *stop;
+		ScText line;
 		Names names;
+
+		at++;
+		stop = memchr(at, '\n', end - at);
+		line = (ScText){at, (stop != NULL ? stop : end) - at};
 
 		lineno++;
 		if (count_fields(line, dialect->delimiter[0], dialect->quote) !=

@@ -27,6 +27,7 @@
 #define NO_COVERAGE
 #endif
 
+/* Unlike a bare vector, this is passed alike with and without AVX2. */
 typedef union Lanes
 {
 	__m512i all;
@@ -40,12 +41,12 @@ typedef union Lanes
 
 /* An intrinsic whose result has, in each lane i, the value of "expression". */
 #define LANEWISE(name, parameters, lane, expression)                          \
-	EMULATION __m512i name parameters                                         \
+	EMULATION Lanes name parameters                                           \
 	{                                                                         \
 		Lanes r;                                                              \
 		for (size_t i = 0; i < sizeof(r) / sizeof(r.lane[0]); i++)            \
 			r.lane[i] = (expression);                                         \
-		return r.all;                                                         \
+		return r;                                                             \
 	}
 
 /* One whose result is a mask, with the value of "condition" in each bit i. */
@@ -80,7 +81,7 @@ COMPARISON(cmplt_epu8_mask, a.u8[i] < b.u8[i])
 COMPARISON(cmpgt_epi8_mask, a.i8[i] > b.i8[i])
 /* clang-format on */
 
-EMULATION __m512i
+EMULATION Lanes
 mask_compress_epi8(Lanes r, uint64_t k, Lanes a)
 {
 	for (size_t i = 0, n = 0; i < 64; i++)
@@ -88,10 +89,10 @@ mask_compress_epi8(Lanes r, uint64_t k, Lanes a)
 		if ((k >> i) & 1)
 			r.u8[n++] = a.u8[i];
 	}
-	return r.all;
+	return r;
 }
 
-EMULATION __m512i
+EMULATION Lanes
 mask_expand_epi8(Lanes r, uint64_t k, Lanes a)
 {
 	for (size_t i = 0, n = 0; i < 64; i++)
@@ -99,13 +100,13 @@ mask_expand_epi8(Lanes r, uint64_t k, Lanes a)
 		if ((k >> i) & 1)
 			r.u8[i] = a.u8[n++];
 	}
-	return r.all;
+	return r;
 }
 
-static __m512i
+static Lanes
 loadu_si512(const void *src)
 {
-	__m512i v;
+	Lanes v;
 
 	memcpy(&v, src, sizeof(v));
 	return v;
@@ -128,24 +129,25 @@ const char *emulated_missing_feature = "";
 #undef _mm512_mask_blend_epi8
 #undef _mm512_srli_epi16
 
-#define _mm512_add_epi32(a, b) add_epi32(L(a), L(b))
-#define _mm512_alignr_epi64(a, b, n) alignr_epi64(L(a), L(b), n)
-#define _mm512_broadcast_i32x4(a) broadcast_i32x4(a)
+#define _mm512_add_epi32(a, b) add_epi32(L(a), L(b)).all
+#define _mm512_alignr_epi64(a, b, n) alignr_epi64(L(a), L(b), n).all
+#define _mm512_broadcast_i32x4(a) broadcast_i32x4(a).all
 #define _mm512_castsi512_si128(a) (L(a).quarter[0])
 #define _mm512_cmpeq_epi8_mask(a, b) cmpeq_epi8_mask(L(a), L(b))
 #define _mm512_cmpgt_epi8_mask(a, b) cmpgt_epi8_mask(L(a), L(b))
 #define _mm512_cmplt_epu8_mask(a, b) cmplt_epu8_mask(L(a), L(b))
-#define _mm512_cvtepu8_epi32(a) cvtepu8_epi32((Lanes){.quarter = {a}})
-#define _mm512_loadu_si512(src) loadu_si512(src)
-#define _mm512_mask_blend_epi8(k, a, b) mask_blend_epi8(k, L(a), L(b))
-#define _mm512_mask_compress_epi8(r, k, a) mask_compress_epi8(L(r), k, L(a))
-#define _mm512_mask_expand_epi8(r, k, a) mask_expand_epi8(L(r), k, L(a))
-#define _mm512_set1_epi32(n) set1_epi32(n)
-#define _mm512_set1_epi8(c) set1_epi8(c)
-#define _mm512_shuffle_epi8(a, b) shuffle_epi8(L(a), L(b))
-#define _mm512_srli_epi16(a, n) srli_epi16(L(a), n)
+#define _mm512_cvtepu8_epi32(a) cvtepu8_epi32((Lanes){.quarter = {a}}).all
+#define _mm512_loadu_si512(src) loadu_si512(src).all
+#define _mm512_mask_blend_epi8(k, a, b) mask_blend_epi8(k, L(a), L(b)).all
+#define _mm512_mask_compress_epi8(r, k, a)                                    \
+	mask_compress_epi8(L(r), k, L(a)).all
+#define _mm512_mask_expand_epi8(r, k, a) mask_expand_epi8(L(r), k, L(a)).all
+#define _mm512_set1_epi32(n) set1_epi32(n).all
+#define _mm512_set1_epi8(c) set1_epi8(c).all
+#define _mm512_shuffle_epi8(a, b) shuffle_epi8(L(a), L(b)).all
+#define _mm512_srli_epi16(a, n) srli_epi16(L(a), n).all
 #define _mm512_storeu_si512(dest, a) storeu_si512(dest, L(a))
-#define _mm512_subs_epu8(a, b) subs_epu8(L(a), L(b))
+#define _mm512_subs_epu8(a, b) subs_epu8(L(a), L(b)).all
 
 #define __builtin_cpu_supports(feature)                                       \
 	(strcmp(feature, emulated_missing_feature) != 0)

@@ -166,17 +166,11 @@ test_bounded_work(void)
 static void
 test_text_is_no_container(void)
 {
-	static const char *const lines[] = {"\n",
-										"P\n",
-										"PK\n",
-										"PK\3\4ab",
-										"BZh\n",
-										"(\n",
-										"BZh9\n",
-										"P*M\n",
-										"\xfd"
-										"7zXZ\n",
-										"BZh91AY&SY,text\n"};
+	static const char *const lines[] = {"\n",		  "P\n",
+										"PK\n",		  "PK\3\4ab",
+										"BZh\n",	  "(\n",
+										"BZh9\n",	  "P*M\n",
+										"\3757zXZ\n", "BZh91AY&SY,text\n"};
 
 	for (size_t i = 0; i < sizeof(lines) / sizeof(lines[0]); i++)
 		EXPECT(sc_magic_container(lines[i], strlen(lines[i])) ==

@@ -35,8 +35,10 @@ class Cluster:
         settings: Mapping[str, object] | None = None,
         *,
         primary: "Cluster | None" = None,
+        port: int = 5432,  # only names the socket, unless listen_addresses is set
     ) -> None:
         self.server = server
+        self.port = port
         self.directory = server_directory("simdcopy-")  # also holds the socket
         self.datadir = self.directory / "data"
         self.log_path = self.directory / "log"

@@ -38,7 +38,14 @@ static inline uint64_t
 sc_load(const char *source, size_t size)
 {
 	uint64_t word = 0;
+	uint16_t half;
 
+	/* GCC may pass a narrow load through the stack, where it stalls. */
+	if (size == 2 || size == 3)
+	{
+		memcpy(&half, source, 2);
+		return half | (size == 3 ? (uint64_t) (uint8_t) source[2] << 16 : 0);
+	}
 	memcpy(&word, source, size);
 	return word;
 }

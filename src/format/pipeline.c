@@ -173,6 +173,7 @@ void
 sc_pipeline_stop(ScPipeline *pipeline)
 {
 	sc_crew_dismiss(&pipeline->crew);
+	pipeline->relay.bypassed = true;
 }
 
 void

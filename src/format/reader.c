@@ -34,7 +34,7 @@ sc_reader_init(ScReader *reader, ScCopy *copy, CopyFromState cstate)
 	reader->cstate = cstate;
 	reader->context = cstate->copycontext;
 	reader->outer_errors = error_context_stack;
-	reader->from_client = cstate->copy_src == COPY_FRONTEND;
+	reader->from_client = copy->stmt->filename == NULL;
 
 	sc_pipeline_init(&reader->pipeline);
 	reader->pipeline.layout = &reader->layout;

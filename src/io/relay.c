@@ -26,6 +26,8 @@ relay_read(ScStream *stream, char *dest, size_t room, size_t *len)
 	size_t at = taken % relay->size;
 
 	*len = sc_min(sc_min(relay->written - taken, relay->size - at), room);
+	if (*len == 0 && relay->bypassed)
+		return stream->upstream->read(stream->upstream, dest, room, len);
 	if (*len == 0)
 		return is_final(status) ? status : SC_READ_LATER;
 

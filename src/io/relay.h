@@ -22,6 +22,7 @@ typedef struct ScRelay
 	_Atomic uint64_t written;
 	_Atomic uint64_t taken;
 	_Atomic ScReadStatus status; /* of the last read from upstream */
+	bool bypassed;				 /* is the backend the only thread left? */
 } ScRelay;
 
 /*

@@ -44,20 +44,29 @@ load(ScReader *reader, ScCopy *copy, CopyFromState cstate)
 	routine->CopyFromEnd(cstate);
 }
 
-/* Within PG_CATCH: throw the error again, with advice if we have any. */
+/* Within PG_CATCH: throw the error again, or one that explains it better. */
 static void
 rethrow_with_hint(ScReader *reader)
 {
+	int category = ERRCODE_TO_CATEGORY(geterrcode());
 	ErrorData *error;
-	const char *hint;
+	const char *hint = NULL;
 
-	if (!reader->interpreting || reader->options->strict)
+	if (reader->input == NULL ||
+		(category != ERRCODE_DATA_EXCEPTION &&
+		 category != ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION))
 		PG_RE_THROW();
 
 	MemoryContextSwitchTo(reader->context);
 	error = CopyErrorData();
 	FlushErrorState();
-	hint = sc_hint_for(reader, error);
+
+	/* Damage in a compressed file shows as bad rows before its checksum. */
+	sc_pipeline_stop(&reader->pipeline);
+	sc_input_blame_damage(reader->input);
+
+	if (reader->interpreting && !reader->options->strict)
+		hint = sc_hint_for(reader, error);
 	if (hint != NULL)
 		error->hint = pstrdup(hint);
 	ReThrowError(error);
@@ -97,7 +106,9 @@ sc_copy_from(ScCopy *copy)
 
 	sc_options_resolve(copy->options, copy->pstate);
 	cstate = BeginCopyFrom(copy->pstate, copy->rel, copy->where,
-						   stmt->filename, stmt->is_program, NULL,
+						   stmt->filename, stmt->is_program,
+						   sc_input_placeholder(stmt,
+												copy->options->compression),
 						   stmt->attlist, copy->options->for_core);
 
 	old = MemoryContextSwitchTo(cstate->copycontext);

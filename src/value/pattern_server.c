@@ -233,7 +233,7 @@ match_trimmed(const ScPattern *pattern, const char *text,
 	size_t len = strlen(text);
 	char *padded = palloc0(len + SC_PADDING);
 
-	memcpy(padded, text, len);
+	memcpy(padded, text, len + 1);
 	if (sc_pattern_match(pattern, padded, len, match, pieces))
 		return true;
 	while (len > 0 && scanner_isspace(padded[len - 1]))

@@ -151,12 +151,13 @@ make_separator(const char *text)
 }
 
 static ScCharacters
-database_characters(void)
+database_characters(bool trusted)
 {
-	if (GetDatabaseEncoding() == PG_UTF8)
+	if (pg_database_encoding_max_length() == 1)
+		return SC_CHARACTERS_BYTES;
+	if (trusted && GetDatabaseEncoding() == PG_UTF8)
 		return SC_CHARACTERS_UTF8;
-	return pg_database_encoding_max_length() == 1 ? SC_CHARACTERS_BYTES
-												  : SC_CHARACTERS_ASCII;
+	return SC_CHARACTERS_ASCII;
 }
 
 ScValueSettings *
@@ -168,7 +169,7 @@ sc_value_settings(const ScSpelling *spelling, bool trusted)
 		spelling = &usual_spelling;
 	*settings = (ScValueSettings){
 		.dates = sc_date_settings(spelling),
-		.characters = trusted ? database_characters() : SC_CHARACTERS_ASCII,
+		.characters = database_characters(trusted),
 		.extra_float_digits = extra_float_digits,
 		.bytea_output = bytea_output,
 		.respell_dates = spelling->date_format || spelling->timestamp_format,

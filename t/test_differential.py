@@ -28,7 +28,7 @@ CHUNK_SIZES = [0, 0, 1, 2, 3, 7, 64, 65]
 def tables(db):
     """The same table twice: a trigger sends the rows of the second through core's loop."""
     db.execute("""
-        CREATE TABLE batch (a text DEFAULT 'default', n int, b varchar(200));
+        CREATE TABLE batch (a text DEFAULT 'default', n int, b varchar(200), i serial);
         CREATE TABLE core (LIKE batch INCLUDING ALL);
         CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
         CREATE TRIGGER pass BEFORE INSERT ON core FOR EACH ROW EXECUTE FUNCTION pass()""")
@@ -72,7 +72,7 @@ def run_cases(db, tables, version, seed, count):
 
         def load(name):
             return db.load(table, data, f"FORMAT {name}, {options}".rstrip(", "),
-                           columns=columns, via=via)
+                           columns=columns, via=via, query=f"SELECT a, n, b FROM {table} ORDER BY i")
 
         expected = load(format)
         assert load(f"simd_{format}, strict") == expected, case
@@ -107,7 +107,8 @@ def test_many_batches(db, format, threads):
     data = db.copy_to("t", f"FORMAT {format}").data
     db.execute(f"TRUNCATE t; SET simdcopy.parallel = {threads}")
 
-    report = db.compare_from("t", data, format, via="file").report
+    report = db.compare_from("t", data, format, via="file",
+                             query="SELECT * FROM t ORDER BY n").report
     assert (report.threads, report.slow_values, report.bytes) == (threads, 0, len(data))
 
     db.set("simdcopy.accelerate", "off")

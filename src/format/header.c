@@ -292,8 +292,9 @@ sc_read_header(ScReader *reader)
 		match_by_name(reader, header_names(reader, found));
 	else if (options->match_by_name)
 	{
-		/* Empty input: no column is written, and no default is needed. */
+		/* Empty input names no column, and has no row either. */
 		sc_copy_require_columns(reader->copy, NIL);
+		sc_plan_columns(reader, NIL);
 	}
 	reader->interpreting = false;
 

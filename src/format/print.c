@@ -63,25 +63,67 @@ syntax_of(const ScPrintStyle *style)
 	return syntax;
 }
 
-/* Copy GLANCE bytes, and tell whether the first len need no second look. */
 static SC_ALWAYS_INLINE bool
-copy_if_harmless(const Syntax *syntax, const char *text, size_t len,
-				 char *dest)
+is_harmless(const Syntax *syntax, Lanes bytes, size_t len)
 {
 	static const int8_t window[2 * GLANCE] = {-1, -1, -1, -1, -1, -1, -1, -1,
 											  -1, -1, -1, -1, -1, -1, -1, -1};
-	Lanes bytes;
 	Words wanted;
 	Words special;
 
-	memcpy(&bytes, text, GLANCE);
-	memcpy(dest, &bytes, GLANCE);
 	memcpy(&wanted, window + GLANCE - len, GLANCE);
 	special = (Words) (bytes == syntax->separator) |
 			  (Words) (bytes == syntax->protector) |
 			  (Words) (bytes - FIRST_HARMLESS > syntax->harmless_span);
 	special &= wanted;
 	return (special[0] | special[1]) == 0;
+}
+
+/* Copy a padded text of up to GLANCE bytes.  Does it need no second look? */
+static SC_ALWAYS_INLINE bool
+copy_padded(const Syntax *syntax, const char *text, size_t len, char *dest)
+{
+	Lanes bytes;
+
+	memcpy(&bytes, text, GLANCE);
+	memcpy(dest, &bytes, GLANCE);
+	return is_harmless(syntax, bytes, len);
+}
+
+static SC_ALWAYS_INLINE uint64_t
+copy_piece(const char *text, size_t offset, size_t width, char *dest)
+{
+	uint64_t piece = 0;
+
+	memcpy(&piece, text + offset, width);
+	memcpy(dest + offset, &piece, width);
+	return piece;
+}
+
+/* The same without padding, in pieces that may overlap. */
+static SC_ALWAYS_INLINE bool
+copy_unpadded(const Syntax *syntax, const char *text, size_t len, char *dest)
+{
+	Words pieces = {0, 0};
+
+	if (len >= 8)
+	{
+		pieces = (Words){copy_piece(text, 0, 8, dest),
+						 copy_piece(text, len - 8, 8, dest)};
+		return is_harmless(syntax, (Lanes) pieces, 16);
+	}
+	if (len >= 4)
+	{
+		pieces[0] = copy_piece(text, 0, 4, dest) |
+					copy_piece(text, len - 4, 4, dest) << 32;
+		return is_harmless(syntax, (Lanes) pieces, 8);
+	}
+	if (len == 0)
+		return true;
+	pieces[0] = copy_piece(text, 0, 1, dest) |
+				copy_piece(text, len / 2, 1, dest) << 8 |
+				copy_piece(text, len - 1, 1, dest) << 16;
+	return is_harmless(syntax, (Lanes) pieces, 3);
 }
 
 /* Print a value of fixed size or with a 1-byte header; the payload is padded.
@@ -94,7 +136,7 @@ print_small(ScPrinter *printer, const Syntax *syntax,
 	if (column->method == SC_PRINT_VERBATIM)
 	{
 		if (sc_likely(size <= GLANCE && size != syntax->like_null_len &&
-					  copy_if_harmless(syntax, payload, size, dest)))
+					  copy_padded(syntax, payload, size, dest)))
 			return dest + size;
 		return sc_print_text(printer, column, payload, size, dest);
 	}
@@ -179,6 +221,10 @@ print_unpadded(ScPrinter *printer, const Syntax *syntax,
 	else if (column->len == -1 && sc_stored_is_short(stored))
 	{
 		size = sc_stored_size(stored) - 1;
+		if (column->method == SC_PRINT_VERBATIM && size <= GLANCE &&
+			size != syntax->like_null_len &&
+			copy_unpadded(syntax, stored + 1, size, dest))
+			return dest + size;
 		memcpy(payload, stored + 1, size);
 	}
 	else

@@ -81,7 +81,8 @@ def test_settings_and_declined_values(db):
         CREATE TABLE t AS SELECT *, jsonb_build_object('a', m) r, ARRAY[m, NULL] s, 'so,so'::mood u,
             1::positive v, m::name w, '"'::"char" x, point(a, b) y, '1.2.3.4'::inet z,
             '0:0:0:0:0:1'::macaddr mac FROM ({TYPED} LIMIT 30) _;
-        INSERT INTO t (e, g, h, j, k) VALUES ('NaN', 'NaN', 'infinity', '1000-01-01 BC', 'epoch')""")
+        INSERT INTO t (e, g, h, j, k)
+            VALUES ('NaN', 'NaN', 'infinity', '1000-01-01 BC', 'epoch')""")
     for setting in ("TimeZone = 'Asia/Kathmandu'", "DateStyle = German", "DateStyle = Postgres",
                     "extra_float_digits = -2", "bytea_output = escape"):
         db.execute(f"SET {setting}")
@@ -100,8 +101,10 @@ def test_setting_changed_by_the_query(db, name, value):
 
 def test_dropped_missing_and_generated_columns(db):
     db.execute("""
-        CREATE TABLE t (a int2, gone text, b int8, c text, g int GENERATED ALWAYS AS (a * 2) STORED);
-        INSERT INTO t SELECT n, repeat('g', n * 5), nullif(n % 3, 0), n FROM generate_series(1, 40) n;
+        CREATE TABLE t (a int2, gone text, b int8, c text,
+                        g int GENERATED ALWAYS AS (a * 2) STORED);
+        INSERT INTO t SELECT n, repeat('g', n * 5), nullif(n % 3, 0), n
+            FROM generate_series(1, 40) n;
         ALTER TABLE t DROP gone, ADD d int DEFAULT 7, ADD e text DEFAULT 'x,y', ADD f date,
             ADD h uuid DEFAULT md5('')::uuid, ADD i jsonb DEFAULT '[1, 2]';
         INSERT INTO t (a, d, e) SELECT n, nullif(n % 2, 0), 'new' FROM generate_series(1, 40) n;
@@ -132,7 +135,8 @@ def test_toast(db, method):
     insert(db, "t", ["".join(rng.choices(PIECES, k=period)) * (size // period)
                      for period in (1, 2, 3, 5, 17, 400) for size in (900, 3000, 30000)])
     db.execute("""
-        CREATE TABLE u (n int2, a text, b bytea, c text); ALTER TABLE u ALTER c SET STORAGE EXTERNAL;
+        CREATE TABLE u (n int2, a text, b bytea, c text);
+        ALTER TABLE u ALTER c SET STORAGE EXTERNAL;
         INSERT INTO u SELECT 1, a, convert_to(a, 'UTF8'), left(a, 5000) FROM t""")
     assert db.value(f"SELECT bool_or(pg_column_compression(a) = '{method}') FROM u")
     for format in FORMATS:
@@ -183,7 +187,8 @@ def test_refusals(db):
     for source, options in [
             ("t (a)", "FORCE_QUOTE (b)"), ("t", "FORCE_QUOTE (z)"), ("t", "FORCE_QUOTE (a, a)"),
             ("(TABLE t)", "FORCE_QUOTE (z)"), ("t", "FORCE_NULL (a)"), ("t", "HEADER match"),
-            ("(SELECT 1 INTO x)", ""), ("(DELETE FROM t)", ""), ("(INSERT INTO idle VALUES (1))", ""),
+            ("(SELECT 1 INTO x)", ""), ("(DELETE FROM t)", ""),
+            ("(INSERT INTO idle VALUES (1))", ""),
             ("(INSERT INTO echo VALUES (1) RETURNING a)", ""), ("(SELECT nothing)", "QUOTE 'ab'"),
             ("(MERGE INTO t USING idle ON true WHEN MATCHED THEN DELETE)", ""),
             ("(MERGE INTO t USING idle ON true WHEN MATCHED THEN DELETE)", "QUOTE 'ab'")]:
@@ -223,6 +228,11 @@ def test_nested_copy_and_cached_plans(db):
     assert outcome.data == b"".join(b"%da\\n2\\n\n" % n for n in (1, 2, 3))
 
 
+def test_query_that_adds_an_exit_callback(db):
+    outcome = db.copy_to("(SELECT pg_backup_start('x', true) IS NOT NULL)", "FORMAT simd_csv")
+    assert (outcome.error, outcome.data) == (None, b"t\n")
+
+
 def test_parallel_plan(db):
     db.execute("""
         CREATE TABLE t WITH (parallel_workers = 2) AS SELECT generate_series(1, 5000) a;
@@ -244,7 +254,8 @@ def test_progress_and_statistics(db):
         assert outcome.data.endswith(b" 4\n")
     assert db.value("SELECT progress()") is None
 
-    counters = "SELECT seq_scan, seq_tup_read FROM pg_stat_xact_all_tables WHERE relid = 't'::regclass"
+    counters = """SELECT seq_scan, seq_tup_read FROM pg_stat_xact_all_tables
+                  WHERE relid = 't'::regclass"""
     with db.conn.transaction():
         (scans, tuples), = db.rows(counters)
         db.copy_to("t", "FORMAT simd_csv")
@@ -266,6 +277,12 @@ def test_temporary_tables_and_materialized_views(db, pg_version):
     db.execute(f"CREATE TEMP TABLE t AS {TYPED}; CREATE MATERIALIZED VIEW v AS {TYPED}")
     db.compare_to("t", "csv")
     assert bool(db.compare_to("v", "csv").error) == (pg_version < 18)
+
+
+@pytest.mark.large
+def test_row_too_long_for_a_message(db):
+    outcome = db.copy_to("(SELECT v, v, v FROM repeat('a', 400000000) v)", "FORMAT simd_csv")
+    assert (outcome.error.sqlstate, outcome.data) == ("54000", b"")
 
 
 @pytest.mark.large

@@ -60,8 +60,8 @@ def test_full_disk(big, source):
     assert holdings(big) == before
 
 
-@pytest.mark.parametrize("program", ["head -c 200000 > /dev/null", "exit 3", "cat > /dev/null; exit 4",
-                                     "no-such-program 2> /dev/null"])
+@pytest.mark.parametrize("program", ["head -c 200000 > /dev/null", "exit 3",
+                                     "cat > /dev/null; exit 4", "no-such-program 2> /dev/null"])
 def test_program_that_fails_or_stops_reading(big, program):
     before = holdings(big)
     expected = big.attempt(f"COPY t TO PROGRAM '{program}' (FORMAT csv)")
@@ -70,8 +70,8 @@ def test_program_that_fails_or_stops_reading(big, program):
 
 
 def test_program_does_not_inherit_ignored_sigpipe(db):
-    error = db.attempt("COPY (SELECT WHERE false) TO PROGRAM 'kill -PIPE $$' (FORMAT simd_csv)").error
-    assert "signal 13" in error.detail
+    outcome = db.attempt("COPY (SELECT WHERE false) TO PROGRAM 'kill -PIPE $$' (FORMAT simd_csv)")
+    assert "signal 13" in outcome.error.detail
 
 
 @pytest.mark.parametrize("before, verb", [
@@ -113,6 +113,14 @@ def test_timeout_while_compressing(big):
     assert outcome.error.sqlstate == "57014" and holdings(big) == before
 
 
+def test_terminate_while_helpers_compress(big, connect):
+    big.conn.pgconn.send_query(f"""COPY (SELECT md5(generate_series(1, 1000000000)::text))
+                                   TO '/dev/null' ({THREADED}, COMPRESSION 'zstd')""".encode())
+    wait_for(lambda: len(os.listdir(f"/proc/{big.pid}/task")) == 3)
+    assert connect().value(f"SELECT pg_terminate_backend({big.pid}, 20000)")
+    wait_for(lambda: is_gone(big.pid))
+
+
 @pytest.mark.parametrize("how", ["vanish", "terminate", "cancel"])
 def test_client_that_stops_reading(big, connect, how):
     watcher = connect()
@@ -141,9 +149,11 @@ def test_client_that_stops_reading(big, connect, how):
 
 def test_rows_of_a_slow_query_are_not_held_back(db):
     path = db.file()
-    query = "SELECT repeat('x', 99), pg_sleep(CASE n WHEN 200 THEN 60 END) FROM generate_series(1, 200) n"
+    statement = f"""COPY (SELECT repeat('x', 99), pg_sleep(CASE n WHEN 200 THEN 60 END)
+                          FROM generate_series(1, 200) n)
+                    TO PROGRAM 'cat > {path}' (FORMAT simd_csv)"""
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(db.execute, f"COPY ({query}) TO PROGRAM 'cat > {path}' (FORMAT simd_csv)")
+        running = pool.submit(db.execute, statement)
         wait_for(lambda: path.exists() and path.stat().st_size > 10000)
         db.conn.cancel()
         assert running.exception(timeout=20).sqlstate == "57014"

@@ -40,12 +40,14 @@ def test_partitions(db):
         CREATE TABLE high PARTITION OF rest DEFAULT;
         INSERT INTO t SELECT n, 'v,' || n, date '2000-01-01' + n FROM generate_series(0, 2999) n;
         ALTER TABLE t ADD later text DEFAULT 'old';
-        CREATE TABLE childless (k int) PARTITION BY LIST (k); SET simdcopy.debug_chunk_size = 200""")
+        CREATE TABLE childless (k int) PARTITION BY LIST (k);
+        SET simdcopy.debug_chunk_size = 200""")
     for columns in ("k, v, d, later", "d, k"):
         options = "HEADER, FORCE_QUOTE (k)"
         expected = export(db, f"(SELECT {columns} FROM t ORDER BY k)", f"csv, {options}")
         for threads in (1, 3):
-            assert export(db, f"t ({columns})", f"simd_csv, PARALLEL {threads}, {options}") == expected
+            db.set("simdcopy.parallel", threads)
+            assert export(db, f"t ({columns})", f"simd_csv, {options}") == expected
             assert (db.last_copy().rows, db.last_copy().threads) == (3000, threads)
     assert export(db, "childless", "simd_text, HEADER") == b"k\n"
 
@@ -83,14 +85,16 @@ def test_compression(db, server_dir, tool, suffix):
 
     db.set("simdcopy.accelerate", "on")
     for target, options in [(f"'{path}'", "simd_csv, COMPRESSION 'none'"), (f"'{path}'", "csv"),
-                            (f"'{path}'", "simd_csv, STRICT"), (f"PROGRAM 'cat > {path}'", "simd_csv")]:
+                            (f"'{path}'", "simd_csv, STRICT"),
+                            (f"PROGRAM 'cat > {path}'", "simd_csv")]:
         db.execute(f"COPY t TO {target} (FORMAT {options}, HEADER)")
         assert db.last_copy().handled and path.read_bytes() == expected
 
 
 def test_row_longer_than_a_frame(db):
-    db.execute("""CREATE TABLE t AS SELECT repeat(n::text, CASE n % 100 WHEN 0 THEN 90000 ELSE 50 END)
-                  FROM generate_series(1, 450) n; SET simdcopy.debug_chunk_size = 500""")
+    db.execute("""
+        CREATE TABLE t AS SELECT repeat(n::text, CASE n % 100 WHEN 0 THEN 90000 ELSE 50 END)
+        FROM generate_series(1, 450) n; SET simdcopy.debug_chunk_size = 500""")
     expected = export(db, "t", "text")
     assert unpack("lz4", export(db, "t", "simd_text, COMPRESSION 'lz4', PARALLEL 3")) == expected
     assert export(db, "t", "simd_text, PARALLEL 3") == expected
@@ -109,9 +113,7 @@ def test_bad_options(db, options, message):
 @pytest.mark.parametrize("chunk", [1, 3000])
 def test_threads_change_nothing(db, chunk):
     db.execute(f"""
-        CREATE TABLE t AS SELECT *, CASE n % 900 WHEN 0 THEN repeat(u::text, 300) END toasted,
-            CASE n % 1100 WHEN 0 THEN 1e200 END::numeric big, CASE n WHEN 2900 THEN '東' END bad
-        FROM ({ROWS}) _ WITH NO DATA;
+        CREATE TABLE t (n int, u uuid, t text, f float8, toasted text, big numeric, bad text);
         ALTER TABLE t ALTER toasted SET STORAGE EXTERNAL;
         INSERT INTO t SELECT *, CASE n % 900 WHEN 0 THEN repeat(u::text, 300) END,
             CASE n % 1100 WHEN 0 THEN 1e200 END, CASE n WHEN 2900 THEN '東' END FROM ({ROWS}) _;
@@ -124,7 +126,8 @@ def test_threads_change_nothing(db, chunk):
 
 
 def test_threads_start_only_where_they_help(db):
-    db.execute(f"CREATE TABLE t AS SELECT *, to_jsonb(n) j FROM ({ROWS}) _; SET simdcopy.parallel = 4")
+    db.execute(f"CREATE TABLE t AS SELECT *, to_jsonb(n) j FROM ({ROWS}) _")
+    db.set("simdcopy.parallel", 4)
     assert db.compare_to("t (n, u, t)", "csv").report.threads == 1
     db.set("simdcopy.debug_chunk_size", 100)
     assert db.compare_to("t", "csv").report.threads == 1
@@ -169,7 +172,8 @@ def test_first_value_survives_a_round_trip(db, format, start, encoding):
 @pytest.mark.parametrize("delimiter, encoding", [("~|~", "UTF8"), ("§", "UTF8"), ("§", "LATIN1"),
                                                  ("--", "UTF8"), ("<<<<>>>>", "UTF8")])
 def test_long_delimiters(db, format, delimiter, encoding):
-    texts = ["a", delimiter, "a" + delimiter[:-1], delimiter[1:] + "©", None, "long " * 9 + delimiter]
+    texts = ["a", delimiter, "a" + delimiter[:-1], delimiter[1:] + "©", None,
+             "long " * 9 + delimiter]
     options = f"{format}, DELIMITER {literal(delimiter)}, ENCODING '{encoding}'"
     data = export(db, values(db, *texts), options)
     assert data.startswith(f"a{delimiter}".encode(encoding))

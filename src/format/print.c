@@ -197,7 +197,7 @@ end_row(ScPrintBuffer *out, const ScPrintPlan *plan, char *dest)
 
 	if (plan->style.framed)
 	{
-		uint32_t len = (uint32_t) ((size_t) (dest - row) - sizeof(len));
+		uint32_t len = sc_print_frame((size_t) (dest - row) - sizeof(len));
 
 		memcpy(row, &len, sizeof(len));
 	}

@@ -132,6 +132,14 @@ typedef struct ScPrinter
 	const char **values;	/* scratch space for plan->ncolumns pointers */
 } ScPrinter;
 
+/* What precedes a framed row.  No message can hold one that is cut off here.
+ */
+static inline uint32_t
+sc_print_frame(size_t row_len)
+{
+	return (uint32_t) sc_min(row_len, UINT32_MAX);
+}
+
 /* Choose the methods of the columns in plan->order, and complete the plan. */
 extern void sc_print_prepare(ScPrintPlan *plan);
 

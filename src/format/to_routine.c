@@ -27,7 +27,7 @@ replace_line_start(ScPrinter *printer, size_t removed, const char *bytes,
 	ScPrintBuffer *out = printer->out;
 	size_t start = printer->plan->style.framed ? sizeof(uint32) : 0;
 	size_t kept = out->len - start - removed;
-	uint32 line_len = (uint32) (len + kept);
+	uint32 line_len = sc_print_frame(len + kept);
 
 	if (start + len + kept > out->room)
 		printer->host->resize(printer->host, out, start + len + kept);

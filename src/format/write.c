@@ -5,9 +5,9 @@
  *
  * Helper threads read a writer's memory until they are joined.  A FATAL error
  * runs no PG_CATCH block but frees the transaction's memory, so a writer lives
- * outside of that, and is on a list that is gone through at exit.  (A query
- *may register exit callbacks of its own, which rules out
- *PG_ENSURE_ERROR_CLEANUP.)
+ * outside of that, and is on a list that is gone through at exit.
+ * PG_ENSURE_ERROR_CLEANUP would fail on a query that adds an exit callback of
+ * its own, as pg_backup_start() does.
  *
  *-------------------------------------------------------------------------
  */

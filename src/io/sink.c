@@ -202,8 +202,7 @@ send_message(ScSink *sink, const char *data, size_t len)
 		if (sink->failing)
 			return;
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("row of %zu bytes is too long to send to the client",
-					   len),
+				errmsg("row is too long to send to the client"),
 				errhint("Write it to a file, or use the COMPRESSION option."));
 	}
 	pq_putmessage(COPY_DATA, data, len);

@@ -3,8 +3,8 @@
  * sink_program.c
  *	  The program of COPY TO PROGRAM.
  *
- * Core uses popen(), but pclose() waits for the program come what may. Knowing
- * the process lets us serve interrupts while we wait, and give up on it.
+ * Core uses popen(), but pclose() waits for the program come what may.  We
+ * know the process, so we can serve interrupts meanwhile, and give up on it.
  *
  *-------------------------------------------------------------------------
  */

@@ -5,7 +5,7 @@
  *
  * A heap scan decides for a whole page at once which tuples are visible, and
  * takes its predicate locks then.  So when it has returned the first of them
- *we take the others from its list, and move it on to the last.
+ * we take the others from its list, and move it on to the last.
  *
  *-------------------------------------------------------------------------
  */

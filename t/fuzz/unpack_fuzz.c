@@ -4,7 +4,7 @@
  *	  Our decompression of varlenas, against a plain pglz decoder and liblz4.
  *
  * The input is the compressed stream.  It is tried with the size that it
- *really has, and with the sizes next to that.
+ * really has, and with wrong ones.
  *
  *-------------------------------------------------------------------------
  */

@@ -39,7 +39,7 @@ def test_psql(database, server_dir):
         COPY t FROM STDIN (FORMAT simd_text);\n-1\tinline\n\\.
         {HANDLED};""", db.dbname).split() == ["t"] * 3
     assert (server_dir / "out").read_bytes() == expected
-    assert db.rows("TABLE t") == [*ROWS, (-1, "inline")]
+    assert db.rows("TABLE t ORDER BY a") == [(-1, "inline"), *ROWS]
 
 
 def test_psycopg(db):
@@ -57,7 +57,7 @@ def test_psycopg(db):
 
     with cursor.copy("COPY t TO STDOUT (FORMAT simd_text)") as copy:
         copy.set_types(["int4", "text"])
-        assert list(copy.rows()) == ROWS
+        assert sorted(copy.rows()) == ROWS
     assert db.last_copy().handled
 
 
@@ -80,13 +80,13 @@ def test_jdbc(server, cleanup):
     java = run(["java", "-XX:TieredStopAtLevel=1", "-cp", JDBC_DRIVER,
                 ROOT / "t/clients/RoundTrip.java"], env={"JDBC_URL": url}, stdin=data)
     assert java.stderr.splitlines()[-2:] == [f"rows {len(ROWS)}, handled true"] * 2
-    assert java.stdout == data
-    assert db.rows("TABLE t") == ROWS
+    assert java.stdout == db.copy_to("t", "FORMAT csv").data.decode()
+    assert db.rows("TABLE t ORDER BY a") == ROWS
 
 
 def assert_restored(cluster, dbname):
     with Session(cluster, dbname) as db:
-        assert db.rows("TABLE t") == ROWS
+        assert db.rows("TABLE t ORDER BY a") == ROWS
         assert db.compare_to("t", "csv").report.handled  # so it was loaded automatically
 
 
@@ -129,8 +129,10 @@ def test_pg_upgrade(server, new_cluster, cleanup):
     new.stop()
     if checksums:
         new.run("pg_checksums", "--disable", "--no-sync", new.datadir, as_server=True)
-    new.run("pg_upgrade", "--no-sync", "-b", server.bindir, "-d", old.datadir, "-D", new.datadir,
-            as_server=True)
+    upgrade = new.run("pg_upgrade", "--no-sync", "-b", server.bindir, "-d", old.datadir,
+                      "-D", new.datadir, as_server=True, check=False)
+    logs = [log.read_text()[-800:] for log in new.datadir.glob("pg_upgrade_output.d/*/log/*")]
+    assert upgrade.returncode == 0, "\n".join([upgrade.stdout, *logs])
     new.start()
     assert_restored(new, "postgres")
 

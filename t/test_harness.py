@@ -36,3 +36,4 @@ def test_a_dead_backend_is_noticed(new_cluster):
     with Session(cluster) as victim:
         os.kill(victim.pid, signal.SIGKILL)
     assert "signal 9" in wait_for(lambda: LogWatch(cluster).trouble(allow_kill=False))
+    cluster.wait_until_ready()

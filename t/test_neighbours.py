@@ -126,7 +126,8 @@ def check_routed(db, hidden_rows):
 
 @pytest.mark.parametrize("first", [False, None], ids=["last", "autoloaded"])  # it must be first
 def test_citus(beside, first):
-    db = beside("citus", first, {"citus.shard_count": 4, "citus.enable_statistics_collection": 0})
+    db = beside("citus", first, {"citus.shard_count": 4, "citus.enable_statistics_collection": 0,
+                                 "max_prepared_transactions": 20})
     db.execute("SELECT create_distributed_table('t', 'a')")
     check_routed(db, "SELECT sum(result::int) FROM run_command_on_shards('t',"
                      " 'SELECT count(*) FROM %s')")

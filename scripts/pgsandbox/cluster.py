@@ -87,9 +87,12 @@ class Cluster:
 
     def start(self) -> None:
         """Start the server, and wait until it takes connections."""
+        # Even if this process is killed outright, the server does not outlive it.
+        tether = ["setpriv", "--pdeathsig", "QUIT"] if shutil.which("setpriv") else []
+        postgres = self.server.bindir / "postgres"
         with open(self.log_path, "a") as log:
             self.postmaster = spawn(
-                [*self.server.wrapper, self.server.bindir / "postgres", "-D", self.datadir],
+                [*tether, *self.server.wrapper, postgres, "-D", self.datadir],
                 env=self.server.env, cwd=self.directory, as_server=True, output=log.fileno())
         self.wait_until_ready()
 

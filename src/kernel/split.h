@@ -3,12 +3,12 @@
  * split.h
  *	  Find the fields and records of a buffer.
  *
- * Each block becomes a few masks, whatever it holds:
+ * Each block becomes a few masks, whatever it holds ($ is an LF):
  *
- * text         7,"a,b",x\n8,"c""d",\n
- * inside       ..1111... ...11.11... .
- * separators   .1.....1. 1.1......1 1
- * ends         ......... 1......... 1
+ *	text         7,"a,b",x$8,"c""$d",$
+ *	shielded     ..1111......11.111...
+ *	separators   .1.....1.1.1.......11
+ *	ends         .........1..........1
  *
  * and the set bits of the masks become the entries of ScSplit.  Nothing looks
  * ahead: a CRLF or a long delimiter is recognized at its last byte.  So a call
@@ -23,7 +23,7 @@
 
 /*
  * After so many blocks, a field is expected to go on.  Guessing any sooner
- * costs ordinary prose more in mispredicted branches than it saves.
+ * would put a branch that is hard to predict in the way of ordinary prose.
  */
 #define LONG_FIELD_BLOCKS 4
 

@@ -184,7 +184,8 @@ test_pairs_at_edges(const ScDialect *dialect)
 		Buffer b = {0};
 
 		append_run(&b, place == 0 ? dialect->quote : 'a', 1);
-		append_run(&b, 'a', at - 2);
+		/* The letter decides which garbage follows the input. */
+		append_run(&b, (char) ('A' + random_below(26)), at - 2);
 		append_run(&b, place == 1 ? dialect->terminator : 'a', 1);
 		append_special(&b, dialect, pair / NSPECIALS);
 		append_special(&b, dialect, pair % NSPECIALS);
@@ -236,6 +237,7 @@ test_pairs_in_long_fields(const ScDialect *dialect)
 		append_run(&b, 'a', random_below(2) * 130);
 		append_run(&b, dialect->terminator, 1);
 		check_split(dialect, b.data, b.len, MAX_INPUT, 1);
+		check_decode(dialect, b.data, b.len);
 	}
 }
 

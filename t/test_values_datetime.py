@@ -282,6 +282,7 @@ def odd_abbreviations(server):
 
 def test_timezone_abbreviations(db, odd_abbreviations):
     values = ["2024-01-05 10:00:00Z", "2024-01-05 10:00:00 UTC", "2024-01-05T10:00:00"]
+    db.set("TimeZone", "Asia/Tokyo")
     table_of(db, "timestamptz")
     assert compare_in(db, values) == 0
     db.set("timezone_abbreviations", "Odd")

@@ -207,7 +207,8 @@ static void
 begin_frame(Decompressor *self)
 {
 	ScDamage *damage = &self->damage;
-	ScMagic magic = sc_magic_container(self->intake.next, self->intake.len);
+	ScMagic magic = sc_magic_container(self->intake.next, self->intake.len,
+									   false);
 	ScCompression codec = codec_of(magic);
 
 	if (magic == SC_MAGIC_UNDECIDED)

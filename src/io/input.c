@@ -94,20 +94,19 @@ sc_input_open(CopyFromState cstate, ScCompression compression, bool forgiving)
 /* Read until the first bytes are known to have a signature, or none. */
 static ScMagic
 sniff(ScInput *input, ScLookahead *start,
-	  ScMagic (*classify)(const char *data, size_t len))
+	  ScMagic (*classify)(const char *data, size_t len, bool ended))
 {
-	ScMagic magic;
+	ScIntake *first = &start->intake;
+	ScMagic magic = classify(first->next, first->len, false);
 
-	while ((magic = classify(start->intake.next, start->intake.len)) ==
-		   SC_MAGIC_UNDECIDED)
+	while (magic == SC_MAGIC_UNDECIDED)
 	{
-		ScReadStatus status = sc_intake_fill(&start->intake,
-											 start->stream.upstream);
+		ScReadStatus status = sc_intake_fill(first, start->stream.upstream);
 
 		if (status == SC_READ_LATER)
 			sc_input_wait(input);
-		else if (status != SC_READ_DATA)
-			break;
+		magic = classify(first->next, first->len,
+						 status == SC_READ_END || status == SC_READ_FAILED);
 	}
 	return magic;
 }
@@ -115,12 +114,10 @@ sniff(ScInput *input, ScLookahead *start,
 static bool
 is_compressed(ScInput *input)
 {
-	ScMagic magic;
-
 	if (input->compression != SC_COMPRESSION_AUTO)
 		return input->compression != SC_COMPRESSION_NONE;
-	magic = sniff(input, &input->raw_start, sc_magic_container);
-	return magic != SC_MAGIC_NONE && magic != SC_MAGIC_UNDECIDED;
+	return sniff(input, &input->raw_start, sc_magic_container) !=
+		   SC_MAGIC_NONE;
 }
 
 static ScLookahead *
@@ -142,7 +139,8 @@ static bool
 is_utf16(const ScInput *input, const ScIntake *first)
 {
 	return input->encoding.id == PG_UTF8 ||
-		   memchr(first->next, '\0', (size_t) 2 * UTF16_MARK_SIZE) != NULL;
+		   memchr(first->next, '\0', Min(first->len, 2 * UTF16_MARK_SIZE)) !=
+			   NULL;
 }
 
 /* Drop a byte-order mark, and stack the layer that it calls for. */

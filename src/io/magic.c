@@ -41,6 +41,8 @@ static const Signature marks[] = {
 	{SC_MAGIC_UTF32, 4, "\0\0\xfe\xff", ""},
 	{SC_MAGIC_UTF16LE, 4, "\xff\xfe", "\0\0\xff\xff"},
 	{SC_MAGIC_UTF16BE, 4, "\xfe\xff", "\0\0\xff\xff"},
+	{SC_MAGIC_UTF16LE, 2, "\xff\xfe", ""},
+	{SC_MAGIC_UTF16BE, 2, "\xfe\xff", ""},
 	{SC_MAGIC_NONE, 0, "", ""},
 };
 /* clang-format on */
@@ -59,23 +61,24 @@ agrees(const Signature *signature, const char *data, size_t len)
 
 /* Each table ends in a signature that agrees with anything. */
 static ScMagic
-first_match(const Signature *signature, const char *data, size_t len)
+first_match(const Signature *signature, const char *data, size_t len,
+			bool ended)
 {
-	while (!agrees(signature, data, len))
+	while (!agrees(signature, data, len) || (ended && len < signature->len))
 		signature++;
 	return len >= signature->len ? signature->magic : SC_MAGIC_UNDECIDED;
 }
 
 ScMagic
-sc_magic_container(const char *data, size_t len)
+sc_magic_container(const char *data, size_t len, bool ended)
 {
-	return first_match(containers, data, len);
+	return first_match(containers, data, len, ended);
 }
 
 ScMagic
-sc_magic_mark(const char *data, size_t len)
+sc_magic_mark(const char *data, size_t len, bool ended)
 {
-	return first_match(marks, data, len);
+	return first_match(marks, data, len, ended);
 }
 
 const char *

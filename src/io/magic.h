@@ -32,10 +32,11 @@ typedef enum ScMagic
 	SC_MAGIC_UTF32
 } ScMagic;
 
-extern ScMagic sc_magic_container(const char *data, size_t len);
+/* Nothing is left undecided if the input has ended after these bytes. */
+extern ScMagic sc_magic_container(const char *data, size_t len, bool ended);
 
-/* A UTF-16 mark is reported only once the unit after it is there too. */
-extern ScMagic sc_magic_mark(const char *data, size_t len);
+/* A UTF-16 mark stays undecided until the unit after it is there too. */
+extern ScMagic sc_magic_mark(const char *data, size_t len, bool ended);
 
 /* The usual name of a container. */
 extern const char *sc_magic_name(ScMagic magic);

@@ -173,9 +173,10 @@ test_text_is_no_container(void)
 										"\3757zXZ\n", "BZh91AY&SY,text\n"};
 
 	for (size_t i = 0; i < sizeof(lines) / sizeof(lines[0]); i++)
-		EXPECT(sc_magic_container(lines[i], strlen(lines[i])) ==
+		EXPECT(sc_magic_container(lines[i], strlen(lines[i]), false) ==
 			   SC_MAGIC_NONE);
-	EXPECT(sc_magic_container("BZh9", 4) == SC_MAGIC_UNDECIDED);
+	EXPECT(sc_magic_container("BZh9", 4, false) == SC_MAGIC_UNDECIDED);
+	EXPECT(sc_magic_container("BZh9", 4, true) == SC_MAGIC_NONE);
 }
 
 int

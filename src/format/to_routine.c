@@ -70,8 +70,8 @@ protect_first_value(ScPrinter *printer)
 	const char *line = printer->out->data + start;
 	size_t len = printer->out->len - start;
 
-	if (sc_magic_mark(line, len) == SC_MAGIC_NONE &&
-		sc_magic_container(line, len) == SC_MAGIC_NONE)
+	if (sc_magic_mark(line, len, false) == SC_MAGIC_NONE &&
+		sc_magic_container(line, len, false) == SC_MAGIC_NONE)
 		return;
 
 	if (dialect->protection == SC_PROTECT_NOTHING)

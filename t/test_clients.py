@@ -122,6 +122,8 @@ def test_pg_upgrade(server, new_cluster, cleanup):
     with Session(old) as db:
         db.execute("CREATE EXTENSION simdcopy")
         fill(db)
+        # Debian's 15.20 gives every column an option, pg_attver, that 18.6 will not restore.
+        db.execute("UPDATE pg_attribute SET attoptions = NULL WHERE attrelid = 't'::regclass")
     old.stop()
 
     new = new_cluster(server=cleanup.enter_context(staged(pg_config, strict=True)))
@@ -131,8 +133,8 @@ def test_pg_upgrade(server, new_cluster, cleanup):
         new.run("pg_checksums", "--disable", "--no-sync", new.datadir, as_server=True)
     upgrade = new.run("pg_upgrade", "--no-sync", "-b", server.bindir, "-d", old.datadir,
                       "-D", new.datadir, as_server=True, check=False)
-    logs = [log.read_text()[-800:] for log in new.datadir.glob("pg_upgrade_output.d/*/log/*")]
-    assert upgrade.returncode == 0, "\n".join([upgrade.stdout, *logs])
+    logs = new.datadir.glob("pg_upgrade_output.d/*/log/pg_upgrade_dump_*")
+    assert upgrade.returncode == 0, "\n".join([upgrade.stdout, *map(Path.read_text, logs)])
     new.start()
     assert_restored(new, "postgres")
 

@@ -23,6 +23,6 @@ extern char *sc_print_value(ScPrinter *printer, const ScPrintColumn *column,
 
 /* Print a value's padded text. */
 extern char *sc_print_text(ScPrinter *printer, const ScPrintColumn *column,
-						   const char *text, size_t len, char *dest);
+						   const char *data, size_t len, char *dest);
 
 #endif /* SC_PRINT_VALUE_H */

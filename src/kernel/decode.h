@@ -205,8 +205,8 @@ unescape_block(Unescaper *u)
 {
 	size_t n = sc_min((size_t) (u->end - u->src), BLOCK_SIZE);
 	Block block = block_load(u->src);
-	uint64_t escapers =
-		find_escapers(block_find(&block, '\\') & first_bytes(n), 0);
+	uint64_t backslashes = block_find(&block, '\\') & first_bytes(n);
+	uint64_t escapers = find_escapers(backslashes, 0);
 
 	if (escapers == 0)
 	{
@@ -225,6 +225,14 @@ unescape_block(Unescaper *u)
 			u->src = u->end;
 			return;
 		}
+	}
+
+	/* If only backslashes are escaped, no byte changes. */
+	if ((escapers << 1 & ~backslashes) == 0)
+	{
+		u->out = compress(u->out, u->src, escapers, n);
+		u->src += n;
+		return;
 	}
 #ifdef HAS_SHUFFLE
 	if (unescape_at_once(u, &block, escapers, n))

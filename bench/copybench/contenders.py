@@ -1,0 +1,196 @@
+"""The things that are timed: one way each of loading or exporting some data."""
+
+import filecmp
+import os
+import subprocess
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from . import machine
+from .data import File, Target
+from .lab import CheckFailed, Lab, copy_options, require_handled
+from .results import Sample
+from .wire import Connection, literal
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A contender that is checked, warm and ready to be timed."""
+
+    measure: Callable[[], Sample]
+    pid: int | None = None  # of its backend
+
+
+class Contender(ABC):
+    def is_usable(self, lab: Lab) -> bool:
+        return True
+
+    @abstractmethod
+    def prepare(self, lab: Lab) -> Iterator[Trial]:
+        """Set up and check, yield once, and clean up."""
+
+    @contextmanager
+    def trial(self, lab: Lab) -> Iterator[Trial]:
+        yield from self.prepare(lab)
+
+
+def timed(action: Callable[[], object]) -> Sample:
+    start = time.perf_counter()
+    action()
+    return {"seconds": time.perf_counter() - start}
+
+
+def timed_with_helpers_first(pid: int, action: Callable[[], object]) -> Sample:
+    """Once helper threads exist, let the backend's own run only when they have nothing to do."""
+    def give_way() -> bool:
+        if machine.thread_count(pid) == 1:
+            return True
+        os.sched_setscheduler(pid, os.SCHED_IDLE, os.sched_param(0))
+        return False
+
+    own, total = machine.main_thread_cpu_seconds(pid), machine.process_cpu_seconds(pid)
+    with machine.polling(give_way):
+        sample = timed(action)
+    try:
+        os.sched_setscheduler(pid, os.SCHED_OTHER, os.sched_param(0))
+    except PermissionError:
+        return sample  # the next helpers will inherit the idle policy, so there is no figure
+    return {**sample, "own_cpu": machine.main_thread_cpu_seconds(pid) - own,
+            "total_cpu": machine.process_cpu_seconds(pid) - total}
+
+
+@dataclass(frozen=True)
+class Copy(Contender):
+    """What loads and exports have in common.  Each contender has a backend of its own."""
+
+    file: File
+    simd: bool = False
+    options: str = ""
+    via: str = "file"  # or "program", or the client's messages: "blocks" or "rows"
+    kernel: str = ""
+    cores: int = 1
+    library: bool = False  # load the library even for a built-in format
+    helpers_first: bool = False
+    format: str = ""  # if not the file's
+
+    def is_usable(self, lab: Lab) -> bool:
+        return self.cores <= len(lab.cores) and (not self.kernel or lab.has_kernel(self.kernel))
+
+    def connect(self, lab: Lab) -> Connection:
+        session = lab.connect(self.cores)
+        if self.simd or self.library:
+            session.query("LOAD 'simdcopy'")
+        if self.kernel:
+            session.query(f"SET simdcopy.kernel = {self.kernel}")
+        if self.file.data.toast:
+            session.query(f"SET default_toast_compression = {self.file.data.toast}")
+        return session
+
+    def with_clause(self) -> str:
+        prefix = "simd_" if self.simd else ""
+        return copy_options(f"FORMAT {prefix}{self.format or self.file.format}", self.options)
+
+    def time(self, session: Connection, action: Callable[[], object]) -> Sample:
+        if self.helpers_first:
+            sample = timed_with_helpers_first(session.pid, action)
+        else:
+            sample = timed(action)
+        if self.simd:
+            require_handled(session)
+        return sample
+
+
+@dataclass(frozen=True)
+class Load(Copy):
+    target: Target = Target()
+    expected: str = "TABLE {}"  # the rows that must arrive
+
+    def action(self, lab: Lab, session: Connection) -> Callable[[], object]:
+        options = self.with_clause()
+        if self.via in ("blocks", "rows"):
+            messages = lab.file(self.file, self.via)
+            return lambda: session.copy_in(f"COPY target FROM STDIN {options}", messages)
+        source = literal(lab.file(self.file))
+        if self.via == "program":
+            source = "PROGRAM " + literal(f"{self.file.codec} -dc < {source}")
+        return lambda: session.query(f"COPY target FROM {source} {options}")
+
+    def check(self, lab: Lab, schema: str) -> int:
+        """Returns the number of rows.  Built-in COPY is trusted to read what it wrote."""
+        expected = lab.expected_digest(self.expected.format(lab.table(self.file.data)))
+        if self.simd and (found := lab.digest(f"TABLE {schema}.target")) != expected:
+            raise CheckFailed(f"loaded rows and hash {found}, expected {expected}")
+        return int(expected[0])
+
+    def prepare(self, lab: Lab) -> Iterator[Trial]:
+        schema = lab.new_schema_name()
+        lab.create_target(schema, self.target, self.file.data)
+        with closing(self.connect(lab)) as session:
+            session.query(f"SET search_path = {schema}, public")
+            action = self.action(lab, session)
+            memory: list[float] = []
+
+            def note_memory() -> bool:
+                memory.append(machine.private_megabytes(session.pid))
+                return True
+
+            def empty() -> None:
+                session.query("TRUNCATE target; DROP TABLE IF EXISTS rejects")
+                if self.target.logged:
+                    lab.settle()
+
+            def measure() -> Sample:
+                sample = self.time(session, action)
+                empty()
+                return {**sample, "rows": rows, "megabytes": max(memory)}
+
+            with machine.polling(note_memory):
+                action()
+            rows = self.check(lab, schema)
+            empty()
+            yield Trial(measure, session.pid)
+        lab.admin.query(f"DROP SCHEMA {schema} CASCADE")
+
+
+@dataclass(frozen=True)
+class Export(Copy):
+    """Its file is what must come out."""
+
+    def run(self, session: Connection, table: str, path: Path) -> None:
+        if self.via == "rows":
+            session.copy_out(f"COPY {table} TO STDOUT {self.with_clause()}")
+        else:
+            session.query(f"COPY {table} TO {literal(path)} {self.with_clause()}")
+
+    def is_right(self, lab: Lab, session: Connection, table: str) -> bool:
+        if self.via == "rows":
+            found = session.copy_out(f"COPY {table} TO STDOUT {self.with_clause()}", keep=True)
+            return found == lab.file(self.file, "rows").read_bytes()
+        path, expected = lab.new_path(), lab.file(replace(self.file, codec=""))
+        self.run(session, table, path)
+        try:
+            if self.file.codec:
+                unpacked = subprocess.check_output([self.file.codec, "-dc", path])
+                return unpacked == expected.read_bytes()
+            return filecmp.cmp(path, expected, shallow=False)
+        finally:
+            path.unlink()
+
+    def prepare(self, lab: Lab) -> Iterator[Trial]:
+        table = lab.table(self.file.data)
+        with closing(self.connect(lab)) as session:
+            def measure() -> Sample:
+                return self.time(session, lambda: self.run(session, table, Path(os.devnull)))
+
+            if not self.simd:
+                measure()
+            elif not self.is_right(lab, session, table):
+                raise CheckFailed("the output differs from built-in COPY's")
+            yield Trial(measure, session.pid)
+
+
+COPIES: dict[str, type[Copy]] = {"from": Load, "to": Export}

@@ -1,0 +1,62 @@
+"""What is loaded and exported: the workloads, tables derived from them, and files of those."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from fractions import Fraction
+
+from pgsandbox import ROOT, Cluster
+
+WORKLOADS = ("wide", "wide_quotes", "wide_escapes", "narrow", "ints", "orders", "events", "prose",
+             "tiny")
+FORMATS = ("csv", "text")
+DIRECTIONS = ("from", "to")
+
+
+def generate(cluster: Cluster, workloads: Collection[str], scale: float) -> None:
+    """Run workloads.sql, less the paragraphs that make only unwanted tables."""
+    def wanted(paragraph: str) -> bool:
+        tables = re.findall(r"CREATE UNLOGGED TABLE (\w+)", re.sub(r"--.*", "", paragraph))
+        return not tables or any(table in workloads for table in tables)
+
+    paragraphs = (ROOT / "bench" / "workloads.sql").read_text(encoding="utf-8").split("\n\n")
+    # "1000 * 1/4" is an integer.  "1000 * 0.25" would turn the id columns into numeric.
+    fraction = Fraction(scale).limit_denominator(1000 if scale < 1 else 10)
+    cluster.psql(f"\\set scale {fraction}\n\\encoding UTF8\n"
+                 + "\n\n".join(filter(wanted, paragraphs)))
+
+
+@dataclass(frozen=True)
+class Data:
+    """A table of rows: a workload, or the result of a query in which {} stands for it."""
+
+    workload: str
+    query: str = ""
+    columns: str = "LIKE {} INCLUDING ALL"
+    toast: str = ""  # its compression method, if not the cluster's
+
+    def part(self, divisor: int) -> "Data":
+        return Data(self.workload, f"TABLE {{0}} LIMIT (SELECT count(*) / {divisor} FROM {{0}})")
+
+
+@dataclass(frozen=True)
+class File:
+    """What built-in COPY writes for a query on some data, perhaps edited and compressed."""
+
+    data: Data
+    format: str = "csv"
+    query: str = "TABLE {}"
+    options: str = ""
+    edit: Callable[[bytes], bytes] | None = None
+    codec: str = ""  # the name of its program
+
+
+@dataclass(frozen=True)
+class Target:
+    """How to make the empty table "target", in which {} stands for the source table."""
+
+    definition: str = "CREATE UNLOGGED TABLE target (LIKE {} INCLUDING ALL)"
+    logged: bool = False
+
+
+KEYED_ORDERS = Target("CREATE UNLOGGED TABLE target (LIKE {}, PRIMARY KEY (order_id, line))")

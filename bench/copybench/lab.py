@@ -1,0 +1,148 @@
+"""The cluster under measurement, with the tables and files made for it so far."""
+
+import itertools
+import os
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+from pgsandbox import Cluster, SandboxError, Server
+
+from .data import Data, File, Target
+from .wire import Connection, ServerError, frame, literal
+
+# docs/performance.md gives the reasons.
+SETTINGS = {
+    "shared_buffers": "1GB",
+    "max_wal_size": "16GB",
+    "checkpoint_timeout": "1d",
+    "autovacuum": "off",
+    "bgwriter_lru_maxpages": 0,
+    "checkpoint_flush_after": 0,
+    "synchronize_seqscans": "off",
+    "max_parallel_workers_per_gather": 0,
+    "jit": "off",
+}
+BIG_MESSAGE = 64 * 1024
+
+
+class CheckFailed(SandboxError):
+    """A contender gave a wrong result, or did not run the way it was meant to."""
+
+
+def settings_for(server: Server) -> dict[str, object]:
+    toast = "lz4" if "--with-lz4" in server.config["CONFIGURE"] else "pglz"
+    return {**SETTINGS, "default_toast_compression": toast}
+
+
+def copy_options(*options: str) -> str:
+    return "(" + ", ".join(filter(None, options)) + ")"
+
+
+def require_handled(session: Connection) -> None:
+    [[handled, reason]] = session.query("SELECT handled, reason FROM simdcopy_last_copy()")
+    if handled != "t":
+        raise CheckFailed(f"simdcopy left the COPY to the server: {reason}")
+
+
+class Lab:
+    def __init__(self, cluster: Cluster, core: int | None, scale: float, duckdb: str) -> None:
+        self.cluster = cluster
+        self.scale = scale
+        self.duckdb = duckdb
+        self.cores = os.sched_getaffinity(0)
+        self.core = core
+        if core is not None:
+            os.sched_setaffinity(0, self.cores - {core} or self.cores)
+        # Only the sessions that ask for the library get it.
+        cluster.psql("CREATE EXTENSION simdcopy; SELECT simdcopy_autoload(false)")
+        self.admin = self.connect()
+        self._serial = itertools.count()
+        self._tables: dict[Data, str] = {}
+        self._files: dict[tuple[File, str], Path] = {}
+        self._digests: dict[str, list[str]] = {}
+
+    def server_cores(self, count: int) -> set[int]:
+        if self.core is None:
+            return self.cores
+        return {self.core, *sorted(self.cores - {self.core})[:count - 1]}
+
+    def pin_new_backends(self, count: int) -> None:
+        assert self.cluster.postmaster
+        os.sched_setaffinity(self.cluster.postmaster.pid, self.server_cores(count))
+
+    def connect(self, cores: int = 1) -> Connection:
+        self.pin_new_backends(cores)
+        return Connection(self.cluster)
+
+    def has_kernel(self, name: str) -> bool:
+        try:
+            self.admin.query(f"LOAD 'simdcopy'; SET simdcopy.kernel = {name}; RESET ALL")
+        except ServerError:
+            return False
+        return True
+
+    def new_path(self, suffix: str = "") -> Path:
+        return self.cluster.directory / f"file{next(self._serial)}{suffix}"
+
+    def table(self, data: Data) -> str:
+        workload = f"workload.{data.workload}"
+        if not data.query:
+            return workload
+        if data not in self._tables:
+            name = f"workload.derived{next(self._serial)}"
+            toast = f"SET LOCAL default_toast_compression = {data.toast};" if data.toast else ""
+            self.admin.query(f"CREATE UNLOGGED TABLE {name} ({data.columns.format(workload)});"
+                             f"{toast} INSERT INTO {name} {data.query.format(workload)}")
+            self.admin.query(f"VACUUM (FREEZE) {name}")
+            self._tables[data] = name
+        return self._tables[data]
+
+    def file(self, file: File, framing: str = "") -> Path:
+        """framing "blocks" or "rows" gives the CopyData messages that carry the file."""
+        if (file, framing) not in self._files:
+            path = self.new_path()
+            self._write(file, framing, path)
+            path.chmod(0o644)
+            self._files[file, framing] = path
+        return self._files[file, framing]
+
+    def _write(self, file: File, framing: str, path: Path) -> None:
+        query = file.query.format(self.table(file.data))
+        options = copy_options(f"FORMAT {file.format}", file.options)
+        if framing == "rows":
+            path.write_bytes(self.admin.copy_out(f"COPY ({query}) TO STDOUT {options}", keep=True))
+        elif framing == "blocks":
+            with open(self.file(file), "rb") as plain, open(path, "wb") as messages:
+                while block := plain.read(BIG_MESSAGE):
+                    messages.write(frame(b"d", block))
+        elif file.codec:
+            with open(path, "wb") as packed:
+                subprocess.run([file.codec, "-c", self.file(replace(file, codec=""))],
+                               stdout=packed, check=True)
+        elif file.edit:
+            path.write_bytes(file.edit(self.file(replace(file, edit=None)).read_bytes()))
+        else:
+            self.admin.query(f"COPY ({query}) TO {literal(path)} {options}")
+
+    def create_target(self, schema: str, target: Target, data: Data) -> None:
+        self.admin.query(f"CREATE SCHEMA {schema}; SET LOCAL search_path = {schema};"
+                         + target.definition.format(self.table(data)))
+
+    def digest(self, query: str) -> list[str]:
+        """The number of a query's rows, and a hash of them that ignores their order."""
+        return self.admin.query(
+            f"SELECT count(*), sum(hash_record_extended(t, 0)) FROM ({query}) t")[0]
+
+    def expected_digest(self, query: str) -> list[str]:
+        if query not in self._digests:
+            self._digests[query] = self.digest(query)
+        return self._digests[query]
+
+    def new_schema_name(self) -> str:
+        return f"trial{next(self._serial)}"
+
+    def settle(self) -> None:
+        """Write out what is dirty, so that nothing is written back during a timed run."""
+        self.admin.query("CHECKPOINT")
+        os.sync()

@@ -1,0 +1,117 @@
+"""Load and export generated data, or a CSV file, with built-in COPY and with simdcopy.
+
+It runs on a throwaway cluster of the server that PG_CONFIG names.
+"""
+
+import argparse
+import shutil
+import signal
+import sys
+import textwrap
+from pathlib import Path
+
+from copybench.data import generate
+from copybench.lab import CheckFailed, require_handled, settings_for
+from copybench.report import markdown
+from copybench.runner import progress
+from copybench.wire import Connection, ServerError, identifier, literal
+from pgsandbox import Cluster, SandboxError, staged
+
+from . import userfile
+from .race import Times, load_statement, race_exports, time_load
+from .sniff import Layout, sniff
+
+WORKLOADS = {"orders": "numbers, dates, short text", "events": "uuids, timestamps, floats",
+             "prose": "text with quotes and newlines", "wide": "4 kB values"}
+HEADING = ["data", "COPY", "built-in csv", "simd_csv", "speed-up"]
+AGREED = "Both loaded the same rows and exported the same bytes."
+DIFFERENT_ROWS = "simdcopy loaded other rows than built-in COPY. Please report this."
+SMALL_BYTES = 1 << 20
+
+
+def print_times(races: dict[str, tuple[Times, Times]]) -> None:
+    lines = [line for name, (load, export) in races.items()
+             for line in ([name, "FROM", *load.cells()], ["", "TO", *export.cells()])]
+    print(f"\n{markdown([HEADING, *lines])}\n")
+
+
+def demo_generated(cluster: Cluster, session: Connection, scale: float) -> None:
+    progress("Generating data")
+    generate(cluster, WORKLOADS, scale)
+    path, races = cluster.directory / "input.csv", {}
+    for name, about in WORKLOADS.items():
+        progress(f"Loading and exporting {name}")
+        session.query(f"COPY workload.{name} TO {literal(path)} (format csv);"
+                      "DROP TABLE IF EXISTS target;"
+                      f"CREATE UNLOGGED TABLE target (LIKE workload.{name} INCLUDING ALL)")
+        built_in, expected = time_load(session, load_statement(path, "csv", []))
+        simdcopy, found = time_load(session, load_statement(path, "simd_csv", []))
+        require_handled(session)
+        if found != expected:
+            raise CheckFailed(DIFFERENT_ROWS)
+        races[f"{name}, {path.stat().st_size / 1e6:.0f} MB: {about}"] = (
+            Times(built_in, simdcopy), race_exports(session, cluster.directory))
+    print_times(races)
+    print(AGREED)
+
+
+def demo_file(cluster: Cluster, session: Connection, original: Path, layout: Layout) -> None:
+    path = cluster.directory / "input"  # where the server's user can read it
+    shutil.copyfile(original, path)
+    path.chmod(0o644)
+    options = userfile.find_options(session, path, layout)
+    notes = userfile.warnings(session)
+    columns = ", ".join(f"{identifier(name)} {kind}" for name, kind in layout.columns.items())
+    print("\n" + textwrap.fill(f"Columns: {columns}", 100, subsequent_indent="  ", max_lines=6))
+    print(f"Options: {', '.join(['format simd_csv', *options])}")
+
+    built_in, expected, verdict = None, None, AGREED
+    try:
+        built_in, expected = time_load(session, load_statement(path, "csv", layout.options()))
+    except ServerError as error:
+        verdict = (f"Built-in COPY refuses this file, which simdcopy loads:\n"
+                   f"{textwrap.indent(str(error), '  ')}\nBoth exported the same bytes.")
+    simdcopy, found = time_load(session, load_statement(path, "simd_csv", options))
+    require_handled(session)
+    if expected and found != expected:
+        if not layout.has_bom or layout.skipped or found[0] != expected[0]:
+            raise CheckFailed(DIFFERENT_ROWS)
+        verdict = ("The rows differ: built-in COPY keeps the file's byte-order mark in the first "
+                   "value, and simdcopy drops it.\nBoth exported the same bytes.")
+    print_times({f"{found[0]} rows": (Times(built_in, simdcopy),
+                                      race_exports(session, cluster.directory))})
+    print(*notes, verdict, sep="\n")
+    if path.stat().st_size < SMALL_BYTES:
+        print("With a file this small, the times are mostly the cost of starting a statement.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/demo", description=__doc__)
+    parser.add_argument("file", nargs="?", type=Path, help="a CSV file, plain or gzipped")
+    parser.add_argument("--scale", type=float, default=0.25,
+                        help="size of the generated data, from 0.001 (default: 0.25)")
+    arguments = parser.parse_args()
+    if not 0.001 <= arguments.scale <= 100:
+        parser.error("--scale must be between 0.001 and 100")
+    layout = sniff(arguments.file) if arguments.file else None
+
+    progress("Building simdcopy, and starting a throwaway server")
+    with staged() as server, Cluster(server, settings_for(server)) as cluster:
+        session = Connection(cluster)
+        session.query("CREATE EXTENSION simdcopy")
+        if layout:
+            demo_file(cluster, session, arguments.file, layout)
+        else:
+            demo_generated(cluster, session, arguments.scale)
+        kernel = session.value("SELECT kernel FROM simdcopy_last_copy()")
+        print(f"PostgreSQL {server.version}, kernel {kernel}, one thread, unlogged table.")
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    try:
+        main()
+    except (SandboxError, OSError) as problem:
+        sys.exit(str(problem))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -19,11 +19,9 @@ typedef enum ScDetection
 
 /*
  * A first line "sep=X" (also in quotes, any line ending): returns its length
- * with the ending, or 0.  The data is the whole input or at least its first
- * SC_SEP_LINE_MAX bytes.
+ * with the ending, or 0.  The end of the data also ends the line, so a length
+ * equal to "len" is final only at the end of the input.
  */
-#define SC_SEP_LINE_MAX 9
-
 extern size_t sc_detect_sep_line(const char *data, size_t len,
 								 char *delimiter);
 

@@ -222,6 +222,12 @@ guarded(int which, size_t size, char filler)
 	return memset(ends[which] - SC_PADDING - size, filler, size + SC_PADDING);
 }
 
+static char *
+guarded_input(const void *bytes, size_t size, char filler)
+{
+	return memcpy(guarded(0, size, filler), bytes, size);
+}
+
 static bool
 parser_agrees(ScValueParser parse, const ScValueType *type, const char *text,
 			  size_t size, const int64_t *expected)
@@ -231,7 +237,7 @@ parser_agrees(ScValueParser parse, const ScValueType *type, const char *text,
 
 	for (size_t i = 0; i < sizeof(fillers); i++)
 	{
-		char *input = memcpy(guarded(0, len, fillers[i]), text, len);
+		char *input = guarded_input(text, len, fillers[i]);
 		char *dest = guarded(1, len + SC_DATETIME_PARSE_SLACK + i % 8, 'x');
 		char *end = parse(type, input, len, dest);
 		size_t gap = -(uintptr_t) dest % size;
@@ -293,7 +299,7 @@ check_pattern(DateKind kind, int typmod, const char *pattern, const char *text)
 											sc_parse_patterned_timestamptz};
 	ScPatternText pieces[SC_PATTERN_MAX_TOKENS];
 	size_t len = strlen(text);
-	char *input = memcpy(guarded(0, len, '1'), text, len);
+	char *input = guarded_input(text, len, '1');
 	ScPatternMatch match;
 	ScPattern compiled;
 
@@ -387,9 +393,8 @@ check_print(DateKind kind, ScDateStyle style, bool day_first, int64_t value)
 	size_t size = kind == KIND_DATE ? 4 : 8;
 	size_t room = 2 * size + SC_DATETIME_PRINT_SLACK;
 	char *dest = guarded(1, room, 'x');
-	char *end = printers[kind](&type,
-							   memcpy(guarded(0, size, -1), &value, size),
-							   size, dest);
+	char *end = printers[kind](&type, guarded_input(&value, size, -1), size,
+							   dest);
 	char text[100] = "";
 	bool valid = plain_print(kind, &dates,
 							 kind == KIND_DATE ? (int32_t) value : value,

@@ -147,8 +147,7 @@ detect(const ScDialect *dialect, const char *data, size_t len, bool at_end,
 	if (end == NULL)
 		end = map_guarded();
 	data = memcpy(end - len, data, len);
-	if (sc_detect_sep_line(data, len, &delimiter) >
-		sc_min(len, SC_SEP_LINE_MAX))
+	if (sc_detect_sep_line(data, len, &delimiter) > len)
 		abort();
 	switch (sc_detect_delimiter(dialect, data, len, at_end, skip_lines,
 								columns, &delimiter))

@@ -17,7 +17,7 @@ FAULTS = [b"\n", b"\r", b"\r\n", b'"', b"\\", b"\\.", b"\\.\n", b"\\.\r\n", b"\\
 OPTIONS = {
     "text": ["", "NULL 'NUL'", "NULL ''", "HEADER", "HEADER match", "DELIMITER ','"],
     "csv": ["", "NULL 'NUL'", "ESCAPE '\\'", "HEADER", "HEADER match", "QUOTE ''''",
-            "QUOTE '\\', ESCAPE '\"'", "NULL 'NUL', FORCE_NULL (a)", "FORCE_NOT_NULL (a)",
+            "QUOTE '''', ESCAPE '\"'", "NULL 'NUL', FORCE_NULL (a)", "FORCE_NOT_NULL (a)",
             "NULL 'NUL', FORCE_NULL (a), FORCE_NOT_NULL (a)"],
 }
 COLUMNS = ["a", "a, b", "b, a", "a, n, b", "n, a"]
@@ -72,7 +72,8 @@ def run_cases(db, tables, version, seed, count):
 
         def load(name):
             return db.load(table, data, f"FORMAT {name}, {options}".rstrip(", "),
-                           columns=columns, via=via, query=f"SELECT a, n, b FROM {table} ORDER BY i")
+                           columns=columns, via=via,
+                           query=f"SELECT a, n, b FROM {table} ORDER BY i")
 
         expected = load(format)
         assert load(f"simd_{format}, strict") == expected, case

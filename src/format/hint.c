@@ -316,14 +316,15 @@ hint_missing_value(const char *value)
 }
 
 static const char *
-hint_value(const ScColumnInput *input)
+hint_value(const ScColumnInput *input, int sqlerrcode)
 {
 	const char *hint = NULL;
 
 	if (input->kind != SC_FIELD_VALUE || input->category == TYPCATEGORY_STRING)
 		return NULL;
 
-	if (input->category == TYPCATEGORY_NUMERIC)
+	if (input->category == TYPCATEGORY_NUMERIC &&
+		sqlerrcode == ERRCODE_INVALID_TEXT_REPRESENTATION)
 		hint = hint_number(input->text);
 	else if (input->category == TYPCATEGORY_DATETIME)
 		hint = hint_day_first(input->text);
@@ -357,7 +358,7 @@ sc_hint_for(const ScReader *reader, const ErrorData *error)
 
 	if (reader->converting == NULL)
 		return hint_field_count(reader, &record);
-	hint = hint_value(reader->converting);
+	hint = hint_value(reader->converting, error->sqlerrcode);
 	if (hint == NULL && error->hint == NULL)
 		hint =
 			"Use the option rejects_table to set bad rows aside and load the rest.";

@@ -132,7 +132,7 @@ def test_pg_upgrade(server, new_cluster, cleanup):
     if checksums:
         new.run("pg_checksums", "--disable", "--no-sync", new.datadir, as_server=True)
     upgrade = new.run("pg_upgrade", "--no-sync", "-b", server.bindir, "-d", old.datadir,
-                      "-D", new.datadir, as_server=True, check=False)
+                      "-D", new.datadir, env=server.env, as_server=True, check=False)
     logs = new.datadir.glob("pg_upgrade_output.d/*/log/pg_upgrade_dump_*")
     assert upgrade.returncode == 0, "\n".join([upgrade.stdout, *map(Path.read_text, logs)])
     new.start()

@@ -51,18 +51,20 @@ class Server:
         path.mkdir(parents=True, exist_ok=True)
         return path
 
+    def build_environment(self) -> dict[str, str]:
+        """A conda installation keeps its compiler beside pg_config."""
+        return {"PATH": f"{self.origin.bindir}{os.pathsep}{os.environ['PATH']}"}
+
     def make(self, source: Path, name: str, *arguments: str) -> None:
         """Run a PGXS makefile in the named build directory."""
         origin, directory = self.origin, self.build_directory(name)
-        # A conda installation keeps its compiler beside pg_config.
-        path = f"{origin.bindir}{os.pathsep}{os.environ['PATH']}"
         with open(directory / "lock", "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             run(
                 ["make", "-s", f"-j{len(os.sched_getaffinity(0))}", "-f", source / "Makefile",
                  f"PG_CONFIG={origin.pg_config}", "with_llvm=no", *arguments],
                 cwd=directory,
-                env={"PATH": path},
+                env=self.build_environment(),
             )
 
     def install(self, source: Path, name: str, *arguments: str) -> None:
@@ -122,9 +124,10 @@ def _rewrite_paths(program: Path, root: Path, *directories: Path) -> None:
 def _install_simdcopy(server: Server, checker: str, strict: bool) -> None:
     flags = "-g -Werror" if strict else "-g"
     if checker == "asan":
-        server.install(ROOT, "asan", "CC=gcc", f"COPT={flags} {SANITIZE}")
+        server.install(ROOT, "asan", f"COPT={flags} {SANITIZE}")
+        find_runtime = [*server.config["CC"].split(), "-print-file-name=libasan.so"]
         server.env = {
-            "LD_PRELOAD": run(["gcc", "-print-file-name=libasan.so"]).stdout.strip(),
+            "LD_PRELOAD": run(find_runtime, env=server.build_environment()).stdout.strip(),
             # The server leaks by design, and its stack depth check needs a real stack.
             "ASAN_OPTIONS": "detect_leaks=0:abort_on_error=1:detect_stack_use_after_return=0",
             "UBSAN_OPTIONS": "print_stacktrace=1:abort_on_error=1",

@@ -27,6 +27,7 @@
 #include "access/xact.h"
 #include "fmgr.h"
 #include "miscadmin.h"
+#include "parser/analyze.h"
 #include "tcop/utility.h"
 #include "utils/guc.h"
 
@@ -48,6 +49,7 @@ int sc_max_line_size = ONE_GB;
 int sc_debug_chunk_size = 0;
 
 static char *kernel_name;
+static post_parse_analyze_hook_type next_analyze_hook;
 static ProcessUtility_hook_type next_utility_hook;
 
 static const ScKernel *
@@ -147,6 +149,15 @@ run_copy(ScCopy *copy, QueryCompletion *qc)
 }
 
 static void
+analyze_hook(ParseState *pstate, Query *query, JumbleState *jumble)
+{
+	if (next_analyze_hook != NULL)
+		next_analyze_hook(pstate, query, jumble);
+	if (query->utilityStmt != NULL && IsA(query->utilityStmt, CopyStmt))
+		sc_copy_disguise((CopyStmt *) query->utilityStmt);
+}
+
+static void
 utility_hook(PlannedStmt *pstmt, const char *query_string, bool read_only_tree,
 			 ProcessUtilityContext context, ParamListInfo params,
 			 QueryEnvironment *query_env, DestReceiver *dest,
@@ -193,6 +204,8 @@ _PG_init(void)
 	define_settings();
 	sc_autoload_init();
 
+	next_analyze_hook = post_parse_analyze_hook;
+	post_parse_analyze_hook = analyze_hook;
 	next_utility_hook = ProcessUtility_hook;
 	ProcessUtility_hook = utility_hook;
 }

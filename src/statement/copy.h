@@ -45,4 +45,7 @@ extern void sc_copy_require_columns(ScCopy *copy, List *attnums);
 extern void sc_copy_from(ScCopy *copy);
 extern void sc_copy_to(ScCopy *copy);
 
+/* Give a statement that names one of our formats the built-in name. */
+extern void sc_copy_disguise(CopyStmt *stmt);
+
 #endif /* SC_COPY_H */

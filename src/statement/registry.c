@@ -17,18 +17,48 @@ static const ScFormat formats[] = {
 	{"simd_csv", "csv", true, &sc_from_routine, &sc_to_routine},
 };
 
+/* Qualifies a format option that sc_copy_disguise() has rewritten. */
+#define DISGUISE "simdcopy"
+
+/*
+ * An extension whose utility hook is outside ours may run a COPY itself and
+ * never pass it on; TimescaleDB does so for hypertables.  It knows only the
+ * built-in names.  So the statement carries the built-in name, with a mark
+ * that nobody else looks at.
+ */
+void
+sc_copy_disguise(CopyStmt *stmt)
+{
+	DefElem *option = sc_option_find(stmt->options, "format");
+	const char *name = option == NULL ? NULL : sc_option_word(option);
+
+	for (size_t i = 0; name != NULL && i < lengthof(formats); i++)
+	{
+		if (strcmp(name, formats[i].name) == 0)
+		{
+			option->defnamespace = pstrdup(DISGUISE);
+			option->arg = (Node *) makeString(pstrdup(formats[i].core_name));
+		}
+	}
+}
+
 /* The format that is to run the statement, or NULL if it is core's alone. */
 static const ScFormat *
 find_format(const CopyStmt *stmt, bool *accelerated)
 {
 	DefElem *option = sc_option_find(stmt->options, "format");
 	const char *name = option == NULL ? "text" : sc_option_word(option);
+	bool disguised = option != NULL && option->defnamespace != NULL &&
+					 strcmp(option->defnamespace, DISGUISE) == 0;
 
 	for (size_t i = 0; name != NULL && i < lengthof(formats); i++)
 	{
-		*accelerated = sc_accelerate &&
+		bool ours = strcmp(name, disguised ? formats[i].core_name
+										   : formats[i].name) == 0;
+
+		*accelerated = !ours && sc_accelerate &&
 					   strcmp(name, formats[i].core_name) == 0;
-		if (*accelerated || strcmp(name, formats[i].name) == 0)
+		if (ours || *accelerated)
 			return &formats[i];
 	}
 	return NULL;

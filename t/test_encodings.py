@@ -70,8 +70,8 @@ def table(db):
 
 
 def loaded(db, data, options="", **how):
-    outcome = db.load("t", data, f"{CSV}, {options}" if options else CSV, query="TABLE t ORDER BY id",
-                      **how)
+    outcome = db.load("t", data, f"{CSV}, {options}" if options else CSV,
+                      query="TABLE t ORDER BY id", **how)
     return outcome.error or outcome.rows
 
 
@@ -83,7 +83,7 @@ def test_into_utf8(db, table, encoding):
 @pytest.mark.parametrize("stored, encodings", [
     ("SQL_ASCII", "UTF8 LATIN1 SJIS"),
     ("LATIN1", "UTF8 LATIN1 WIN1252"),
-    ("WIN1251", "KOI8R"),
+    pytest.param("WIN1251", "KOI8R", marks=pytest.mark.once),
     ("EUC_JP", "EUC_JP SJIS UTF8"),
     ("EUC_JIS_2004", "UTF8")])
 def test_into_other_databases(database, stored, encodings):

@@ -207,7 +207,9 @@ def test_error_in_mid_message(db, client):
 
 
 @pytest.mark.once
-def test_ssl(new_cluster, cleanup):
+def test_ssl(db, new_cluster, cleanup):
+    if not db.value("SHOW ssl_library"):
+        pytest.skip("this server was built without SSL")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     cluster = new_cluster()
@@ -220,12 +222,12 @@ def test_ssl(new_cluster, cleanup):
     cluster.env["PGPORT"] = str(port)
     cluster.restart({"ssl": "on", "listen_addresses": "127.0.0.1", "port": port})
 
-    db = cleanup.enter_context(Session(cluster))
-    db.execute("CREATE TABLE t (id int, v text)")
-    client = Client(db, port)
+    observer = cleanup.enter_context(Session(cluster))
+    observer.execute("CREATE TABLE t (id int, v text)")
+    client = Client(observer, port)
     cleanup.callback(client.close)
-    check_any_framing(db, client)
-    check_error_in_mid_message(db, client)
+    check_any_framing(observer, client)
+    check_error_in_mid_message(observer, client)
 
 
 @pytest.mark.parametrize("threads", [1, 2])

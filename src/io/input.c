@@ -42,6 +42,7 @@ struct ScInput
 	bool sent_as_text;	 /* so psql would have dropped NUL bytes */
 	bool encoding_given; /* by the ENCODING option */
 	bool released;		 /* the source needs no more attention */
+	bool failure_raised;
 	ScEncoding encoding;
 
 	ScSource *source;
@@ -212,6 +213,7 @@ raise_utf16_failure(const ScUtf16 *utf16)
 static void
 raise_byte_failure(ScInput *input)
 {
+	input->failure_raised = true;
 	if (input->decompressor != NULL)
 	{
 		const ScDamage *damage = sc_decompressor_damage(input->decompressor);
@@ -295,7 +297,7 @@ sc_input_blame_damage(ScInput *input)
 {
 	ScDamageKind kind;
 
-	if (input->decompressor == NULL)
+	if (input->decompressor == NULL || input->failure_raised)
 		return;
 	(void) discard_rest(input, input->decompressor,
 						TimestampTzPlusMilliseconds(GetCurrentTimestamp(),

@@ -89,15 +89,15 @@ sc_check_permissions(ParseState *pstate, AclMode mode, Bitmapset *columns)
 /* ---- COPY TO ---- */
 
 #if PG_VERSION_NUM >= 160000
-#define sc_core_begin_query_export(pstate, query) \
+#define sc_core_begin_query_export(pstate, query)                             \
 	BeginCopyTo(pstate, NULL, query, InvalidOid, NULL, false, NULL, NIL, NIL)
-#define sc_count_tuples_returned(rel, n) \
+#define sc_count_tuples_returned(rel, n)                                      \
 	((rel)->pgstat_info->counts.tuples_returned += (n))
 #define sc_attrmap_by_name(in, out) build_attrmap_by_name(in, out, false)
 #else
-#define sc_core_begin_query_export(pstate, query) \
+#define sc_core_begin_query_export(pstate, query)                             \
 	BeginCopyTo(pstate, NULL, query, InvalidOid, NULL, false, NIL, NIL)
-#define sc_count_tuples_returned(rel, n) \
+#define sc_count_tuples_returned(rel, n)                                      \
 	((rel)->pgstat_info->t_counts.t_tuples_returned += (n))
 #define sc_attrmap_by_name(in, out) build_attrmap_by_name(in, out)
 #endif
@@ -151,6 +151,9 @@ extern List *sc_insert_index_tuples(ResultRelInfo *target,
 /* Is there a row that conflicts in one of the indexes (NIL: in any)? */
 extern bool sc_find_conflict(ResultRelInfo *target, TupleTableSlot *slot,
 							 EState *estate, List *indexes, ItemPointer tid);
+
+/* Put its expression in place of each virtual generated column. */
+extern Node *sc_expand_virtual_columns(Node *expr, Relation rel);
 
 /* The subtransaction that last gave the table new storage, if any. */
 extern SubTransactionId sc_newest_storage(Relation rel);

@@ -85,13 +85,16 @@ sc_copy_require_columns(ScCopy *copy, List *attnums)
 	sc_check_permissions(copy->pstate, needed_privilege(copy), columns);
 }
 
+/* Does it use a column that has no value yet: a generated or system one? */
 static bool
-uses_generated_column(Node *expr, TupleDesc desc)
+uses_unknown_value(Node *expr, TupleDesc desc)
 {
 	const int whole_row = -FirstLowInvalidHeapAttributeNumber;
 	Bitmapset *used = NULL;
 
 	pull_varattnos(expr, 1, &used);
+	if (used != NULL && bms_next_member(used, -1) < whole_row)
+		return true;
 	for (int i = 0; i < desc->natts; i++)
 	{
 		if (TupleDescAttr(desc, i)->attgenerated &&
@@ -102,7 +105,7 @@ uses_generated_column(Node *expr, TupleDesc desc)
 	return false;
 }
 
-/* Returns false for a condition that core refuses after analysing it. */
+/* Returns false for a condition that core may refuse after analysing it. */
 static bool
 analyse_where(ScCopy *copy, ParseNamespaceItem *table)
 {
@@ -114,7 +117,7 @@ analyse_where(ScCopy *copy, ParseNamespaceItem *table)
 						 EXPR_KIND_COPY_WHERE);
 	expr = coerce_to_boolean(pstate, expr, "WHERE");
 	assign_expr_collations(pstate, expr);
-	if (uses_generated_column(expr, RelationGetDescr(copy->rel)))
+	if (uses_unknown_value(expr, RelationGetDescr(copy->rel)))
 		return false;
 
 	expr = eval_const_expressions(NULL, expr);
@@ -175,7 +178,7 @@ find_refusal(ScCopy *copy)
 	table = addRangeTableEntryForRelation(copy->pstate, copy->rel, lock, NULL,
 										  false, false);
 	if (stmt->whereClause != NULL && !analyse_where(copy, table))
-		return "the WHERE condition uses a generated column";
+		return "the WHERE condition uses a generated or system column";
 
 	copy->attnums = CopyGetAttnums(RelationGetDescr(copy->rel), copy->rel,
 								   stmt->attlist);

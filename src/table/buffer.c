@@ -202,8 +202,7 @@ sc_flush_rows(ScInserter *inserter, ScTarget *current)
 	MemoryContextReset(inserter->copies);
 	trim_buffers(inserter, current);
 
-	/* Otherwise the current row is still to be inserted, and may live there.
-	 */
+	/* A row that is still to be inserted may live in that context. */
 	if (current == NULL || current->batches)
 		ResetPerTupleExprContext(inserter->estate);
 }

@@ -12,6 +12,7 @@
 #include "executor/execPartition.h"
 #include "mb/pg_wchar.h"
 #include "pgstat.h"
+#include "rewrite/rewriteHandler.h"
 #include "utils/rel.h"
 
 #if PG_VERSION_NUM >= 160000
@@ -76,12 +77,16 @@ supply_line(void *buffer, int minread, int maxread)
 	Adapter *adapter = innermost_adapter;
 	CopyFromState cstate = adapter->cstate;
 	const char *line = "\\.\n"; /* no bytes would tell of the source's end */
+	MemoryContext old;
 	int len;
 
+	/* The routine resets this context after each row that it skips. */
 	ResetExprContext(adapter->econtext);
+	old = MemoryContextSwitchTo(adapter->econtext->ecxt_per_tuple_memory);
 	if (adapter->routine->CopyFromOneRow(cstate, adapter->econtext,
 										 adapter->values, adapter->nulls))
 		line = "\n";
+	MemoryContextSwitchTo(old);
 
 	adapter->line_len = cstate->line_buf.len;
 	memcpy(adapter->line_start, cstate->line_buf.data,
@@ -248,6 +253,16 @@ sc_find_conflict(ResultRelInfo *target, TupleTableSlot *slot, EState *estate,
 									  indexes);
 #else
 	return !ExecCheckIndexConstraints(target, slot, estate, tid, indexes);
+#endif
+}
+
+Node *
+sc_expand_virtual_columns(Node *expr, Relation rel)
+{
+#if PG_VERSION_NUM >= 180000
+	return expand_generated_columns_in_expr(expr, rel, 1);
+#else
+	return expr;
 #endif
 }
 

@@ -158,6 +158,16 @@ sc_insert_unless_conflict(ScInserter *inserter, ScTarget *target,
 		if (index >= 0)
 			return false;
 
+		/* FREEZE has the table to itself, so nobody can get there first. */
+		if (inserter->table_options & TABLE_INSERT_FROZEN)
+		{
+			table_tuple_insert(target->info->ri_RelationDesc, slot,
+							   inserter->command, inserter->table_options,
+							   inserter->single_bistate);
+			*recheck = sc_insert_index_tuples(target->info, slot,
+											  inserter->estate, NULL);
+			return true;
+		}
 		if (insert_speculatively(inserter, target->info, slot, recheck))
 			return true;
 		list_free(*recheck);

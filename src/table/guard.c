@@ -4,9 +4,9 @@
  *	  Catching an error that is a row's fault, and going on.
  *
  * In general only aborting a subtransaction cleans up after an error.  But
- * int4in() or a CHECK of built-in operators leaves nothing behind except
- *memory and what a resource owner tracks, and there a subtransaction would
- *cost several times as much as the whole row.
+ * int4in() or a CHECK of built-in operators leaves nothing behind but memory
+ * and what a resource owner tracks, and there a subtransaction would cost
+ * several times as much as the whole row.
  *
  *-------------------------------------------------------------------------
  */
@@ -19,6 +19,7 @@
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/partcache.h"
@@ -26,6 +27,7 @@
 #include "utils/resowner.h"
 #include "utils/syscache.h"
 
+#include "compat.h"
 #include "table/guard.h"
 
 /* Holds the last error caught. */
@@ -81,6 +83,7 @@ sc_guard_for_table(Relation rel)
 	TupleDesc desc = RelationGetDescr(rel);
 	const TupleConstr *constraints = desc->constr;
 	List *exprs = RelationGetPartitionQual(rel);
+	Expr *planned;
 
 	for (int i = 0; constraints != NULL && i < constraints->num_check; i++)
 		exprs = lappend(exprs, stringToNode(constraints->check[i].ccbin));
@@ -91,8 +94,16 @@ sc_guard_for_table(Relation rel)
 		if (TupleDescAttr(desc, value->adnum - 1)->attgenerated)
 			exprs = lappend(exprs, stringToNode(value->adbin));
 	}
-	return needs_cleanup((Node *) exprs, NULL) ? SC_GUARD_SUBTRANSACTION
-											   : SC_GUARD_LIGHT;
+
+	/*
+	 * The executor plans these at the first row, and an error in folding a
+	 * constant would leave it with half of them.  That is no row's fault, so
+	 * meet it here, where nothing catches it.
+	 */
+	planned = expression_planner(
+		(Expr *) sc_expand_virtual_columns((Node *) exprs, rel));
+	return needs_cleanup((Node *) planned, NULL) ? SC_GUARD_SUBTRANSACTION
+												 : SC_GUARD_LIGHT;
 }
 
 static bool

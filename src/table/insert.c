@@ -5,7 +5,7 @@
  *
  * Most rows arrive as finished heap tuples with nothing to check, and go
  * straight to the buffer.  The others take core's steps in core's order:
- *WHERE, routing, BEFORE triggers, generated columns, constraints.
+ * WHERE, routing, BEFORE triggers, generated columns, constraints.
  *
  *-------------------------------------------------------------------------
  */
@@ -58,6 +58,8 @@ make_target(ScInserter *inserter, ResultRelInfo *info)
 	target->batches = inserter->method == SC_INSERT_BATCH &&
 					  sc_table_takes_batches(rel) &&
 					  !target->resolves_conflicts;
+	if (!target->batches && rel->rd_rel->relkind != RELKIND_PARTITIONED_TABLE)
+		inserter->reader->copy->report.insert_method = "row";
 	target->has_before_trigger = info->ri_TrigDesc != NULL &&
 								 info->ri_TrigDesc->trig_insert_before_row;
 	target->checks_tuples = must_check_partition(inserter, target);
@@ -213,7 +215,13 @@ check_constraints(void *arg)
 static bool
 attempt(Passage *passage, ScGuardKind guard, ScGuarded step)
 {
-	return sc_attempt(passage->inserter->reader, guard, step, passage);
+	/* An error leaves its description of the row in the current context. */
+	MemoryContext old = MemoryContextSwitchTo(
+		GetPerTupleMemoryContext(passage->inserter->estate));
+	bool good = sc_attempt(passage->inserter->reader, guard, step, passage);
+
+	MemoryContextSwitchTo(old);
+	return good;
 }
 
 static bool
@@ -369,20 +377,22 @@ sc_insert_rows(ScReader *reader, ScInsertMethod method)
 	direct = root->batches && inserter->where == NULL &&
 			 !reader->layout.has_defaults &&
 			 !sc_value_settings_stale(reader->settings);
-	if (inserter->routing == NULL && !root->batches)
-		reader->copy->report.insert_method = "row";
 
 	error_context_stack = &errors;
 	while (sc_reader_next_row(reader))
 	{
 		if (likely(direct && reader->complete &&
 				   !needs_checks(root, &reader->tuple)))
-			sc_buffer_row(inserter, root, &reader->tuple, true);
-		else
 		{
-			insert_row(inserter);
-			direct = direct && !sc_value_settings_stale(reader->settings);
+			sc_buffer_row(inserter, root, &reader->tuple, true);
+			if (likely(inserter->npending > 0))
+				continue;
 		}
+		else
+			insert_row(inserter);
+
+		/* A user's function may have run, and changed a setting. */
+		direct = direct && !sc_value_settings_stale(reader->settings);
 	}
 	sc_flush_rows(inserter, NULL);
 	error_context_stack = errors.previous;

@@ -3,8 +3,8 @@
  * rejects.c
  *	  The table in which bad rows are recorded.
  *
- * It is created and written by plain SQL, so the user's own privileges, and
- *the table's policies and triggers, all apply.  Rows are sent many at a time.
+ * It is created and written by plain SQL, so the user's own privileges apply,
+ * as do the table's policies and triggers.  Rows are sent many at a time.
  *
  *-------------------------------------------------------------------------
  */
@@ -14,6 +14,7 @@
 #include "catalog/pg_type.h"
 #include "common/hashfn.h"
 #include "executor/spi.h"
+#include "mb/pg_wchar.h"
 #include "storage/lmgr.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
@@ -154,6 +155,27 @@ text_datum(const char *text)
 	return text != NULL ? CStringGetTextDatum(text) : (Datum) 0;
 }
 
+/* A message may quote input that was let in unchecked, as SQL_ASCII. */
+static char *
+escape_invalid_bytes(const char *text)
+{
+	int len = (int) strlen(text);
+	StringInfoData result;
+
+	initStringInfo(&result);
+	for (int i = 0; i < len; i++)
+	{
+		int valid = pg_encoding_verifymbstr(GetDatabaseEncoding(), text + i,
+											len - i);
+
+		appendBinaryStringInfo(&result, text + i, valid);
+		i += valid;
+		if (i < len)
+			appendStringInfo(&result, "\\x%02x", (unsigned char) text[i]);
+	}
+	return result.data;
+}
+
 void
 sc_rejects_add(ScRejects *rejects, uint64 lineno, const char *column,
 			   const ErrorData *error, const bytea *raw)
@@ -162,7 +184,7 @@ sc_rejects_add(ScRejects *rejects, uint64 lineno, const char *column,
 	Datum values[NCOLUMNS] = {Int64GetDatum((int64) lineno),
 							  text_datum(column),
 							  text_datum(unpack_sql_state(error->sqlerrcode)),
-							  text_datum(error->message),
+							  text_datum(escape_invalid_bytes(error->message)),
 							  PointerGetDatum(raw)};
 
 	/* No line has the number zero, so that means NULL throughout. */

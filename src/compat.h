@@ -58,7 +58,8 @@ sc_check_permissions(ParseState *pstate, AclMode mode, Bitmapset *columns)
 	RangeTblEntry *entry = linitial(pstate->p_rtable);
 #endif
 
-	entry->requiredPerms = mode;
+	/* Analysing a WHERE condition has noted the columns that it reads. */
+	entry->requiredPerms = mode | (entry->selectedCols ? ACL_SELECT : 0);
 	if (mode == ACL_INSERT)
 		entry->insertedCols = columns;
 	else

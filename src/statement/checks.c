@@ -31,6 +31,8 @@
 #include "statement/copy.h"
 #include "statement/handover.h"
 
+#define LACKS_PRIVILEGE "the role lacks a privilege on the table"
+
 static AclMode
 needed_privilege(const ScCopy *copy)
 {
@@ -49,10 +51,9 @@ has_file_role(const CopyStmt *stmt)
 
 /* With no columns named, a privilege on any one column is enough. */
 static bool
-has_privileges(const ScCopy *copy, List *attnums)
+has_privileges(const ScCopy *copy, AclMode mode, List *attnums)
 {
 	Oid relid = RelationGetRelid(copy->rel);
-	AclMode mode = needed_privilege(copy);
 	Oid user = GetUserId();
 
 	if (pg_class_aclcheck(relid, user, mode) == ACLCHECK_OK)
@@ -85,45 +86,64 @@ sc_copy_require_columns(ScCopy *copy, List *attnums)
 	sc_check_permissions(copy->pstate, needed_privilege(copy), columns);
 }
 
-/* Does it use a column that has no value yet: a generated or system one? */
-static bool
-uses_unknown_value(Node *expr, TupleDesc desc)
+/* The columns that an expression reads; the whole row stands for them all. */
+static List *
+columns_used(Node *expr, TupleDesc desc)
 {
 	const int whole_row = -FirstLowInvalidHeapAttributeNumber;
 	Bitmapset *used = NULL;
+	List *attnums = NIL;
 
 	pull_varattnos(expr, 1, &used);
-	if (used != NULL && bms_next_member(used, -1) < whole_row)
-		return true;
-	for (int i = 0; i < desc->natts; i++)
+	for (int attnum = 1 - whole_row; attnum <= desc->natts; attnum++)
 	{
-		if (TupleDescAttr(desc, i)->attgenerated &&
-			(bms_is_member(whole_row, used) ||
-			 bms_is_member(whole_row + i + 1, used)))
+		if (attnum > 0 && bms_is_member(whole_row, used)
+				? !TupleDescAttr(desc, attnum - 1)->attisdropped
+				: attnum != 0 && bms_is_member(whole_row + attnum, used))
+			attnums = lappend_int(attnums, attnum);
+	}
+	return attnums;
+}
+
+/* Is there one that has no value yet when WHERE is applied? */
+static bool
+has_generated_or_system_column(List *attnums, TupleDesc desc)
+{
+	for (int i = 0; i < list_length(attnums); i++)
+	{
+		int attnum = list_nth_int(attnums, i);
+
+		if (attnum < 0 || TupleDescAttr(desc, attnum - 1)->attgenerated)
 			return true;
 	}
 	return false;
 }
 
-/* Returns false for a condition that core may refuse after analysing it. */
-static bool
+/* Returns why core may refuse the condition after analysing it, or NULL. */
+static const char *
 analyse_where(ScCopy *copy, ParseNamespaceItem *table)
 {
 	ParseState *pstate = copy->pstate;
+	TupleDesc desc = RelationGetDescr(copy->rel);
 	Node *expr;
+	List *used;
 
 	addNSItemToQuery(pstate, table, false, true, true);
 	expr = transformExpr(pstate, copy->stmt->whereClause,
 						 EXPR_KIND_COPY_WHERE);
 	expr = coerce_to_boolean(pstate, expr, "WHERE");
 	assign_expr_collations(pstate, expr);
-	if (uses_unknown_value(expr, RelationGetDescr(copy->rel)))
-		return false;
+
+	used = columns_used(expr, desc);
+	if (has_generated_or_system_column(used, desc))
+		return "the WHERE condition uses a generated or system column";
+	if (used != NIL && !has_privileges(copy, ACL_SELECT, used))
+		return LACKS_PRIVILEGE;
 
 	expr = eval_const_expressions(NULL, expr);
 	copy->where = (Node *) make_ands_implicit(
 		canonicalize_qual((Expr *) expr, false));
-	return true;
+	return NULL;
 }
 
 static bool
@@ -166,6 +186,7 @@ find_refusal(ScCopy *copy)
 	const CopyStmt *stmt = copy->stmt;
 	LOCKMODE lock = stmt->is_from ? RowExclusiveLock : AccessShareLock;
 	ParseNamespaceItem *table;
+	const char *refusal;
 
 	if (stmt->is_from && (IsInParallelMode() || RecoveryInProgress()))
 		return "the server cannot write now";
@@ -177,14 +198,15 @@ find_refusal(ScCopy *copy)
 	copy->rel = table_openrv(stmt->relation, lock);
 	table = addRangeTableEntryForRelation(copy->pstate, copy->rel, lock, NULL,
 										  false, false);
-	if (stmt->whereClause != NULL && !analyse_where(copy, table))
-		return "the WHERE condition uses a generated or system column";
+	refusal = stmt->whereClause != NULL ? analyse_where(copy, table) : NULL;
+	if (refusal != NULL)
+		return refusal;
 
 	copy->attnums = CopyGetAttnums(RelationGetDescr(copy->rel), copy->rel,
 								   stmt->attlist);
-	if (!has_privileges(copy,
+	if (!has_privileges(copy, needed_privilege(copy),
 						columns_come_from_header(copy) ? NIL : copy->attnums))
-		return "the role lacks a privilege on the table";
+		return LACKS_PRIVILEGE;
 
 	if (!stmt->is_from)
 		return row_security_applies(copy) || can_export(copy)
@@ -220,6 +242,16 @@ has_tangled_quotes(const ScCopy *copy)
 			strcmp(escape, delimiter != NULL ? delimiter : ",") == 0);
 }
 
+/* Where CSV has an end marker, core sees \. before it sees a quote. */
+static bool
+quote_may_start_marker(const ScCopy *copy)
+{
+	const char *quote = option_word(copy, "quote");
+
+	return SC_OLD_END_MARKER && copy->stmt->is_from && quote != NULL &&
+		   strcmp(quote, "\\") == 0;
+}
+
 static bool
 writes_client_only_encoding(const ScCopy *copy)
 {
@@ -244,6 +276,8 @@ find_obstacle(const ScCopy *copy)
 		return "there is no client connection";
 	if (has_tangled_quotes(copy))
 		return "the quote or escape is a line ending or the delimiter";
+	if (quote_may_start_marker(copy))
+		return "the quote is a backslash, which also starts the end marker";
 	if (writes_client_only_encoding(copy))
 		return "the output encoding has ASCII bytes inside characters";
 	if (sc_option_find(copy->stmt->options, "convert_selectively") != NULL)

@@ -95,6 +95,7 @@ def test_demo_on_users_files(new_cluster, tmp_path, capsys):
         (b"id,zip,day\n1,007,2024-02-29\n2,010,\n", 2, '"id" bigint, "zip" text, "day" date'),
         (b'"a"" int); --",xmin,xmin\nx,1,2\n', 1, '"a"" int); --" text, "xmin_2" bigint'),
         (b"1;pi\xf1a\r\n2;b\r\n", 2, "delimiter ';', encoding 'WIN1252'"),
+        (b"x,code\n1.5e3,12e3\n", 1, '"x" numeric, "code" text'),
         (b"day\n2024-02-30\n", 1, '"day" text'),
         (b"\xef\xbb\xbfa,1\nb,2\n", 2, "keeps the file's byte-order mark"),
         (b"Sales\n\nid\tv\n1\ta\n2\tb\n\n", 2, "Built-in COPY refuses this file"),

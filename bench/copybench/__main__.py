@@ -7,7 +7,6 @@ import argparse
 import os
 import shlex
 import shutil
-import signal
 import sys
 import time
 from collections.abc import Callable, Collection
@@ -16,11 +15,11 @@ from pathlib import Path
 from pgsandbox import ROOT, Cluster, SandboxError, staged
 
 from . import chart, machine, report, runner
+from .console import progress, run_main
 from .data import DIRECTIONS, WORKLOADS, generate
 from .lab import Lab, settings_for
 from .model import Experiment, Suite
 from .results import Results
-from .runner import progress
 from .suites import SUITES
 
 PROFILE_SECONDS = 5
@@ -165,10 +164,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    try:
-        main()
-    except (SandboxError, OSError) as problem:
-        sys.exit(str(problem))
-    except KeyboardInterrupt:
-        sys.exit(130)
+    run_main(main)

@@ -101,6 +101,7 @@ class Copy(Contender):
             sample = timed(action)
         if self.simd:
             require_handled(session)
+            sample["threads"] = int(session.value("SELECT threads FROM simdcopy_last_copy()"))
         return sample
 
 

@@ -3,6 +3,8 @@
 import itertools
 import os
 import subprocess
+import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,6 +26,7 @@ SETTINGS = {
     "jit": "off",
 }
 BIG_MESSAGE = 64 * 1024
+WORTH_SYNCING = 1024 * 1024
 
 
 class CheckFailed(SandboxError):
@@ -57,6 +60,7 @@ class Lab:
         # Only the sessions that ask for the library get it.
         cluster.psql("CREATE EXTENSION simdcopy; SELECT simdcopy_autoload(false)")
         self.admin = self.connect()
+        self._settled = 0.0
         self._serial = itertools.count()
         self._tables: dict[Data, str] = {}
         self._files: dict[tuple[File, str], Path] = {}
@@ -144,5 +148,14 @@ class Lab:
 
     def settle(self) -> None:
         """Write out what is dirty, so that nothing is written back during a timed run."""
+        start = time.time()
         self.admin.query("CHECKPOINT")
-        os.sync()
+        for directory, _, names in os.walk(self.cluster.directory):
+            for path in (Path(directory, name) for name in names):
+                # The checkpointer may still be removing files.
+                with suppress(FileNotFoundError):
+                    status = path.stat()
+                    if status.st_size >= WORTH_SYNCING and status.st_mtime >= self._settled:
+                        with open(path, "rb") as file:
+                            os.fdatasync(file)
+        self._settled = start

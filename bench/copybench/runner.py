@@ -3,22 +3,18 @@
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from contextlib import ExitStack
 
 from pgsandbox import SandboxError, run
 
+from .console import progress
 from .contenders import Trial
 from .lab import Lab
 from .model import Experiment
 from .results import Round
 
 PROFILE_LINES = 40
-
-
-def progress(text: str, end: str = "\n") -> None:
-    print(text, end=end, file=sys.stderr, flush=True)
 
 
 def measure(lab: Lab, experiment: Experiment, runs: int) -> list[Round]:
@@ -61,7 +57,8 @@ def profile(lab: Lab, experiment: Experiment, name: str, seconds: float) -> str:
 
     def top(key: str, count: int) -> str:
         report = run(["perf", "report", "--stdio", "--quiet", "--sort", key, "-i", output]).stdout
-        return "\n".join(line.rstrip() for line in report.strip("\n").splitlines()[:count])
+        return "\n".join(line.rstrip(" -") for line in report.strip("\n").splitlines()[:count])
 
-    return (f"{experiment.key}, {name}: best of {len(times)} runs {min(times) * 1000:.1f} ms; "
-            f"samples in {output}\n\n{top('dso', 5)}\n\n{top('dso,symbol', PROFILE_LINES)}\n")
+    return (f"{experiment.key}, {name}: best of {len(times)} runs {min(times) * 1000:.1f} ms\n"
+            f"The samples include the TRUNCATE after a load. With --keep they stay in {output}\n\n"
+            f"{top('dso', 5)}\n\n{top('dso,symbol', PROFILE_LINES)}\n")

@@ -5,15 +5,13 @@ It runs on a throwaway cluster of the server that PG_CONFIG names.
 
 import argparse
 import shutil
-import signal
-import sys
 import textwrap
 from pathlib import Path
 
+from copybench.console import progress, run_main
 from copybench.data import generate
 from copybench.lab import CheckFailed, require_handled, settings_for
 from copybench.report import markdown
-from copybench.runner import progress
 from copybench.wire import Connection, ServerError, identifier, literal
 from pgsandbox import Cluster, SandboxError, staged
 
@@ -108,10 +106,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    try:
-        main()
-    except (SandboxError, OSError) as problem:
-        sys.exit(str(problem))
-    except KeyboardInterrupt:
-        sys.exit(130)
+    run_main(main)

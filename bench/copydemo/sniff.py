@@ -24,7 +24,7 @@ PACKED = {b"PK\3\4": "a zip file or workbook", b"\xfd7zXZ\0": "an xz file",
 _DATE, _TIME = r"\d{4}-\d\d-\d\d", r"\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
 TYPES = {
     "bigint": r"0|-?[1-9]\d{0,17}",
-    "numeric": r"-?(0|[1-9]\d*)(\.\d+)?",
+    "numeric": r"-?(0|[1-9]\d*)(\.\d+([eE][+-]?\d{1,3})?|[eE][+-]\d{1,3})?",
     "boolean": r"(?i:true|false)",
     "date": _DATE,
     "time": _TIME,

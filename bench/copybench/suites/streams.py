@@ -65,6 +65,7 @@ def threaded(direction: str, file: File) -> dict[str, Contender]:
 
 def thread_figures(key: str, over_built_in: float | None, over_one: float) -> dict[str, Figure]:
     return {
+        "threads used": Figure(key, lambda each: each["two threads"]["threads"], 0, spread=False),
         "over built-in": ratio(key, "built-in", "two threads", at_least=over_built_in),
         "over one thread": ratio(key, "one thread", "two threads", at_least=over_one),
         "backend's share of CPU, %": Figure(

@@ -105,7 +105,7 @@ def test_demo_on_users_files(new_cluster, tmp_path, capsys):
         path.write_bytes(content)
         demo_file(cluster, session, path, sniff(path))
         output = capsys.readouterr().out
-        assert f"| {rows} rows" in output and words in output
+        assert f"| rows: {rows} " in output and words in output
 
 
 @pytest.mark.parametrize("content, complaint", [

@@ -13,7 +13,7 @@ from copybench.data import generate
 from copybench.lab import CheckFailed, require_handled, settings_for
 from copybench.report import markdown
 from copybench.wire import Connection, ServerError, identifier, literal
-from pgsandbox import Cluster, SandboxError, staged
+from pgsandbox import Cluster, staged
 
 from . import userfile
 from .race import Times, load_statement, race_exports, time_load
@@ -76,7 +76,7 @@ def demo_file(cluster: Cluster, session: Connection, original: Path, layout: Lay
             raise CheckFailed(DIFFERENT_ROWS)
         verdict = ("The rows differ: built-in COPY keeps the file's byte-order mark in the first "
                    "value, and simdcopy drops it.\nBoth exported the same bytes.")
-    print_times({f"{found[0]} rows": (Times(built_in, simdcopy),
+    print_times({f"rows: {found[0]}": (Times(built_in, simdcopy),
                                       race_exports(session, cluster.directory))})
     print(*notes, verdict, sep="\n")
     if path.stat().st_size < SMALL_BYTES:

@@ -20,9 +20,9 @@ show_table_name(void *arg)
 	errcontext("COPY %s", ((ScReader *) arg)->cstate->cur_relname);
 }
 
-/* Send a notice whose context is only the table's name, or not even that. */
+/* Send and free a notice, with the table's name or nothing as its context. */
 static void
-notify(ScReader *reader, bool name_table, const char *message)
+notify(ScReader *reader, bool name_table, char *message)
 {
 	ErrorContextCallback *saved = error_context_stack;
 	ErrorContextCallback table = {reader->outer_errors, show_table_name,
@@ -31,6 +31,7 @@ notify(ScReader *reader, bool name_table, const char *message)
 	error_context_stack = name_table ? &table : reader->outer_errors;
 	ereport(NOTICE, errmsg("%s", message));
 	error_context_stack = saved;
+	pfree(message);
 }
 
 static char *

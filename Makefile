@@ -29,6 +29,7 @@ $(error simdcopy supports PostgreSQL 15 to 18, but $(PG_CONFIG) belongs to $(MAJ
 endif
 
 # Take only sources from the source tree: its objects may be another server's.
+srcdir := $(here:/=)
 override VPATH =
 vpath %.c $(here)
 vpath %.control $(here)

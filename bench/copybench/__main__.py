@@ -130,8 +130,8 @@ def work(experiments: list[Experiment], arguments: argparse.Namespace,
         else:
             failed = measure_all(lab, experiments, arguments.runs, results)
         if arguments.keep:
-            progress(f"{shlex.join([str(server.bindir / 'psql'), cluster.dsn()])}\n"
-                     "Press Enter to remove the cluster.")
+            psql = [str(server.bindir / "psql"), "-h", str(cluster.directory), "-U", "postgres"]
+            progress(f"{shlex.join(psql)}\nPress Enter to remove the cluster.")
             sys.stdin.readline()
     return failed
 

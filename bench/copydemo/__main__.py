@@ -77,7 +77,7 @@ def demo_file(cluster: Cluster, session: Connection, original: Path, layout: Lay
         verdict = ("The rows differ: built-in COPY keeps the file's byte-order mark in the first "
                    "value, and simdcopy drops it.\nBoth exported the same bytes.")
     print_times({f"rows: {found[0]}": (Times(built_in, simdcopy),
-                                      race_exports(session, cluster.directory))})
+                                       race_exports(session, cluster.directory))})
     print(*notes, verdict, sep="\n")
     if path.stat().st_size < SMALL_BYTES:
         print("With a file this small, the times are mostly the cost of starting a statement.")

@@ -13,7 +13,7 @@ REMEDY = "shared_preload_libraries"
 either_order = pytest.mark.parametrize("first", [True, False], ids=["first", "last"])
 
 
-@pytest.fixture(scope="module", autouse=True)
+@pytest.fixture(scope="module")
 def watch_module(server):
     server.install(ROOT / "t/modules/watch", "watch", "COPT=-Werror")
 
@@ -56,7 +56,7 @@ def anonymous(text):
 
 
 @pytest.mark.parametrize("first", [True, False, None], ids=["first", "last", "autoloaded"])
-def test_routing_hook(beside, first):
+def test_routing_hook(watch_module, beside, first):
     db = beside("simdcopy_watch", first)
     db.execute("CREATE TABLE front (LIKE t); CREATE TABLE shard (LIKE t)")
     assert db.copy_from("front", DATA, "FORMAT simd_csv").count == 3

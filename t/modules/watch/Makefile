@@ -3,3 +3,5 @@ MODULES = simdcopy_watch
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
+
+vpath %.c $(srcdir)

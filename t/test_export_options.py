@@ -129,6 +129,8 @@ def test_threads_start_only_where_they_help(db):
     db.execute(f"CREATE TABLE t AS SELECT *, to_jsonb(n) j FROM ({ROWS}) _")
     db.set("simdcopy.parallel", 4)
     assert db.compare_to("t (n, u, t)", "csv").report.threads == 1
+    db.execute("CREATE TABLE big AS SELECT repeat('a', 1000) FROM generate_series(1, 5000)")
+    assert db.compare_to("big", "csv", via="file").report.threads == 4
     db.set("simdcopy.debug_chunk_size", 100)
     assert db.compare_to("t", "csv").report.threads == 1
 

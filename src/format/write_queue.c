@@ -19,10 +19,6 @@
 
 #include "format/write_queue.h"
 
-/* How much output shows that threads will repay their start, in batches. */
-#define HIRE_AFTER_PLAIN 16
-#define HIRE_AFTER_COMPRESSED 2
-
 /* For how many batches the backend prints after a helper could not. */
 #define OFFLOAD_PAUSE 64
 
@@ -328,8 +324,7 @@ sc_queue_open(ScWriteQueue *queue, const ScWriteConfig *config,
 	queue->printer.host = &host->print;
 	queue->nbatches = 1;
 	queue->filling = &queue->batches[0];
-	queue->until_hire = compressing(queue) ? HIRE_AFTER_COMPRESSED
-										   : HIRE_AFTER_PLAIN;
+	queue->until_hire = config->hire_after;
 	sc_crew_init(&queue->crew, work, queue);
 	equip_printer(queue, &queue->printer, 0);
 	equip_batch(queue, queue->filling);

@@ -41,6 +41,7 @@ typedef struct ScWriteConfig
 	size_t batch_size; /* bytes of text to aim at */
 	size_t batch_room; /* bytes of text that a helper may produce */
 	size_t max_columns;
+	int hire_after; /* batches that go out before a thread is started */
 } ScWriteConfig;
 
 typedef struct ScWriteBatch

@@ -12,6 +12,7 @@
 #include "access/htup_details.h"
 #include "commands/progress.h"
 #include "mb/pg_wchar.h"
+#include "storage/bufmgr.h"
 #include "utils/backend_progress.h"
 #include "utils/rel.h"
 
@@ -31,6 +32,16 @@
 /* What a helper may print: pages can make far more text than was expected. */
 #define BATCH_ROOM (4 * FRAME_SIZE)
 #define DEBUG_BATCH_ROOM ((size_t) 64 * 1024)
+
+/*
+ * Threads and their buffers cost a millisecond or two, which the rest of the
+ * output has to repay.  It is likely to after this many batches.  A small
+ * table has much output only if its values are compressed.
+ */
+#define HIRE_AFTER_FRAMES 2
+#define HIRE_AFTER_BATCHES 8
+#define HIRE_AFTER_BATCHES_OF_SMALL_TABLE 256
+#define SMALL_TABLE_BLOCKS (4 * 1024 * 1024 / BLCKSZ)
 
 static bool *
 resolve_force_quote(const ScCopy *copy, TupleDesc desc, List *attnums)
@@ -106,6 +117,18 @@ resolve_level(const ScOptions *options, const ScCodec *codec)
 	return level;
 }
 
+static int
+batches_before_threads(Relation rel, const ScWriteConfig *config)
+{
+	if (config->compression != SC_COMPRESSION_NONE)
+		return HIRE_AFTER_FRAMES;
+	if (config->threads > 1 && sc_debug_chunk_size == 0 && rel != NULL &&
+		RELKIND_HAS_STORAGE(rel->rd_rel->relkind) &&
+		RelationGetNumberOfBlocks(rel) < SMALL_TABLE_BLOCKS)
+		return HIRE_AFTER_BATCHES_OF_SMALL_TABLE;
+	return HIRE_AFTER_BATCHES;
+}
+
 static ScWriteConfig
 resolve_config(const ScCopy *copy, const ScSink *sink)
 {
@@ -116,6 +139,7 @@ resolve_config(const ScCopy *copy, const ScSink *sink)
 	config.threads = copy->options->threads;
 	config.max_columns = MaxHeapAttributeNumber;
 	config.batch_room = BATCH_ROOM;
+	config.hire_after = batches_before_threads(copy->rel, &config);
 
 	if (config.compression != SC_COMPRESSION_NONE)
 		config.batch_size = FRAME_SIZE;

@@ -232,7 +232,8 @@ run(Case test)
 							test.threads,
 							test.batch_size,
 							sc_max(4 * test.batch_size, 16384),
-							2};
+							2,
+							4};
 
 	current = test;
 	output_len = expected_len = 0;

@@ -20,6 +20,7 @@
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "pgstat.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/partcache.h"
@@ -161,13 +162,34 @@ enter(ScGuardKind kind)
 												   "simdcopy guard");
 }
 
+/* Aborting a subtransaction ends the progress report, which must go on. */
+static void
+roll_back(void)
+{
+	ProgressCommandType command = MyBEEntry->st_progress_command;
+	Oid relid = MyBEEntry->st_progress_command_target;
+	int indexes[PGSTAT_NUM_PROGRESS_PARAM];
+	int64 values[PGSTAT_NUM_PROGRESS_PARAM];
+
+	for (int i = 0; i < PGSTAT_NUM_PROGRESS_PARAM; i++)
+	{
+		indexes[i] = i;
+		values[i] = MyBEEntry->st_progress_param[i];
+	}
+
+	RollbackAndReleaseCurrentSubTransaction();
+	pgstat_progress_start_command(command, relid);
+	pgstat_progress_update_multi_param(PGSTAT_NUM_PROGRESS_PARAM, indexes,
+									   values);
+}
+
 static void
 leave(ScGuardKind kind, ResourceOwner inner, ResourceOwner outer, bool success)
 {
 	if (kind == SC_GUARD_SUBTRANSACTION && success)
 		ReleaseCurrentSubTransaction();
 	else if (kind == SC_GUARD_SUBTRANSACTION)
-		RollbackAndReleaseCurrentSubTransaction();
+		roll_back();
 	else if (kind == SC_GUARD_LIGHT)
 	{
 		ResourceOwnerRelease(inner, RESOURCE_RELEASE_BEFORE_LOCKS, success,

@@ -1,6 +1,7 @@
 """After any fault, all of a load is there or none of it, and the backend has kept nothing."""
 
 import gzip
+import hashlib
 import os
 import time
 from pathlib import Path
@@ -322,7 +323,8 @@ def test_500_megabyte_value(db, threads):
     assert db.last_copy().threads == threads
     assert private_kb(db, peak=True) - peak < 8 * size // 1024
     assert private_kb(db) < 64 * 1024
-    assert db.value(f"SELECT b = repeat(E'abcde\"f\\n', {size // 8}) FROM t WHERE a = 2")
+    assert db.value("SELECT md5(b) FROM t WHERE a = 2") == \
+        hashlib.md5(b'abcde"f\n' * (size // 8)).hexdigest()
     db.execute("TRUNCATE t")
     assert_clean(db, before)
 

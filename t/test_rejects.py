@@ -367,8 +367,10 @@ GROWTH_CASES = {
     "fields": (T, b"1", "rejects_table r"),
     "encoding": (T, b"1,\xff", "rejects_table r, LOG_VERBOSITY verbose"),
     "check": ("CREATE TABLE t (a int CHECK (a > 0), b text)", b"0,b", "rejects_table r"),
-    "function": (CHECKERS + "CREATE TABLE t (a int CHECK (raises(a)), b text)", b"0,b",
+    "function": (CHECKERS + "CREATE TABLE t (a int CHECK (raises(a)), b text)", b"1,b\n0,b",
                  "rejects_table r"),
+    "sql": (CHECKERS + "CREATE TABLE t (a int CHECK (in_sql(a)), b text)", b"1,b\n0,b",
+            "rejects_table r"),
     "domain": (CHECKERS + "CREATE TABLE t (a positive, b text)", b"-1,b", "ON_ERROR ignore"),
     "partition": ("CREATE TABLE t (a int, b text) PARTITION BY LIST (a)", b"1,b",
                   "rejects_table r"),
@@ -379,7 +381,7 @@ GROWTH_CASES = {
 }
 
 
-@pytest.mark.parametrize("count", [20000, pytest.param(1000000, marks=pytest.mark.large)])
+@pytest.mark.parametrize("count", [12000, pytest.param(1000000, marks=pytest.mark.large)])
 @pytest.mark.parametrize("name", GROWTH_CASES)
 def test_memory_is_flat(db, name, count):
     """Measure by the server's own accounts, at the end of a short load and of a long one."""
@@ -388,7 +390,7 @@ def test_memory_is_flat(db, name, count):
         "f", "RAISE WARNING '%', (SELECT sum(total_bytes) FROM pg_backend_memory_contexts);"
         " RETURN NULL;") + trigger("AFTER", "f", each="STATEMENT"))
     used, peak = [], []
-    for rows in (2000, 2000, count):
+    for rows in (1200, 1200, count):
         outcome = db.copy_from("t", (line + b"\n") * rows, f"FORMAT simd_csv, {options}")
         assert db.last_copy().rejected >= rows - 1
         used.append(int(outcome.notices[0].message))

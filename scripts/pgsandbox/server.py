@@ -121,13 +121,22 @@ def _rewrite_paths(program: Path, root: Path, *directories: Path) -> None:
     program.write_bytes(image)
 
 
+def _asan_libraries(server: Server) -> str:
+    """What to preload into a server that was not itself built with AddressSanitizer."""
+    compiler, env = server.config["CC"].split(), server.build_environment()
+    starter = server.pkglibdir / "simdcopy_asan_first.so"
+    run([*compiler, "-shared", "-fPIC", "-Wl,-z,initfirst", "-o", starter,
+         Path(__file__).with_name("asan_first.c")], env=env)
+    runtime = run([*compiler, "-print-file-name=libasan.so"], env=env).stdout.strip()
+    return f"{runtime} {starter}"
+
+
 def _install_simdcopy(server: Server, checker: str, strict: bool) -> None:
     flags = "-g -Werror" if strict else "-g"
     if checker == "asan":
         server.install(ROOT, "asan", f"COPT={flags} {SANITIZE}")
-        find_runtime = [*server.config["CC"].split(), "-print-file-name=libasan.so"]
         server.env = {
-            "LD_PRELOAD": run(find_runtime, env=server.build_environment()).stdout.strip(),
+            "LD_PRELOAD": _asan_libraries(server),
             # The server leaks by design, and its stack depth check needs a real stack.
             "ASAN_OPTIONS": "detect_leaks=0:abort_on_error=1:detect_stack_use_after_return=0",
             "UBSAN_OPTIONS": "print_stacktrace=1:abort_on_error=1",

@@ -246,14 +246,9 @@ simdcopy_autoload(PG_FUNCTION_ARGS)
 }
 
 static void
-send_notices(void)
+explain_rescue(const char *database)
 {
-	const char *obstacle = sc_hook_obstacle();
-	const char *database = get_database_name(MyDatabaseId);
-
-	if (!SC_HAVE_LOGIN_TRIGGERS)
-		ereport(
-			NOTICE,
+	ereport(NOTICE,
 			errmsg("added simdcopy to %s of database \"%s\"", SETTING,
 				   database),
 			errdetail("The database will refuse connections if the library is "
@@ -261,12 +256,21 @@ send_notices(void)
 			errhint("If that happens, connect to another database, or with "
 					"PGOPTIONS='-c %s=', and run: ALTER DATABASE %s RESET %s;",
 					SETTING, quote_identifier(database), SETTING));
+}
+
+static void
+send_notices(void)
+{
+	const char *obstacle = sc_hook_obstacle();
+
+	if (!SC_HAVE_LOGIN_TRIGGERS)
+		explain_rescue(get_database_name(MyDatabaseId));
 	if (obstacle)
 		ereport(NOTICE,
-				errmsg("simd_text and simd_csv will run at the speed of "
-					   "built-in COPY: %s",
-					   obstacle),
-				errhint("List simdcopy first in shared_preload_libraries, and "
+				errmsg("simd_text and simd_csv will run as built-in COPY"),
+				errdetail("Statements are left to built-in COPY because %s.",
+						  obstacle),
+				errhint("List simdcopy first in shared_preload_libraries and "
 						"restart the server."));
 }
 

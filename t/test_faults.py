@@ -174,6 +174,7 @@ def test_program_that_fails(db, threads, force, command, sqlstate):
     assert_clean(db, before)
 
 
+@pytest.mark.once
 @with_threads
 @pytest.mark.parametrize("command", ["head -c -4 {}", "cat {}; exit 1"])
 def test_compressed_program_that_fails(db, threads, command):
@@ -286,6 +287,7 @@ def test_many_small_and_failing_loads(db, count, threads):
     wait_for(lambda: holdings(db) == before, 5)
 
 
+@pytest.mark.once
 @with_threads
 @pytest.mark.parametrize("options", ["", ", rejects_table r"])
 @pytest.mark.parametrize("endless", [

@@ -5,12 +5,11 @@ import random
 
 import pytest
 
-from harness.tables import (TRIGGERS, agree, amcheck, function, in_background, lines, pairs,
-                            private_kb, trial, trigger, wait_until_blocked, ways)
+from harness.tables import (BEFORE, TRIGGERS, agree, amcheck, both_loops, function, in_background,
+                            lines, pairs, private_kb, trial, trigger, wait_until_blocked, ways)
 
 T = "CREATE TABLE t (a int, b text);"
 OPTIONS = "FORMAT simd_csv, rejects_table 'r'"
-BEFORE = trigger("BEFORE", "pass")
 VIEW = ("ALTER TABLE t RENAME TO base; CREATE VIEW t AS TABLE base;"
         + function("forward", "INSERT INTO base VALUES (NEW.*); RETURN NEW;")
         + trigger("INSTEAD OF", "forward"))
@@ -286,8 +285,6 @@ def test_loads_share_an_existing_table(db, connect):
 SOFT = ("CREATE DOMAIN sure int NOT NULL CHECK (VALUE > 0);"
         "CREATE TABLE t (s serial, a int, d sure);")
 SOFT_DATA = b"1,1\nx,2\n3,\n4,0\n" + "é".encode() * 90 + b",5\n6,6\n"
-both_loops = pytest.mark.parametrize("force, method", [("", "batch"), (BEFORE, "core")],
-                                     ids=["batch", "core"])
 
 
 @both_loops

@@ -2,15 +2,11 @@
 
 import pytest
 
-from harness.tables import TRIGGERS, agree, contents, extension, function, lines, pairs, trigger
+from harness.tables import (TRIGGERS, agree, both_loops, contents, extension, function, lines,
+                            pairs, trigger)
 
 T = "CREATE TABLE t (a int, b text);"
-BEFORE = trigger("BEFORE", "pass")
 DATA = pairs(40)
-
-# Each of these runs a test through our insert loop, and through core's.
-both_loops = pytest.mark.parametrize("force, method", [("", "batch"), (BEFORE, "core")],
-                                     ids=["batch", "core"])
 
 
 @pytest.fixture(autouse=True)

@@ -3,6 +3,8 @@
 import dataclasses
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from .session import wait_for
 
 # Trigger functions that tell all they can see, so that comparing notices compares that.
@@ -27,6 +29,13 @@ def trigger(when, function, table="t", each="ROW", clauses=""):
     name = f"{when}_{each}_{function}".replace(" ", "_")
     return (f"CREATE TRIGGER {name} {when} INSERT ON {table} {clauses}"
             f" FOR EACH {each} EXECUTE FUNCTION {function}();")
+
+
+BEFORE = trigger("BEFORE", "pass")
+
+# Runs a test through our insert loop, and through core's: "force" is the set-up that decides it.
+both_loops = pytest.mark.parametrize("force, method", [("", "batch"), (BEFORE, "core")],
+                                     ids=["batch", "core"])
 
 
 def function(name, body, returns="trigger", arguments="", traits=""):

@@ -270,7 +270,8 @@ find_obstacle(const ScCopy *copy)
 		return sc_hook_obstacle();
 	if (copy->rel != NULL && row_security_applies(copy))
 		return "row-level security applies";
-	if (copy->stmt->is_from && RelationGetNumberOfAttributes(copy->rel) == 0)
+	if (copy->rel != NULL && copy->stmt->is_from &&
+		RelationGetNumberOfAttributes(copy->rel) == 0)
 		return "the table has no columns";
 	if (copy->stmt->filename == NULL && whereToSendOutput != DestRemote)
 		return "there is no client connection";

@@ -98,7 +98,7 @@ extern uint64 sc_insert_rows(ScReader *reader, ScInsertMethod method);
 extern void sc_buffer_row(ScInserter *inserter, ScTarget *target,
 						  const HeapTupleData *tuple, bool borrowed);
 extern void sc_flush_rows(ScInserter *inserter, ScTarget *current);
-extern void sc_copy_borrowed_rows(void *inserter);
+extern void sc_copy_borrowed_rows(void *arg);
 extern void sc_close_buffers(ScInserter *inserter);
 
 /* conflict.c */

@@ -22,7 +22,11 @@ make_marker(ScLayout *layout, const char *text)
 {
 	ScMarker marker = {text, strlen(text)};
 
-	layout->marker_lengths |= sc_length_bit(marker.len);
+	for (size_t byte = 0; byte < lengthof(layout->marker_lengths); byte++)
+	{
+		if (marker.len == 0 || byte == (uint8) text[0])
+			layout->marker_lengths[byte] |= sc_length_bit(marker.len);
+	}
 	return marker;
 }
 

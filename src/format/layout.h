@@ -44,7 +44,13 @@ typedef struct ScLayout
 	ScMarker *nulls;
 	int nnulls;
 	ScMarker default_marker; /* its text is NULL if there is none */
-	uint64_t marker_lengths; /* of all those, see sc_length_bit() */
+
+	/*
+	 * By a raw field's first byte, the lengths at which it may be one of
+	 * those, as sc_length_bit().  Either alone would be a branch that is hard
+	 * to predict.
+	 */
+	uint64_t marker_lengths[256];
 
 	size_t max_line_size;
 	bool has_defaults; /* does every row need the backend? */
@@ -72,6 +78,13 @@ static inline uint64_t
 sc_length_bit(size_t len)
 {
 	return (uint64_t) 1 << (len % 64);
+}
+
+static inline bool
+sc_may_be_marker(const ScLayout *layout, ScText raw)
+{
+	return (layout->marker_lengths[(uint8_t) raw.data[0]] &
+			sc_length_bit(raw.len)) != 0;
 }
 
 static inline bool
@@ -153,7 +166,7 @@ sc_field_decode(const ScLayout *layout, const ScColumn *column, ScField field,
 	if (dialect->trim)
 		*text = sc_field_trim(dialect, *text);
 
-	if (layout->marker_lengths & sc_length_bit(text->len))
+	if (sc_may_be_marker(layout, *text))
 	{
 		if (sc_is_null_marker(layout, *text))
 			return column != NULL && column->force_not_null ? SC_FIELD_VALUE

@@ -81,8 +81,7 @@ store_columns(const ScLayout *layout, const ScRecordView *record, Tuple *tuple,
 	const ScDialect dialect = *layout->dialect;
 	const ScColumn *column = layout->columns;
 	const int ncolumns = layout->ncolumns;
-	const uint64 unusual_lengths = dialect.trim ? ~(uint64) 0
-												: layout->marker_lengths;
+	const ScField special = dialect.trim ? ~(ScField) 0 : SC_FIELD_ENCODED;
 	char *end = tuple->data;
 
 	for (int i = 0; i < ncolumns; i++, column++)
@@ -96,8 +95,7 @@ store_columns(const ScLayout *layout, const ScRecordView *record, Tuple *tuple,
 			ScText text = sc_field_raw(&dialect, record, column->field);
 
 			kind = SC_FIELD_VALUE;
-			if (unlikely((field & SC_FIELD_ENCODED) ||
-						 (unusual_lengths & sc_length_bit(text.len))))
+			if (unlikely((field & special) || sc_may_be_marker(layout, text)))
 				kind = sc_field_decode(layout, column, field, &text, scratch);
 			if (likely(kind == SC_FIELD_VALUE))
 				stored = store_value(&column->type, text, end);

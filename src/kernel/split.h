@@ -369,9 +369,10 @@ split_marked(Splitter *s, const Block *block, size_t pos, size_t n, Marks m)
 	add_fields(s, &m, pos);
 
 	/* The same call twice: the first is compiled without the rare parts. */
-	if (sc_likely((m.odd | m.stray | m.counted | s->pending) == 0))
+	if (sc_likely((m.odd | m.stray | s->pending) == 0))
 		add_records(s,
-					&(Marks){.crlf = m.crlf,
+					&(Marks){.counted = m.counted,
+							 .crlf = m.crlf,
 							 .ends = m.ends,
 							 .separators = m.separators},
 					pos);

@@ -41,8 +41,9 @@ parse_any(const char *text, size_t len, char *dest, size_t size)
 }
 
 /*
- * Lengths vary too much to branch on.  So read sixteen digits, of which those
- * past the end count as zeroes, and divide by the power of ten that they add.
+ * Up to eight digits fit a word.  Beyond that, lengths vary too much to branch
+ * on.  So read sixteen digits, of which those past the end count as zeroes,
+ * and divide by the power of ten that they add.
  */
 static SC_ALWAYS_INLINE char *
 parse_integer(const char *text, size_t len, char *dest, size_t size)
@@ -51,6 +52,13 @@ parse_integer(const char *text, size_t len, char *dest, size_t size)
 	size_t zeroes = 16 - len + negative;
 	ScBytes digits;
 
+	if (len - 1 < 8)
+	{
+		uint64_t few = sc_load_leading_digits(text, len);
+
+		if (sc_likely(sc_nondigits(few) == 0))
+			return store_integer(0, sc_digits_value(few), dest, size);
+	}
 	if (sc_unlikely(zeroes >= 16))
 		return parse_any(text, len, dest, size);
 	digits = (sc_bytes_load(text + negative) - '0') &

@@ -108,6 +108,7 @@ CASES = {
                                   {"price": "to_char(price, 'FM999,990.00')"}),
     "`date_format`": Case("date_format 'DD/MM/YYYY'",
                           {name: f"to_char({name}, 'DD/MM/YYYY')" for name in DATES}),
+    "`on_conflict nothing`, no unique index": Case("on_conflict nothing"),
 }
 
 

@@ -1,5 +1,6 @@
 """Bad rows that do not stop a load: rejects_table, ON_ERROR, REJECT_LIMIT, LOG_VERBOSITY."""
 
+import os
 import gzip
 import random
 
@@ -393,5 +394,6 @@ def test_memory_is_flat(db, name, count):
         used.append(int(outcome.notices[0].message))
         peak.append(private_kb(db, peak=True))
     assert used[2] - used[1] < 512 * 1024
-    assert peak[2] - peak[1] < 16 * 1024
+    if not os.environ.get("SIMDCOPY_CHECKER"):  # they keep freed memory
+        assert peak[2] - peak[1] < 16 * 1024
     amcheck(db)

@@ -1,7 +1,7 @@
 """Bad rows that do not stop a load: rejects_table, ON_ERROR, REJECT_LIMIT, LOG_VERBOSITY."""
 
-import os
 import gzip
+import os
 import random
 
 import pytest

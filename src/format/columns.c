@@ -78,6 +78,7 @@ plan_input(ScReader *reader, int index)
 	column->force_not_null = options->force_notnull_all ||
 							 core->force_notnull_flags[index];
 	column->varwidth = input->attr->attlen < 0;
+	reader->layout.varwidth_columns += column->varwidth;
 
 	/* A domain's input function is not strict, so that it can refuse NULL. */
 	column->null_is_plain = input->function.fn_strict ||
@@ -116,6 +117,7 @@ sc_plan_columns(ScReader *reader, List *attnums)
 
 	layout->ncolumns = desc->natts;
 	layout->nfields = list_length(attnums);
+	layout->in_order = list_length(attnums) == desc->natts;
 	layout->columns = palloc0(desc->natts * sizeof(ScColumn));
 	reader->inputs = palloc0(desc->natts * sizeof(ScColumnInput));
 	reader->column_of_field = palloc(layout->nfields * sizeof(int));
@@ -132,6 +134,7 @@ sc_plan_columns(ScReader *reader, List *attnums)
 		int index = list_nth_int(attnums, field) - 1;
 
 		reader->column_of_field[field] = index;
+		layout->in_order &= index == field;
 		if (index < 0)
 			continue;
 		layout->columns[index].field = field;

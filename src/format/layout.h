@@ -38,6 +38,8 @@ typedef struct ScLayout
 
 	ScColumn *columns; /* all of the table's, in its order */
 	int ncolumns;
+	int varwidth_columns;
+	bool in_order;	  /* are fields and columns one to one, in order? */
 	uint32_t nfields; /* in a well-formed record */
 	size_t slack;	  /* the sum of the columns' */
 

@@ -31,7 +31,10 @@ typedef struct Tuple
 {
 	char *data;
 	HeapTupleHeader with_nulls; /* where the header goes if there are any */
-	uint16 infomask;
+	char *scratch;				/* for decoding a field */
+	ScField unusual; /* flags of a field that needs sc_field_decode() */
+	bool has_nulls;
+	int varwidth_values;
 	uint32 flags; /* SC_ROW_* */
 } Tuple;
 
@@ -55,13 +58,20 @@ start_null_bitmap(const ScLayout *layout, HeapTupleHeader header)
 }
 
 static SC_ALWAYS_INLINE void
-leave_null(const ScLayout *layout, Tuple *tuple, int column)
+leave_null(const ScLayout *layout, const ScColumn *column, ScFieldKind kind,
+		   Tuple *tuple)
 {
-	if (!(tuple->infomask & HEAP_HASNULL))
+	size_t index = column - layout->columns;
+
+	if (!tuple->has_nulls)
 		start_null_bitmap(layout, tuple->with_nulls);
-	tuple->infomask |= HEAP_HASNULL;
-	tuple->with_nulls->t_bits[column / BITS_PER_BYTE] &= ~(
-		1 << (column % BITS_PER_BYTE));
+	tuple->has_nulls = true;
+	tuple->with_nulls->t_bits[index / BITS_PER_BYTE] &= ~(
+		1 << (index % BITS_PER_BYTE));
+	tuple->varwidth_values -= column->varwidth;
+
+	if (kind != SC_FIELD_NULL || !column->null_is_plain)
+		tuple->flags |= SC_ROW_INCOMPLETE;
 }
 
 static SC_ALWAYS_INLINE char *
@@ -73,44 +83,65 @@ store_value(const ScValueType *type, ScText text, char *dest)
 							   : NULL;
 }
 
-/* Returns the end of the tuple. */
+/* Store a column from its field.  Returns the end of the tuple so far. */
 static SC_ALWAYS_INLINE char *
-store_columns(const ScLayout *layout, const ScRecordView *record, Tuple *tuple,
-			  char *scratch)
+store_field(const ScLayout *layout, const ScColumn *column, ScField field,
+			ScText text, Tuple *tuple, char *end)
 {
-	const ScDialect dialect = *layout->dialect;
+	ScFieldKind kind = SC_FIELD_VALUE;
+	char *stored = NULL;
+
+	if (unlikely((field & tuple->unusual) || sc_may_be_marker(layout, text)))
+		kind = sc_field_decode(layout, column, field, &text, tuple->scratch);
+	if (likely(kind == SC_FIELD_VALUE))
+		stored = store_value(&column->type, text, end);
+	if (likely(stored != NULL))
+		return stored;
+
+	leave_null(layout, column, kind, tuple);
+	return end;
+}
+
+/* The usual case: a field for each column, in the same order. */
+static SC_ALWAYS_INLINE char *
+store_in_order(const ScLayout *layout, const ScRecordView *record,
+			   Tuple *tuple)
+{
 	const ScColumn *column = layout->columns;
-	const int ncolumns = layout->ncolumns;
-	const ScField special = dialect.trim ? ~(ScField) 0 : SC_FIELD_ENCODED;
+	const ScField *field = record->fields;
+	const ScField *last = field + record->nfields;
+	const char *text = record->text;
+	size_t delimiter_len = layout->dialect->delimiter_len;
+	size_t start = record->start;
 	char *end = tuple->data;
 
-	for (int i = 0; i < ncolumns; i++, column++)
+	for (; field < last; field++, column++)
 	{
-		ScFieldKind kind = SC_FIELD_NULL;
-		char *stored = NULL;
+		size_t stop = *field & SC_FIELD_OFFSET;
 
-		if (likely(column->field < record->nfields))
-		{
-			ScField field = record->fields[column->field];
-			ScText text = sc_field_raw(&dialect, record, column->field);
+		end = store_field(layout, column, *field,
+						  (ScText){text + start, stop - start}, tuple, end);
+		start = stop + delimiter_len;
+	}
+	return end;
+}
 
-			kind = SC_FIELD_VALUE;
-			if (unlikely((field & special) || sc_may_be_marker(layout, text)))
-				kind = sc_field_decode(layout, column, field, &text, scratch);
-			if (likely(kind == SC_FIELD_VALUE))
-				stored = store_value(&column->type, text, end);
-		}
+static SC_ALWAYS_INLINE char *
+store_by_layout(const ScLayout *layout, ScRecordView record, Tuple *tuple)
+{
+	char *end = tuple->data;
 
-		if (likely(stored != NULL))
-		{
-			end = stored;
-			tuple->infomask |= column->varwidth ? HEAP_HASVARWIDTH : 0;
-			continue;
-		}
+	for (int i = 0; i < layout->ncolumns; i++)
+	{
+		const ScColumn *column = &layout->columns[i];
 
-		leave_null(layout, tuple, i);
-		if (kind != SC_FIELD_NULL || !column->null_is_plain)
-			tuple->flags |= SC_ROW_INCOMPLETE;
+		if (column->field >= record.nfields)
+			leave_null(layout, column, SC_FIELD_NULL, tuple);
+		else
+			end = store_field(layout, column, record.fields[column->field],
+							  sc_field_raw(layout->dialect, &record,
+										   column->field),
+							  tuple, end);
 	}
 	return end;
 }
@@ -120,7 +151,7 @@ write_header(const ScLayout *layout, const Tuple *tuple)
 {
 	HeapTupleHeader header = tuple->with_nulls;
 
-	if (tuple->infomask & HEAP_HASNULL)
+	if (tuple->has_nulls)
 		memset(header, 0, SizeofHeapTupleHeader);
 	else
 	{
@@ -131,7 +162,8 @@ write_header(const ScLayout *layout, const Tuple *tuple)
 	header->t_ctid.ip_blkid.bi_hi = header->t_ctid.ip_blkid.bi_lo =
 		PG_UINT16_MAX;
 	header->t_infomask2 = (uint16) layout->ncolumns;
-	header->t_infomask = tuple->infomask;
+	header->t_infomask = (tuple->has_nulls ? HEAP_HASNULL : 0) |
+						 (tuple->varwidth_values > 0 ? HEAP_HASVARWIDTH : 0);
 	header->t_hoff = (uint8) (tuple->data - (char *) header);
 	return header;
 }
@@ -156,7 +188,11 @@ sc_build_tuples(const ScLayout *layout, ScBatch *batch, size_t budget)
 	const size_t header_room = header_size_with_nulls(layout);
 	const size_t overhead = header_room + layout->slack + MAXIMUM_ALIGNOF +
 							SC_PADDING;
-	const uint32 usual_flags = layout->has_defaults ? SC_ROW_INCOMPLETE : 0;
+	const Tuple blank = {.unusual = layout->dialect->trim ? ~(ScField) 0
+														  : SC_FIELD_ENCODED,
+						 .varwidth_values = layout->varwidth_columns,
+						 .flags = layout->has_defaults ? SC_ROW_INCOMPLETE
+													   : 0};
 	ScRow *rows = sc_batch_rows(batch);
 	size_t used = 0;
 	uint32 i;
@@ -166,7 +202,7 @@ sc_build_tuples(const ScLayout *layout, ScBatch *batch, size_t budget)
 		ScRecordView record = sc_batch_record(batch, i);
 		size_t len = record.end - record.start;
 		size_t need = overhead + 2 * len; /* a tuple, then scratch space */
-		Tuple tuple = {.flags = usual_flags};
+		Tuple tuple = blank;
 		char *start;
 		char *header;
 		char *end;
@@ -187,7 +223,10 @@ sc_build_tuples(const ScLayout *layout, ScBatch *batch, size_t budget)
 		start = batch->tuples.data + used;
 		tuple.with_nulls = (HeapTupleHeader) start;
 		tuple.data = start + header_room;
-		end = store_columns(layout, &record, &tuple, start + overhead + len);
+		tuple.scratch = start + overhead + len;
+		end = layout->in_order && record.nfields == layout->nfields
+				  ? store_in_order(layout, &record, &tuple)
+				  : store_by_layout(layout, record, &tuple);
 
 		header = (char *) write_header(layout, &tuple);
 		rows[i] = (ScRow){header, (uint32) (end - header), len, tuple.flags};

@@ -81,6 +81,7 @@ run(Trickle source, size_t chunk_size, int threads, int wanted)
 					   .dialect = &csv,
 					   .columns = columns,
 					   .ncolumns = 2,
+					   .varwidth_columns = 1,
 					   .nfields = 2,
 					   .slack = 32,
 					   .max_line_size = 1000};

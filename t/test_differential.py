@@ -66,7 +66,7 @@ def run_cases(db, tables, version, seed, count):
         format, options, columns, data = random_case(rng, version)
         table, via = rng.choice(tables), rng.choice(["stdin", "file"])
         chunk_size, threads = rng.choice(CHUNK_SIZES), rng.choice([1, 1, 3])
-        case = (format, options, table, columns, via, chunk_size, threads, data)
+        case = repr((format, options, table, columns, via, chunk_size, threads, data))
         db.execute(f"SET simdcopy.debug_chunk_size = {chunk_size};"
                    f"SET simdcopy.parallel = {threads}")
 
@@ -95,7 +95,15 @@ def test_same_as_core(db, tables, pg_version, kernel):
 
 @pytest.mark.large
 def test_same_as_core_at_length(db, tables, pg_version):
-    run_cases(db, tables, pg_version, 1, 20000)
+    run_cases(db, tables, pg_version, pg_version, 20000)
+
+
+@pytest.mark.parametrize("data", [b"a\r\\.\r\xe2\x82", b"a\rb\r\xff", b"a\n\\.\n\xff"])
+@pytest.mark.parametrize("format", ["text", "csv"])
+def test_bad_byte_just_past_a_line(db, format, data):
+    db.execute("CREATE TABLE t (a text)")
+    assert db.load("t", data, f"FORMAT simd_{format}, strict", via="file") == \
+        db.load("t", data, f"FORMAT {format}", via="file")
 
 
 @pytest.mark.parametrize("format", ["text", "csv"])

@@ -165,20 +165,32 @@ split_first_line(ScChunker *chunker, ScBatch *batch)
 	return SC_SEQUEL_MORE;
 }
 
+/* In CSV, core does not take a row that ends in CR until it sees past that. */
+static bool
+awaits_next_byte(const ScChunker *chunker, const ScBatch *batch)
+{
+	const ScLineRules *rules = &chunker->rules;
+	const char *text = batch->text.data;
+
+	if (rules->ending != SC_ENDING_CR ||
+		rules->dialect.protection == SC_PROTECT_BACKSLASH ||
+		chunker->tolerant || holds_the_end(chunker, batch))
+		return false;
+	if (rules->old_marker && batch->valid == 3 &&
+		memcmp(text, "\\.\r", 3) == 0)
+		return false;
+	return batch->valid > 0 && text[batch->valid - 1] == '\r';
+}
+
 static ScSequel
 split_valid_text(ScChunker *chunker, ScBatch *batch)
 {
-	const ScDialect *dialect = &chunker->rules.dialect;
 	size_t limit = batch->valid;
 
 	if (batch->ending == SC_ENDING_UNKNOWN)
 		return split_first_line(chunker, batch);
 
-	/* In CSV, a line that ends in CR is not read until the next byte is. */
-	if (dialect->terminator == '\r' &&
-		dialect->protection != SC_PROTECT_BACKSLASH && limit > 0 &&
-		batch->text.data[limit - 1] == '\r' && !chunker->tolerant &&
-		!holds_the_end(chunker, batch))
+	if (awaits_next_byte(chunker, batch))
 		limit--;
 
 	if (!split_until(chunker, batch, limit))

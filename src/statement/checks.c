@@ -248,8 +248,8 @@ quote_may_start_marker(const ScCopy *copy)
 {
 	const char *quote = option_word(copy, "quote");
 
-	return SC_OLD_END_MARKER && copy->stmt->is_from && quote != NULL &&
-		   strcmp(quote, "\\") == 0;
+	return quote != NULL && strcmp(quote, "\\") == 0 && copy->stmt->is_from &&
+		   SC_OLD_END_MARKER;
 }
 
 static bool

@@ -105,7 +105,7 @@ struct ScPrintHost
 	/* Set the buffer's room, keeping the bytes that fit. */
 	void (*resize)(ScPrintHost *host, ScPrintBuffer *buffer, size_t room);
 
-	/* The varlena behind a TOAST pointer, padded, good until the next call. */
+	/* A varlena fetched and decompressed, padded, good until the next call. */
 	const char *(*fetch)(ScPrintHost *host, const char *stored);
 
 	/* Fill "into" with what the type's output function says. */

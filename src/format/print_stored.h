@@ -24,12 +24,7 @@
 #define SC_TOAST_POINTER_SIZE 18
 #define SC_PACKED_HEADER_SIZE 8
 #define SC_PACKED_SIZE_BITS 30
-
-typedef enum ScPacking
-{
-	SC_PACKING_PGLZ,
-	SC_PACKING_LZ4
-} ScPacking;
+#define SC_PACKING_LZ4 1
 
 static inline uint32_t
 sc_stored_word(const char *stored)
@@ -67,6 +62,14 @@ sc_stored_is_packed(const char *varlena)
 	return (varlena[0] & 3) == 2;
 }
 
+static inline bool
+sc_stored_is_lz4(const char *varlena)
+{
+	return sc_stored_is_packed(varlena) &&
+		   sc_stored_word(varlena + 4) >> SC_PACKED_SIZE_BITS ==
+			   SC_PACKING_LZ4;
+}
+
 /* The size of a varlena in a tuple, with its header. */
 static inline size_t
 sc_stored_size(const char *varlena)
@@ -84,11 +87,5 @@ sc_stored_unpacked_size(const char *varlena)
 {
 	return sc_stored_word(varlena + 4) & ((1U << SC_PACKED_SIZE_BITS) - 1);
 }
-
-/*
- * Decompress a varlena, which needs no padding, into padded space.  Returns
- * false if anything about it is irregular.
- */
-extern bool sc_stored_unpack(const char *varlena, char *dest);
 
 #endif /* SC_PRINT_STORED_H */

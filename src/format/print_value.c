@@ -12,6 +12,8 @@
  */
 #include "pure.h"
 
+#include <lz4.h>
+
 #include "format/print_stored.h"
 #include "format/print_value.h"
 
@@ -185,12 +187,15 @@ sc_print_text(ScPrinter *printer, const ScPrintColumn *column,
 }
 
 static Bytes
-unpack(ScPrinter *printer, const char *varlena)
+unpack_lz4(ScPrinter *printer, const char *varlena)
 {
+	size_t len = sc_stored_size(varlena) - SC_PACKED_HEADER_SIZE;
 	size_t size = sc_stored_unpacked_size(varlena);
 
 	if (!make_room(printer, &printer->unpacked, size) ||
-		!sc_stored_unpack(varlena, printer->unpacked.data))
+		LZ4_decompress_safe(varlena + SC_PACKED_HEADER_SIZE,
+							printer->unpacked.data, (int) len,
+							(int) size) != (int) size)
 		return no_bytes;
 	return (Bytes){printer->unpacked.data, size};
 }
@@ -206,15 +211,16 @@ find_payload(ScPrinter *printer, const ScPrintColumn *column,
 	{
 		size_t header;
 
-		if (sc_stored_is_external(stored))
+		if (sc_stored_is_lz4(stored))
+			return unpack_lz4(printer, stored);
+		if (sc_stored_is_external(stored) || sc_stored_is_packed(stored))
 		{
 			if (printer->host == NULL)
 				return no_bytes;
 			stored = printer->host->fetch(printer->host, stored);
 			padded = true;
 		}
-		if (sc_stored_is_packed(stored))
-			return unpack(printer, stored);
+
 		header = sc_stored_is_short(stored) ? 1 : sizeof(uint32_t);
 		payload = (Bytes){stored + header, sc_stored_size(stored) - header};
 	}

@@ -55,8 +55,7 @@ fetch_toast(ScPrintHost *host, const char *stored)
 
 	CHECK_FOR_INTERRUPTS();
 	MemoryContextReset(context);
-	value = detoast_external_attr(
-		(struct varlena *) unconstify(char *, stored));
+	value = detoast_attr((struct varlena *) unconstify(char *, stored));
 	MemoryContextSwitchTo(caller);
 	return repalloc_huge(value, VARSIZE_ANY(value) + SC_PADDING);
 }

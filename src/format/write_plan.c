@@ -33,7 +33,7 @@ StaticAssertDecl(offsetof(HeapTupleHeaderData, t_infomask2) ==
 StaticAssertDecl(TOAST_POINTER_SIZE == SC_TOAST_POINTER_SIZE &&
 					 VARHDRSZ_COMPRESSED == SC_PACKED_HEADER_SIZE &&
 					 VARLENA_EXTSIZE_BITS == SC_PACKED_SIZE_BITS &&
-					 (int) TOAST_PGLZ_COMPRESSION_ID == SC_PACKING_PGLZ &&
+
 					 (int) TOAST_LZ4_COMPRESSION_ID == SC_PACKING_LZ4,
 				 "varlenas are not as print_stored.h has them");
 

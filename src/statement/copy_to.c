@@ -36,12 +36,11 @@
 /*
  * Threads and their buffers cost a millisecond or two, which the rest of the
  * output has to repay.  It is likely to after this many batches.  A small
- * table has much output only if its values are highly compressed, and that is
- * quick to make: the cost is a twentieth of the time only after 256 MB.
+ * table has much output only if its values are compressed.
  */
 #define HIRE_AFTER_FRAMES 2
 #define HIRE_AFTER_BATCHES 8
-#define HIRE_AFTER_BATCHES_OF_SMALL_TABLE 2048
+#define HIRE_AFTER_BATCHES_OF_SMALL_TABLE 256
 #define SMALL_TABLE_BLOCKS (4 * 1024 * 1024 / BLCKSZ)
 
 static bool *

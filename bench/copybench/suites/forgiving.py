@@ -128,7 +128,7 @@ def options_in_use(suite: Suite) -> None:
     def compare(detail: str, clean: File, target: Target, loads: Mapping[str, Contender]) -> None:
         key = suite.experiment(clean.data.workload, "from", {
             "built-in": Load(clean, target=target),
-            "clean": Load(clean, simd=True, target=target), **loads}, [detail])
+            "clean": Load(clean, simd=True, target=target), **loads}, [detail], runs=7)
         for name in loads:
             table.rows[name] = {
                 "speed-up over built-in on the clean file": ratio(key, under=name, at_least=3),

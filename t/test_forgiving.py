@@ -50,7 +50,7 @@ LOADS = [
     (b'1~|~~|\n2~|~"~|~"\n', "DELIMITER '~|~'", [(1, "~|"), (2, "~|~")]),
     ("1¦a\n2¦b\n".encode(), "DELIMITER '¦'", AB),
     (b"1;a\n2;b\n", "DELIMITER 'auto'", AB),
-    (b"id|v\n1|a,x\n", "DELIMITER 'auto', HEADER", [(1, "a,x")]),
+    (b"id|v\n1|a,x\n", "DELIMITER 'AUTO', HEADER", [(1, "a,x")]),
     (b"\xef\xbb\xbfsep=;\r\nv;id\r\na;1\r\nb;2\r\n", "DELIMITER 'auto', match_by 'name'", AB),
     (b"", "DELIMITER 'auto'", []),
     (b"Report\n\nid,v\n1,a\n2,b\n", "HEADER 3", AB),

@@ -123,7 +123,7 @@ sc_dialect_resolve(ScOptions *options)
 	dialect->terminator = '\n';
 	dialect->counted = '\n';
 
-	if (strcmp(delimiter, "auto") == 0)
+	if (pg_strcasecmp(delimiter, "auto") == 0)
 	{
 		if (!options->is_from)
 			refuse("COPY delimiter 'auto' cannot be used with COPY TO");

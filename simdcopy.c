@@ -8,8 +8,7 @@
  *	utility hook	names one of our formats?	statement/registry.c
  *	  admit			may we run it?				statement/checks.c
  *	    no			core runs it				statement/handover.c
- *	    yes			we do						statement/copy_from.c,
- *copy_to.c
+ *	    yes			we do						statement/copy_{from,to}.c
  *
  * The way of the data:
  *

@@ -85,8 +85,6 @@ sc_check_permissions(ParseState *pstate, AclMode mode, Bitmapset *columns)
 #define sc_client_bytes_buffered() pq_buffer_has_data()
 #endif
 
-/* ---- Values ---- */
-
 /* ---- COPY TO ---- */
 
 #if PG_VERSION_NUM >= 160000

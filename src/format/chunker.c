@@ -18,7 +18,8 @@
 /* Splitting in steps keeps the arrays near the size that the data needs. */
 #define SPLIT_STEP ((size_t) 16 * 1024)
 
-/* With this many bytes at hand, an invalid character is not just unfinished.
+/*
+ * With this many bytes at hand, an invalid character is not just unfinished.
  */
 #define LONGEST_CHARACTER 4
 

@@ -2,7 +2,7 @@
  *
  * columns.c
  *	  Planning how fields become columns: fast paths, input functions,
- *defaults.
+ *	  defaults.
  *
  *-------------------------------------------------------------------------
  */

@@ -138,7 +138,8 @@ read_record(Reader *reader)
 	return record;
 }
 
-/* Is the record just read the end-of-data marker, after which none may come?
+/*
+ * Is the record just read the end-of-data marker, after which none may come?
  */
 static bool
 is_end_marker(const Reader *reader, const char *start, Record record)

@@ -2,7 +2,7 @@
  *
  * header.c
  *	  What comes before the rows: an unknown delimiter, title lines, the
- *header.
+ *	  header.
  *
  *-------------------------------------------------------------------------
  */

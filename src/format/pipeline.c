@@ -2,7 +2,7 @@
  *
  * pipeline.c
  *	  Batches on their way from the stream to the backend, on one thread or
- *several.
+ *	  several.
  *
  * A batch passes three stages:
  *
@@ -11,8 +11,7 @@
  *	use		insert								the backend, in file order
  *
  * Filling is serial, so it always knows whether it is inside quotes, and no
- * guess about a chunk's edge ever has to be undone.  It is also several times
- * faster than inserting, which is serial anyway.
+ * guess about a chunk's edge ever has to be undone.
  *
  * Without helpers there is one slot, nothing is read ahead, and the backend
  * builds tuples a small window at a time, while they stay in its cache.

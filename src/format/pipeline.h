@@ -2,7 +2,7 @@
  *
  * pipeline.h
  *	  Batches on their way from the stream to the backend, on one thread or
- *several.
+ *	  several.
  *
  *-------------------------------------------------------------------------
  */

@@ -126,7 +126,8 @@ copy_unpadded(const Syntax *syntax, const char *text, size_t len, char *dest)
 	return is_harmless(syntax, (Lanes) pieces, 3);
 }
 
-/* Print a value of fixed size or with a 1-byte header; the payload is padded.
+/*
+ * Print a value of fixed size or with a 1-byte header; the payload is padded.
  */
 static SC_ALWAYS_INLINE char *
 print_small(ScPrinter *printer, const Syntax *syntax,

@@ -98,7 +98,8 @@ typedef enum ScUnquotable
 
 typedef struct ScPrintHost ScPrintHost;
 
-/* "stored" points to a value as it would lie in a tuple.  Any may not return.
+/*
+ * "stored" points to a value as it would lie in a tuple.  Any may not return.
  */
 struct ScPrintHost
 {
@@ -132,7 +133,8 @@ typedef struct ScPrinter
 	const char **values;	/* scratch space for plan->ncolumns pointers */
 } ScPrinter;
 
-/* What precedes a framed row.  No message can hold one that is cut off here.
+/*
+ * What precedes a framed row.  No message can hold one that is cut off here.
  */
 static inline uint32_t
 sc_print_frame(size_t row_len)

@@ -37,8 +37,10 @@ replace_line_start(ScPrinter *printer, size_t removed, const char *bytes,
 	out->len = start + len + kept;
 }
 
-/* Quote the first field, which has no quotes yet and so ends where it seems
- * to. */
+/*
+ * Quote the first field, which has no quotes yet and so ends where it seems
+ * to.
+ */
 static void
 quote_first_field(ScPrinter *printer, const char *line)
 {

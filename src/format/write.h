@@ -80,7 +80,8 @@ extern void sc_writer_plan_rows(ScWriter *writer, TupleDesc desc,
 /* From here on a row is one text per field. */
 extern void sc_writer_plan_header(ScWriter *writer);
 
-/* Give up the printers if the settings that they were bound to have changed.
+/*
+ * Give up the printers if the settings that they were bound to have changed.
  */
 extern void sc_writer_check_settings(ScWriter *writer);
 

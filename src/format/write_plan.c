@@ -142,8 +142,10 @@ sc_writer_plan_header(ScWriter *writer)
 	MemoryContextSwitchTo(caller);
 }
 
-/* The value that tuples stored before ADD COLUMN ... DEFAULT are taken to
- * have. */
+/*
+ * The value that tuples stored before ADD COLUMN ... DEFAULT are taken to
+ * have.
+ */
 static const char *
 find_missing_value(TupleDesc desc, int attnum)
 {
@@ -225,8 +227,10 @@ sc_writer_check_settings(ScWriter *writer)
 {
 	ScPrintPlan *plan = &writer->plan;
 
-	/* Helpers have tuples only if all types are built in, and run no user
-	 * code. */
+	/*
+	 * Helpers have tuples only if all types are built in, and run no user
+	 * code.
+	 */
 	if (writer->settings == NULL || writer->queue.offloaded ||
 		!sc_value_settings_stale(writer->settings))
 		return;

@@ -2,7 +2,7 @@
  *
  * relay.c
  *	  A stream that helper threads can read, fed by the backend from one that
- *they cannot.
+ *	  they cannot.
  *
  *-------------------------------------------------------------------------
  */

@@ -2,7 +2,7 @@
  *
  * relay.h
  *	  A stream that helper threads can read, fed by the backend from one that
- *they cannot.
+ *	  they cannot.
  *
  *-------------------------------------------------------------------------
  */

@@ -134,7 +134,8 @@ expand_group(char *dest, const char *src, const __uint128_t *shuffle,
 	_mm_storeu_si128((__m128i *) dest, _mm_shuffle_epi8(group, order));
 }
 
-/* The shuffle that keeps a group's set bits is also a list of their positions.
+/*
+ * The shuffle that keeps a group's set bits is also a list of their positions.
  */
 KERNEL_INLINE void
 write_many_positions(uint32_t *out, uint32_t base, uint64_t mask)

@@ -149,8 +149,10 @@ block_utf8_errors(const char *src)
 	return sc_unlikely(block_any(matches)) ? block_bits(matches) : 0;
 }
 
-/* Nothing may be read before the first block, so that one is checked in a
- * copy. */
+/*
+ * Nothing may be read before the first block, so that one is checked in a
+ * copy.
+ */
 KERNEL_INLINE uint64_t
 first_block_utf8_errors(const char *data, size_t len)
 {

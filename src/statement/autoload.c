@@ -78,7 +78,8 @@ static bool notices_pending;
 extern PGDLLEXPORT Datum simdcopy_autoload(PG_FUNCTION_ARGS);
 PG_FUNCTION_INFO_V1(simdcopy_autoload);
 
-/* Connect to SPI as the given user, with a search path that is safe for one.
+/*
+ * Connect to SPI as the given user, with a search path that is safe for one.
  */
 static SavedContext
 enter_catalog_work(Oid user)
@@ -299,7 +300,8 @@ at_object_access(ObjectAccessType access, Oid class_id, Oid object_id,
 	if (access == OAT_DROP && class_id == ExtensionRelationId &&
 		object_id == get_extension_oid(LIBRARY, true))
 	{
-		/* The owner of its schema can drop the extension, but not the entry.
+		/*
+		 * The owner of its schema can drop the extension, but not the entry.
 		 */
 		SavedContext saved = enter_catalog_work(BOOTSTRAP_SUPERUSERID);
 

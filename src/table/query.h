@@ -15,7 +15,8 @@
 /* Raise the error, if any, that core has for the query before its options. */
 extern void sc_query_check_kind(const ScCopy *copy);
 
-/* Plan the query and start the executor, with the writer as its destination.
+/*
+ * Plan the query and start the executor, with the writer as its destination.
  */
 extern QueryDesc *sc_query_begin(const ScCopy *copy, ScWriter *writer);
 

@@ -223,7 +223,8 @@ static const Trim trims[16] = {KEEP(0, 3),	KEEP(1, 3), KEEP(0, 3),
 							   KEEP(0, 1),	KEEP(1, 1), KEEP(0, 0),
 							   {0, 0, 0, 0}};
 
-/* The size depends only on the digits, so it is known before the groups are.
+/*
+ * The size depends only on the digits, so it is known before the groups are.
  */
 static inline char *
 store_four_groups(bool negative, size_t scale, ScBytes digits, char *dest)

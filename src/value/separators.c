@@ -128,7 +128,8 @@ sc_parse_normalized(const ScValueType *type, const char *text, size_t len,
 	return end ? type->parse_plain(type, plain, end - plain, dest) : NULL;
 }
 
-/* An integer's parser takes only digits, which mean the same in any spelling.
+/*
+ * An integer's parser takes only digits, which mean the same in any spelling.
  */
 char *
 sc_parse_spelled_integer(const ScValueType *type, const char *text, size_t len,

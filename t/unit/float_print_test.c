@@ -52,7 +52,8 @@ check_random(void)
 	check_float_text(random_bits(), 8);
 	check_float_text(random_bits() >> random_below(64), 8);
 
-	/* Few fraction bits make ties; short texts may lie on an interval's end.
+	/*
+	 * Few fraction bits make ties; short texts may lie on an interval's end.
 	 */
 	sprintf(text, "0x%llxp%d", digits, random_below(160) - 100);
 	check_around(text);

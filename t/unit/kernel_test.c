@@ -2,7 +2,7 @@
  *
  * kernel_test.c
  *	  Test every kernel against the reference, and the reference against
- *examples.
+ *	  examples.
  *
  * An argument multiplies the number of random cases.
  *
@@ -199,7 +199,8 @@ test_pairs_at_edges(const ScDialect *dialect)
 	}
 }
 
-/* A single special byte in every place, with the buffer ending at it or not.
+/*
+ * A single special byte in every place, with the buffer ending at it or not.
  */
 static void
 test_lone_bytes(const ScDialect *dialect)

@@ -5,8 +5,8 @@
  *
  * The fast paths raise no error, so what they took is known to be good, and
  * the first error among the rest is the row's first error.  We take the rest
- *in core's order: decode every field, count the fields, convert them from left
- *to right, and then evaluate the defaults of the other columns.
+ * in core's order: decode every field, count the fields, convert them from
+ * left to right, and then evaluate the defaults of the other columns.
  *
  *-------------------------------------------------------------------------
  */

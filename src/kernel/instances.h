@@ -20,7 +20,7 @@
  * match_any(m)         whether any is true
  *
  * The operators &, |, ^ and ~ work on both Vec and Match.  A kernel that can
- *do better than plain C announces it with a macro:
+ * do better than plain C announces it with a macro:
  *
  * HAS_BLOCK_BITS       block_bits(): match_bits() for 64 bytes at once
  * HAS_PREFIX_XOR       prefix_xor(): by carry-less multiplication

@@ -4,7 +4,7 @@
  *	  The kernel for any CPU: eight bytes at a time in an integer.
  *
  * A Match has its answers in the top bit of each byte; the other bits are
- *noise.
+ * noise.
  *
  *-------------------------------------------------------------------------
  */

@@ -5,13 +5,13 @@
  *
  * The patterns are those of to_timestamp(), and a value that fits one means
  * what it means there.  But to_timestamp() takes nearly anything, so fitting
- *is decided here: every field is present, in range and no wider than it should
- *be, other characters are the pattern's own, and nothing is left over.  A
- *space stands for one or more.
+ * is decided here: every field is present, in range and no wider than it
+ * should be, other characters are the pattern's own, and nothing is left over.
+ * A space stands for one or more.
  *
  * Pure code matches every pattern, and works out the time and all common
- *dates. A date with a rarer field (ISO weeks, Julian days, translated names)
- *is left to the server, in pattern_server.c.
+ * dates. A date with a rarer field (ISO weeks, Julian days, translated names)
+ * is left to the server, in pattern_server.c.
  *
  *-------------------------------------------------------------------------
  */

@@ -4,7 +4,7 @@
  *	  Matching a value against a date pattern.
  *
  * Each reader takes the text that is left, and returns where its token ends,
- *or NULL if the text does not fit.
+ * or NULL if the text does not fit.
  *
  *-------------------------------------------------------------------------
  */

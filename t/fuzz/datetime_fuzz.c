@@ -4,8 +4,8 @@
  *	  The date parsers, patterns and printers against their references.
  *
  * One byte chooses the type and its precision or style.  The rest is a value
- *to print and a text to parse: ISO, or a pattern, a newline and what should
- *fit.
+ * to print and a text to parse: ISO, or a pattern, a newline and what should
+ * fit.
  *
  *-------------------------------------------------------------------------
  */

@@ -4,8 +4,8 @@
  *	  Checks of the date fast paths against plain code and the C library.
  *
  * Each check aborts unless both sides give the same answer or both decline,
- *and returns whether there was an answer.  Buffers end at an unmapped page,
- *and their padding looks like more of the value.
+ * and returns whether there was an answer.  Buffers end at an unmapped page,
+ * and their padding looks like more of the value.
  *
  *-------------------------------------------------------------------------
  */

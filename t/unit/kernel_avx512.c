@@ -4,7 +4,7 @@
  *	  The avx512 kernel's own source, compiled for a CPU that has only AVX2.
  *
  * Each AVX-512 intrinsic that the kernel uses is replaced by a loop.  One that
- *is missing here fails to compile.
+ * is missing here fails to compile.
  *
  *-------------------------------------------------------------------------
  */

@@ -4,8 +4,8 @@
  *	  Compare every kernel with the reference, for the tests and the fuzzers.
  *
  * Every buffer has exactly the room that kernel.h promises, and then an
- *unmapped page.  Inputs have garbage in their padding, and some start at such
- *a page.
+ * unmapped page.  Inputs have garbage in their padding, and some start at such
+ * a page.
  *
  *-------------------------------------------------------------------------
  */

@@ -4,8 +4,8 @@
  *	  What the kernels must do, one byte at a time.
  *
  * This is written to be read.  It shares no code and no method with the
- *kernels: it looks ahead where they look back, and decodes UTF-8 where they
- *compare.
+ * kernels: it looks ahead where they look back, and decodes UTF-8 where they
+ * compare.
  *
  *-------------------------------------------------------------------------
  */

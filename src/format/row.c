@@ -82,6 +82,20 @@ decode_field(Row *row, uint32 field)
 						  NameStr(input->attr->attname)));
 }
 
+/* A bad escape in a field too many is reported before the field count is. */
+static void
+verify_surplus_fields(const Row *row)
+{
+	for (uint32 field = row->reader->layout.nfields;
+		 field < row->record.nfields; field++)
+	{
+		char *value;
+
+		sc_row_field(row->reader, &row->record, field, NULL, &value);
+		pfree(value);
+	}
+}
+
 static void
 decode_fields(void *arg)
 {
@@ -98,18 +112,8 @@ decode_fields(void *arg)
 	for (uint32 field = 0; field < expected; field++)
 		decode_field(row, field);
 
-	/* A bad escape in a field too many is reported first. */
-	for (uint32 field = expected;
-		 extra && expected > 0 && !reader->options->csv &&
-		 field < row->record.nfields;
-		 field++)
-	{
-		char *value;
-
-		sc_row_field(reader, &row->record, field, NULL, &value);
-		pfree(value);
-	}
-
+	if (extra && expected > 0 && !reader->options->csv)
+		verify_surplus_fields(row);
 	if (expected > 0)
 		sc_check_quotes_closed(reader);
 	if (extra)

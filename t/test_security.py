@@ -92,6 +92,13 @@ def test_privileges_follow_the_header(db, user, data, allowed):
     assert db.rows("TABLE t") == ([(1, "none")] if allowed else [])
 
 
+def test_matching_by_position_checks_every_column(db, user):
+    db.execute(f"GRANT INSERT (a) ON t TO {user.name}")
+    error = user.copy_from("t (a, b)", b"1,x\n", "FORMAT simd_csv, match_by 'position'").error
+    assert error.sqlstate == "42501"
+    assert db.rows("TABLE t") == []
+
+
 def test_privileges_are_checked_when_the_header_never_comes(db, user):
     assert user.copy_from("t", b"", "FORMAT simd_csv, match_by 'name'").error.sqlstate == "42501"
 

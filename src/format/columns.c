@@ -110,6 +110,10 @@ sc_plan_columns(ScReader *reader, List *attnums)
 	TupleDesc desc = RelationGetDescr(reader->copy->rel);
 	ScLayout *layout = &reader->layout;
 
+	/* No row can be read without a layout, so this guards every load. */
+	if (!reader->copy->columns_checked)
+		elog(ERROR, "privileges on the columns have not been checked");
+
 	/* Bytes declared to be SQL_ASCII get into any database unchecked. */
 	reader->settings = sc_value_settings(&reader->options->spelling,
 										 reader->cstate->file_encoding !=

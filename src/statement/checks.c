@@ -84,6 +84,7 @@ sc_copy_require_columns(ScCopy *copy, List *attnums)
 
 	/* This also tells auditing and security modules, through their hook. */
 	sc_check_permissions(copy->pstate, needed_privilege(copy), columns);
+	copy->columns_checked = true;
 }
 
 /* The columns that an expression reads; the whole row stands for them all. */
@@ -172,8 +173,11 @@ row_security_applies(const ScCopy *copy)
 static bool
 columns_come_from_header(const ScCopy *copy)
 {
-	return copy->stmt->is_from &&
-		   sc_option_find(copy->options->for_us, "match_by") != NULL;
+	DefElem *option = sc_option_find(copy->options->for_us, "match_by");
+	const char *word = option == NULL ? NULL : sc_option_word(option);
+
+	return copy->stmt->is_from && word != NULL &&
+		   pg_strcasecmp(word, "name") == 0;
 }
 
 /*

@@ -21,11 +21,12 @@ typedef struct ScCopy
 	ParseState *pstate;
 	const ScFormat *format;
 	ScOptions *options;
-	Relation rel;	   /* open and locked; NULL for a query */
-	RawStmt *query;	   /* NULL for a table */
-	Node *where;	   /* analysed, as an AND list */
-	List *attnums;	   /* the table's columns that the statement names */
-	bool core_refuses; /* is it handed over only to get core's error? */
+	Relation rel;		  /* open and locked; NULL for a query */
+	RawStmt *query;		  /* NULL for a table */
+	Node *where;		  /* analysed, as an AND list */
+	List *attnums;		  /* the table's columns that the statement names */
+	bool core_refuses;	  /* is it handed over only to get core's error? */
+	bool columns_checked; /* has sc_copy_require_columns() passed? */
 	ScReport report;
 } ScCopy;
 

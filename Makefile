@@ -5,7 +5,7 @@ PGFILEDESC = "simdcopy - COPY formats on vector instructions"
 
 # "make -f" builds in any other directory.
 here := $(dir $(firstword $(MAKEFILE_LIST)))
-SOURCES = $(patsubst $(here)%,%,$(sort $(wildcard $(here)*.c $(here)src/*/*.c)))
+SOURCES = $(patsubst $(here)%,%,$(sort $(wildcard $(here)*.c $(here)src/*/*.c $(here)src/*/*/*.c)))
 OBJS = $(SOURCES:.c=.o)
 
 # PostgreSQL 15 leaves PGDLLEXPORT empty, which would hide every symbol.
@@ -24,8 +24,8 @@ $(error no PGXS found: install the server's development files, or set PG_CONFIG)
 endif
 include $(PGXS)
 
-ifeq ($(filter 15 16 17 18,$(MAJORVERSION)),)
-$(error simdcopy supports PostgreSQL 15 to 18, but $(PG_CONFIG) belongs to $(MAJORVERSION))
+ifeq ($(filter 15 16 17 18 19,$(MAJORVERSION)),)
+$(error simdcopy supports PostgreSQL 15 to 19, but $(PG_CONFIG) belongs to $(MAJORVERSION))
 endif
 
 # Take only sources from the source tree: its objects may be another server's.

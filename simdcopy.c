@@ -34,7 +34,7 @@
 #include "statement/copy.h"
 #include "statement/handover.h"
 #include "statement/report.h"
-#include "thread/crew.h"
+#include "thread/pool.h"
 
 PG_MODULE_MAGIC;
 
@@ -148,7 +148,7 @@ run_copy(ScCopy *copy, QueryCompletion *qc)
 }
 
 static void
-analyze_hook(ParseState *pstate, Query *query, JumbleState *jumble)
+analyze_hook(ParseState *pstate, Query *query, ScJumbleState *jumble)
 {
 	if (next_analyze_hook != NULL)
 		next_analyze_hook(pstate, query, jumble);

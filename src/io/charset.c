@@ -10,20 +10,20 @@
  */
 #include "io/charset.h"
 
-#include "io/flaw.h"
+#include "io/bad_char.h"
 
 #define WORD_SIZE sizeof(uint64_t)
 #define LOW_BITS UINT64_C(0x0101010101010101)
 #define HIGH_BITS UINT64_C(0x8080808080808080)
 
 /* The most that one turn of the loop below can write. */
-#define LONGEST_TURN (WORD_SIZE + SC_FLAW_SIZE)
+#define LONGEST_TURN (WORD_SIZE + SC_BAD_CHAR_SIZE)
 
 static size_t
 charset_step(ScRecoder *recoder, char *dest, size_t room)
 {
 	const ScCharsetEntry *entries = ((ScCharset *) recoder)->entries;
-	ScIntake in = recoder->intake;
+	ScReadBuffer in = recoder->intake;
 	size_t len = 0;
 
 	while (in.len > 0 && len + LONGEST_TURN <= room)
@@ -41,12 +41,12 @@ charset_step(ScRecoder *recoder, char *dest, size_t room)
 			others = (word | (word - LOW_BITS)) & HIGH_BITS;
 			if (others == 0)
 			{
-				sc_intake_skip(&in, WORD_SIZE);
+				sc_read_buffer_skip(&in, WORD_SIZE);
 				len += WORD_SIZE;
 				continue;
 			}
 			ascii = (size_t) __builtin_ctzll(others) / 8;
-			sc_intake_skip(&in, ascii);
+			sc_read_buffer_skip(&in, ascii);
 			len += ascii;
 		}
 
@@ -54,11 +54,11 @@ charset_step(ScRecoder *recoder, char *dest, size_t room)
 		if (sc_unlikely(entry->len == 0))
 		{
 			recoder->intake = in;
-			return len + sc_flaw_write(&recoder->intake, 1, dest + len);
+			return len + sc_bad_char_write(&recoder->intake, 1, dest + len);
 		}
 		memcpy(dest + len, entry->bytes, sizeof(entry->bytes));
 		len += entry->len;
-		sc_intake_skip(&in, 1);
+		sc_read_buffer_skip(&in, 1);
 	}
 	recoder->intake = in;
 	return len;

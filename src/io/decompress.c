@@ -20,9 +20,9 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include "io/intake.h"
+#include "io/read_buffer.h"
 
-#define INTAKE_SIZE ((size_t) 128 * 1024)
+#define BUFFER_SIZE ((size_t) 128 * 1024)
 
 /* Input can yield nothing for ever, so one call reads only this often. */
 #define MAX_FILLS 32
@@ -33,40 +33,40 @@
 typedef struct Decompressor
 {
 	ScStream stream;
-	ScIntake intake;
-	ScDamage damage; /* also holds the codec and the position */
+	ScReadBuffer intake;
+	ScDecompressError damage; /* also holds the codec and the position */
 	bool in_frame;
 	bool saw_frame;
 	size_t to_skip; /* the rest of a skippable frame */
 	LZ4F_dctx *lz4;
 	ZSTD_DCtx *zstd;
 	z_stream gzip;
-	char buffer[INTAKE_SIZE];
+	char buffer[BUFFER_SIZE];
 } Decompressor;
 
 static void
 consume(Decompressor *self, size_t len)
 {
-	sc_intake_skip(&self->intake, len);
+	sc_read_buffer_skip(&self->intake, len);
 	self->damage.offset += len;
 }
 
 static void
-library_failed(Decompressor *self, ScDamageKind kind, const char *reason)
+library_failed(Decompressor *self, ScDecompressResult kind, const char *reason)
 {
 	self->damage.kind = kind;
 	self->damage.reason = reason;
 }
 
 /* liblz4 exports the names of its errors, but not their codes. */
-static ScDamageKind
+static ScDecompressResult
 lz4_damage(const char *name)
 {
 	if (strstr(name, "Checksum") != NULL)
-		return SC_DAMAGE_CHECKSUM;
+		return SC_DECOMPRESS_CHECKSUM;
 	if (strstr(name, "allocation") != NULL)
-		return SC_DAMAGE_NO_MEMORY;
-	return SC_DAMAGE_CORRUPT;
+		return SC_DECOMPRESS_NO_MEMORY;
+	return SC_DECOMPRESS_CORRUPT;
 }
 
 static size_t
@@ -88,19 +88,19 @@ decode_lz4(Decompressor *self, char *dest, size_t room)
 	return room;
 }
 
-static ScDamageKind
+static ScDecompressResult
 zstd_damage(size_t result)
 {
 	switch (ZSTD_getErrorCode(result))
 	{
 		case ZSTD_error_checksum_wrong:
-			return SC_DAMAGE_CHECKSUM;
+			return SC_DECOMPRESS_CHECKSUM;
 		case ZSTD_error_frameParameter_windowTooLarge:
-			return SC_DAMAGE_WINDOW;
+			return SC_DECOMPRESS_WINDOW;
 		case ZSTD_error_memory_allocation:
-			return SC_DAMAGE_NO_MEMORY;
+			return SC_DECOMPRESS_NO_MEMORY;
 		default:
-			return SC_DAMAGE_CORRUPT;
+			return SC_DECOMPRESS_CORRUPT;
 	}
 }
 
@@ -137,12 +137,14 @@ decode_gzip(Decompressor *self, char *dest, size_t room)
 	if (result == Z_STREAM_END)
 		self->in_frame = false;
 	else if (result == Z_MEM_ERROR)
-		library_failed(self, SC_DAMAGE_NO_MEMORY, NULL);
+		library_failed(self, SC_DECOMPRESS_NO_MEMORY, NULL);
 	else if (result != Z_OK && result != Z_BUF_ERROR)
 	{
 		bool checksum = gzip->msg != NULL && strstr(gzip->msg, " check");
 
-		library_failed(self, checksum ? SC_DAMAGE_CHECKSUM : SC_DAMAGE_CORRUPT,
+		library_failed(self,
+					   checksum ? SC_DECOMPRESS_CHECKSUM
+								: SC_DECOMPRESS_CORRUPT,
 					   gzip->msg);
 		return 0;
 	}
@@ -206,7 +208,7 @@ begin_skippable_frame(Decompressor *self)
 static void
 begin_frame(Decompressor *self)
 {
-	ScDamage *damage = &self->damage;
+	ScDecompressError *damage = &self->damage;
 	ScMagic magic = sc_magic_container(self->intake.next, self->intake.len,
 									   false);
 	ScCompression codec = codec_of(magic);
@@ -225,12 +227,12 @@ begin_frame(Decompressor *self)
 		damage->compression = codec;
 	if (codec != damage->compression)
 	{
-		damage->kind = self->saw_frame ? SC_DAMAGE_TRAILING
-									   : SC_DAMAGE_WRONG_FORMAT;
+		damage->kind = self->saw_frame ? SC_DECOMPRESS_TRAILING
+									   : SC_DECOMPRESS_WRONG_FORMAT;
 		damage->found = magic;
 	}
 	else if (!prepare_library(self))
-		damage->kind = SC_DAMAGE_NO_MEMORY;
+		damage->kind = SC_DECOMPRESS_NO_MEMORY;
 	else
 		self->in_frame = self->saw_frame = true;
 }
@@ -262,7 +264,7 @@ advance(Decompressor *self, char *dest, size_t room, size_t *len)
 	*len += made;
 	return made > 0 || self->intake.len != had ||
 		   self->in_frame != was_in_frame ||
-		   self->damage.kind != SC_DAMAGE_NONE;
+		   self->damage.kind != SC_DECOMPRESS_OK;
 }
 
 static void
@@ -272,7 +274,7 @@ check_ending(Decompressor *self)
 		!self->saw_frame)
 	{
 		consume(self, self->intake.len);
-		self->damage.kind = SC_DAMAGE_TRUNCATED;
+		self->damage.kind = SC_DECOMPRESS_TRUNCATED;
 	}
 }
 
@@ -285,12 +287,12 @@ decompressor_read(ScStream *stream, char *dest, size_t room, size_t *len)
 
 	*len = 0;
 	while (*len < room && status == SC_READ_DATA &&
-		   self->damage.kind == SC_DAMAGE_NONE)
+		   self->damage.kind == SC_DECOMPRESS_OK)
 	{
 		if (advance(self, dest + *len, room - *len, len))
 			continue;
 		if (fills++ < MAX_FILLS)
-			status = sc_intake_fill(&self->intake, stream->upstream);
+			status = sc_read_buffer_fill(&self->intake, stream->upstream);
 		else
 			status = SC_READ_LATER;
 	}
@@ -299,7 +301,7 @@ decompressor_read(ScStream *stream, char *dest, size_t room, size_t *len)
 
 	if (*len > 0)
 		return SC_READ_DATA;
-	return self->damage.kind != SC_DAMAGE_NONE ? SC_READ_FAILED : status;
+	return self->damage.kind != SC_DECOMPRESS_OK ? SC_READ_FAILED : status;
 }
 
 ScStream *
@@ -310,7 +312,7 @@ sc_decompressor_create(ScStream *upstream, ScCompression compression)
 	if (self == NULL)
 		return NULL;
 	self->stream = (ScStream){.read = decompressor_read, .upstream = upstream};
-	self->intake = sc_intake(self->buffer, INTAKE_SIZE);
+	self->intake = sc_read_buffer(self->buffer, BUFFER_SIZE);
 	self->damage.compression = compression;
 	return &self->stream;
 }
@@ -329,8 +331,8 @@ sc_decompressor_free(ScStream *stream)
 	free(self);
 }
 
-const ScDamage *
-sc_decompressor_damage(const ScStream *stream)
+const ScDecompressError *
+sc_decompressor_error(const ScStream *stream)
 {
 	return &((const Decompressor *) stream)->damage;
 }

@@ -15,26 +15,26 @@
 /* 128 MB, which is also what the zstd program accepts unasked. */
 #define SC_ZSTD_WINDOW_LOG_MAX 27
 
-typedef enum ScDamageKind
+typedef enum ScDecompressResult
 {
-	SC_DAMAGE_NONE,
-	SC_DAMAGE_WRONG_FORMAT, /* the input starts as something else */
-	SC_DAMAGE_TRUNCATED,
-	SC_DAMAGE_CORRUPT,
-	SC_DAMAGE_CHECKSUM,
-	SC_DAMAGE_TRAILING, /* what follows a frame is not another */
-	SC_DAMAGE_WINDOW,
-	SC_DAMAGE_NO_MEMORY
-} ScDamageKind;
+	SC_DECOMPRESS_OK,
+	SC_DECOMPRESS_WRONG_FORMAT, /* the input starts as something else */
+	SC_DECOMPRESS_TRUNCATED,
+	SC_DECOMPRESS_CORRUPT,
+	SC_DECOMPRESS_CHECKSUM,
+	SC_DECOMPRESS_TRAILING, /* what follows a frame is not another */
+	SC_DECOMPRESS_WINDOW,
+	SC_DECOMPRESS_NO_MEMORY
+} ScDecompressResult;
 
-typedef struct ScDamage
+typedef struct ScDecompressError
 {
-	ScDamageKind kind;
+	ScDecompressResult kind;
 	ScCompression compression; /* auto if no frame has told yet */
 	ScMagic found;			   /* in place of a frame */
 	const char *reason;		   /* in the library's words, or NULL */
 	uint64_t offset;		   /* input bytes used up by then */
-} ScDamage;
+} ScDecompressError;
 
 /*
  * With SC_COMPRESSION_AUTO the first frame picks the codec.  Returns NULL if
@@ -45,6 +45,6 @@ extern ScStream *sc_decompressor_create(ScStream *upstream,
 extern void sc_decompressor_free(ScStream *stream);
 
 /* Why the layer failed.  The kind is none if it only passed a failure on. */
-extern const ScDamage *sc_decompressor_damage(const ScStream *stream);
+extern const ScDecompressError *sc_decompressor_error(const ScStream *stream);
 
 #endif /* SC_DECOMPRESS_H */

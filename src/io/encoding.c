@@ -16,9 +16,10 @@
 
 #include "io/charset.h"
 #include "io/encoding.h"
-#include "io/flaw.h"
+#include "io/bad_char.h"
 
-StaticAssertDecl(SC_FLAW_SIZE <= SC_LONGEST_FLAW, "a flaw is too long");
+StaticAssertDecl(SC_BAD_CHAR_SIZE <= SC_LONGEST_BAD_CHAR,
+				 "a flaw is too long");
 StaticAssertDecl(SC_RECODE_MIN_ROOM >
 					 (MAX_CONVERSION_INPUT_LENGTH + 1) * MAX_CONVERSION_GROWTH,
 				 "a conversion function could be given too little input");
@@ -47,9 +48,9 @@ convert(const ScEncoding *encoding, const char *bytes, size_t len, char *dest,
  * there are so few bytes that it may be incomplete.
  */
 static size_t
-flaw_or_wait(Transcoder *self, size_t enough, char *dest)
+mark_bad_char_or_wait(Transcoder *self, size_t enough, char *dest)
 {
-	ScIntake *intake = &self->recoder.intake;
+	ScReadBuffer *intake = &self->recoder.intake;
 	int valid_len;
 
 	if (intake->len < enough && !self->recoder.ended)
@@ -58,14 +59,14 @@ flaw_or_wait(Transcoder *self, size_t enough, char *dest)
 	/* The bytes after an invalid one may be a delimiter or a line ending. */
 	valid_len = pg_encoding_verifymbchar(self->encoding.id, intake->next,
 										 (int) intake->len);
-	return sc_flaw_write(intake, Max(valid_len, 1), dest);
+	return sc_bad_char_write(intake, Max(valid_len, 1), dest);
 }
 
 static size_t
 convert_step(ScRecoder *recoder, char *dest, size_t room)
 {
 	Transcoder *self = (Transcoder *) recoder;
-	ScIntake *intake = &recoder->intake;
+	ScReadBuffer *intake = &recoder->intake;
 	size_t len = Min(intake->len, (room - 1) / MAX_CONVERSION_GROWTH);
 	int used;
 
@@ -79,8 +80,8 @@ convert_step(ScRecoder *recoder, char *dest, size_t room)
 
 	used = convert(&self->encoding, intake->next, len, dest, room, true);
 	if (used == 0)
-		return flaw_or_wait(self, MAX_CONVERSION_INPUT_LENGTH, dest);
-	sc_intake_skip(intake, used);
+		return mark_bad_char_or_wait(self, MAX_CONVERSION_INPUT_LENGTH, dest);
+	sc_read_buffer_skip(intake, used);
 	return strlen(dest);
 }
 
@@ -88,15 +89,15 @@ static size_t
 verify_step(ScRecoder *recoder, char *dest, size_t room)
 {
 	Transcoder *self = (Transcoder *) recoder;
-	ScIntake *intake = &recoder->intake;
+	ScReadBuffer *intake = &recoder->intake;
 	int id = self->encoding.id;
 	int len = pg_encoding_verifymbstr(id, intake->next,
 									  (int) Min(intake->len, room));
 
 	if (len == 0)
-		return flaw_or_wait(self, pg_encoding_max_length(id), dest);
+		return mark_bad_char_or_wait(self, pg_encoding_max_length(id), dest);
 	memcpy(dest, intake->next, len);
-	sc_intake_skip(intake, len);
+	sc_read_buffer_skip(intake, len);
 	return len;
 }
 
@@ -169,7 +170,7 @@ sc_encoding_stack(ScEncoding *encoding, ScStream *upstream,
 	if (!converts && single_byte)
 		return upstream;
 
-	encoding->has_flaws = true;
+	encoding->marks_bad_chars = true;
 	if (!converts)
 		return stack_transcoder(encoding, upstream, verify_step);
 

@@ -12,9 +12,9 @@
 
 typedef struct ScEncoding
 {
-	int id;			/* of the input */
-	Oid conversion; /* InvalidOid if the bytes are only verified */
-	bool has_flaws; /* set if a layer was stacked */
+	int id;				  /* of the input */
+	Oid conversion;		  /* InvalidOid if the bytes are only verified */
+	bool marks_bad_chars; /* set if a layer was stacked */
 } ScEncoding;
 
 /* Choose the conversion, if one is needed, as core does. */

@@ -19,9 +19,9 @@
 #include "tcop/tcopprot.h"
 #include "utils/timestamp.h"
 
-#include "io/damage.h"
+#include "io/decompress_error.h"
 #include "io/encoding.h"
-#include "io/flaw.h"
+#include "io/bad_char.h"
 #include "io/input.h"
 #include "io/source.h"
 #include "io/utf16.h"
@@ -97,12 +97,13 @@ static ScMagic
 sniff(ScInput *input, ScLookahead *start,
 	  ScMagic (*classify)(const char *data, size_t len, bool ended))
 {
-	ScIntake *first = &start->intake;
+	ScReadBuffer *first = &start->intake;
 	ScMagic magic = classify(first->next, first->len, false);
 
 	while (magic == SC_MAGIC_UNDECIDED)
 	{
-		ScReadStatus status = sc_intake_fill(first, start->stream.upstream);
+		ScReadStatus status = sc_read_buffer_fill(first,
+												  start->stream.upstream);
 
 		if (status == SC_READ_LATER)
 			sc_input_wait(input);
@@ -127,7 +128,8 @@ stack_decompressor(ScInput *input)
 	input->decompressor = sc_decompressor_create(&input->raw_start.stream,
 												 input->compression);
 	if (input->decompressor == NULL)
-		sc_damage_raise(&(ScDamage){.kind = SC_DAMAGE_NO_MEMORY}, false);
+		sc_raise_decompress_error(
+			&(ScDecompressError){.kind = SC_DECOMPRESS_NO_MEMORY}, false);
 	sc_lookahead_init(&input->text_start, input->decompressor);
 	return &input->text_start;
 }
@@ -137,7 +139,7 @@ stack_decompressor(ScInput *input)
  * loads.  They are a mark for certain only if a NUL byte follows.
  */
 static bool
-is_utf16(const ScInput *input, const ScIntake *first)
+is_utf16(const ScInput *input, const ScReadBuffer *first)
 {
 	return input->encoding.id == PG_UTF8 ||
 		   memchr(first->next, '\0', Min(first->len, 2 * UTF16_MARK_SIZE)) !=
@@ -148,17 +150,17 @@ is_utf16(const ScInput *input, const ScIntake *first)
 static ScStream *
 obey_mark(ScInput *input, ScLookahead *start)
 {
-	ScIntake *first = &start->intake;
+	ScReadBuffer *first = &start->intake;
 	ScMagic mark = sniff(input, start, sc_magic_mark);
 	int id = input->encoding.id;
 
 	if (mark == SC_MAGIC_UTF8 &&
 		(id == PG_UTF8 || (id == PG_SQL_ASCII && !input->encoding_given)))
-		sc_intake_skip(first, UTF8_MARK_SIZE);
+		sc_read_buffer_skip(first, UTF8_MARK_SIZE);
 	else if ((mark == SC_MAGIC_UTF16LE || mark == SC_MAGIC_UTF16BE) &&
 			 is_utf16(input, first))
 	{
-		sc_intake_skip(first, UTF16_MARK_SIZE);
+		sc_read_buffer_skip(first, UTF16_MARK_SIZE);
 		input->encoding = sc_encoding_for(PG_UTF8);
 		input->utf16 = palloc(sizeof(ScUtf16));
 		sc_utf16_init(input->utf16, &start->stream, mark == SC_MAGIC_UTF16BE,
@@ -216,10 +218,11 @@ raise_byte_failure(ScInput *input)
 	input->failure_raised = true;
 	if (input->decompressor != NULL)
 	{
-		const ScDamage *damage = sc_decompressor_damage(input->decompressor);
+		const ScDecompressError *damage = sc_decompressor_error(
+			input->decompressor);
 
-		if (damage->kind != SC_DAMAGE_NONE)
-			sc_damage_raise(damage, input->sent_as_text);
+		if (damage->kind != SC_DECOMPRESS_OK)
+			sc_raise_decompress_error(damage, input->sent_as_text);
 	}
 	input->source->routine->raise_failure(input->source);
 }
@@ -236,11 +239,11 @@ sc_input_raise_failure(ScInput *input)
 void
 sc_input_raise_encoding(ScInput *input, const char *bad, size_t len)
 {
-	ScFlaw flaw = {.len = (int) Min(len, SC_FLAW_CONTEXT)};
+	ScBadChar flaw = {.len = (int) Min(len, SC_BAD_CHAR_CONTEXT)};
 	uint32 surrogate;
 
-	if (input->encoding.has_flaws && len >= SC_FLAW_SIZE)
-		flaw = sc_flaw_read(bad);
+	if (input->encoding.marks_bad_chars && len >= SC_BAD_CHAR_SIZE)
+		flaw = sc_bad_char_read(bad);
 	else
 		memcpy(flaw.bytes, bad, flaw.len);
 
@@ -254,9 +257,10 @@ sc_input_raise_encoding(ScInput *input, const char *bad, size_t len)
 }
 
 size_t
-sc_input_restore_flaws(const ScInput *input, char *line, size_t len)
+sc_input_restore_bad_chars(const ScInput *input, char *line, size_t len)
 {
-	return input->encoding.has_flaws ? sc_flaw_restore_all(line, len) : len;
+	return input->encoding.marks_bad_chars ? sc_bad_char_restore_all(line, len)
+										   : len;
 }
 
 /* Read on until the stream ends or fails, or the time is up. */
@@ -293,9 +297,9 @@ sc_input_drain(ScInput *input)
 }
 
 void
-sc_input_blame_damage(ScInput *input)
+sc_input_check_integrity(ScInput *input)
 {
-	ScDamageKind kind;
+	ScDecompressResult kind;
 
 	if (input->decompressor == NULL || input->failure_raised)
 		return;
@@ -304,9 +308,9 @@ sc_input_blame_damage(ScInput *input)
 													BLAME_MS));
 
 	/* Cutting a file short does not alter its rows, but psql's way does. */
-	kind = sc_decompressor_damage(input->decompressor)->kind;
-	if (kind == SC_DAMAGE_CORRUPT || kind == SC_DAMAGE_CHECKSUM ||
-		(kind == SC_DAMAGE_TRUNCATED && input->sent_as_text))
+	kind = sc_decompressor_error(input->decompressor)->kind;
+	if (kind == SC_DECOMPRESS_CORRUPT || kind == SC_DECOMPRESS_CHECKSUM ||
+		(kind == SC_DECOMPRESS_TRUNCATED && input->sent_as_text))
 		raise_byte_failure(input);
 }
 

@@ -57,14 +57,15 @@ extern void sc_input_raise_failure(ScInput *input);
 
 /*
  * Raise core's error for the bad character at "bad", which validation found;
- * len bytes follow in the buffer, at least SC_LONGEST_FLAW unless input ends.
+ * len bytes follow in the buffer, at least SC_LONGEST_BAD_CHAR unless input
+ * ends.
  */
 extern void sc_input_raise_encoding(ScInput *input, const char *bad,
 									size_t len);
 
 /* Undo the flaws in a line, in place, and return its new length. */
-extern size_t sc_input_restore_flaws(const ScInput *input, char *line,
-									 size_t len);
+extern size_t sc_input_restore_bad_chars(const ScInput *input, char *line,
+										 size_t len);
 
 /*
  * After an end marker, once no other thread reads: discard what the client
@@ -77,7 +78,7 @@ extern void sc_input_drain(ScInput *input);
  * it away.  So when a row has caused an error and no other thread reads, this
  * reads on for a moment, and raises the damage instead if it finds any.
  */
-extern void sc_input_blame_damage(ScInput *input);
+extern void sc_input_check_integrity(ScInput *input);
 
 /* The source's own bytes read so far.  Safe while another thread reads. */
 extern uint64 sc_input_bytes(const ScInput *input);

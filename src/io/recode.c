@@ -11,7 +11,7 @@
 static size_t
 produce(ScRecoder *recoder, char *dest, size_t room)
 {
-	ScIntake *spill = &recoder->spill;
+	ScReadBuffer *spill = &recoder->spill;
 	size_t len;
 
 	if (spill->len == 0 && recoder->intake.len > 0)
@@ -23,7 +23,7 @@ produce(ScRecoder *recoder, char *dest, size_t room)
 	}
 	len = sc_min(spill->len, room);
 	memcpy(dest, spill->next, len);
-	sc_intake_skip(spill, len);
+	sc_read_buffer_skip(spill, len);
 	return len;
 }
 
@@ -47,7 +47,7 @@ sc_recoder_read(ScStream *stream, char *dest, size_t room, size_t *len)
 			status = recoder->truncated ? SC_READ_FAILED : SC_READ_END;
 			break;
 		}
-		status = sc_intake_fill(&recoder->intake, stream->upstream);
+		status = sc_read_buffer_fill(&recoder->intake, stream->upstream);
 		if (status == SC_READ_END)
 		{
 			recoder->ended = true;
@@ -65,6 +65,6 @@ sc_recoder_init(ScRecoder *recoder, ScStream *upstream, ScRecodeStep step)
 	recoder->step = step;
 	recoder->ended = false;
 	recoder->truncated = false;
-	recoder->intake = sc_intake(recoder->buffer, SC_RECODE_INTAKE_SIZE);
-	recoder->spill = sc_intake(recoder->spill_buffer, SC_RECODE_MIN_ROOM);
+	recoder->intake = sc_read_buffer(recoder->buffer, SC_RECODE_BUFFER_SIZE);
+	recoder->spill = sc_read_buffer(recoder->spill_buffer, SC_RECODE_MIN_ROOM);
 }

@@ -11,9 +11,9 @@
 #ifndef SC_RECODE_H
 #define SC_RECODE_H
 
-#include "io/intake.h"
+#include "io/read_buffer.h"
 
-#define SC_RECODE_INTAKE_SIZE ((size_t) 64 * 1024)
+#define SC_RECODE_BUFFER_SIZE ((size_t) 64 * 1024)
 
 /* A step is never given less room than this. */
 #define SC_RECODE_MIN_ROOM 128
@@ -33,10 +33,10 @@ struct ScRecoder
 	ScRecodeStep step;
 	bool ended;		/* no byte follows those in the intake */
 	bool truncated; /* the stream failed over a partial character */
-	ScIntake intake;
-	ScIntake spill; /* output that did not fit */
+	ScReadBuffer intake;
+	ScReadBuffer spill; /* output that did not fit */
 	char spill_buffer[SC_RECODE_MIN_ROOM];
-	char buffer[SC_RECODE_INTAKE_SIZE];
+	char buffer[SC_RECODE_BUFFER_SIZE];
 };
 
 extern void sc_recoder_init(ScRecoder *recoder, ScStream *upstream,

@@ -22,12 +22,13 @@
 #include "libpq/libpq.h"
 #include "libpq/pqformat.h"
 #include "miscadmin.h"
+#include "storage/latch.h"
 #include "port/pg_bswap.h"
 #include "utils/backend_progress.h"
 #include "utils/memutils.h"
 #include "utils/wait_event.h"
 
-#include "compat.h"
+#include "compat/compat.h"
 #include "io/source.h"
 
 /* A type byte, then a length that counts itself. */

@@ -16,7 +16,7 @@
 #include "pure.h"
 
 /* The most bytes that stand for one bad character; see input.h. */
-#define SC_LONGEST_FLAW 12
+#define SC_LONGEST_BAD_CHAR 12
 
 typedef enum ScReadStatus
 {

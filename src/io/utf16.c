@@ -127,7 +127,8 @@ utf16_step(ScRecoder *recoder, char *dest, size_t room)
 		in += size;
 		out = put_utf8(out, code);
 	}
-	sc_intake_skip(&recoder->intake, (size_t) (in - recoder->intake.next));
+	sc_read_buffer_skip(&recoder->intake,
+						(size_t) (in - recoder->intake.next));
 	return (size_t) (out - dest);
 }
 

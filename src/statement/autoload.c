@@ -32,7 +32,7 @@
 #include "utils/lsyscache.h"
 #include "utils/varlena.h"
 
-#include "compat.h"
+#include "compat/compat.h"
 #include "simdcopy.h"
 #include "statement/autoload.h"
 

@@ -14,8 +14,8 @@
 #include "storage/ipc.h"
 #include "utils/rel.h"
 
-#include "format/reader.h"
-#include "table/insert.h"
+#include "read/reader.h"
+#include "load/insert.h"
 
 static void
 load(ScReader *reader, ScCopy *copy, CopyFromState cstate)
@@ -63,7 +63,7 @@ rethrow_with_hint(ScReader *reader)
 
 	/* Damage in a compressed file shows as bad rows before its checksum. */
 	sc_pipeline_stop(&reader->pipeline);
-	sc_input_blame_damage(reader->input);
+	sc_input_check_integrity(reader->input);
 
 	if (reader->interpreting && !reader->options->strict)
 		hint = sc_hint_for(reader, error);

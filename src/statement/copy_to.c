@@ -17,8 +17,8 @@
 #include "utils/rel.h"
 
 #include "statement/copy.h"
-#include "table/query.h"
-#include "table/scan.h"
+#include "export/query.h"
+#include "export/scan.h"
 
 /* Text in a batch: it should stay in the cache until it is written. */
 #define TABLE_BATCH_SIZE ((size_t) 128 * 1024)

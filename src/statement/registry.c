@@ -9,7 +9,7 @@
 
 #include "access/table.h"
 
-#include "format/routine.h"
+#include "statement/routine.h"
 #include "statement/copy.h"
 
 static const ScFormat formats[] = {

@@ -8,7 +8,7 @@
 #ifndef SC_REGISTRY_H
 #define SC_REGISTRY_H
 
-#include "compat.h"
+#include "compat/compat.h"
 
 typedef struct ScFormat
 {

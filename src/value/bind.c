@@ -18,6 +18,7 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
+#include "compat/compat.h"
 #include "value/bind.h"
 #include "value/datetime_bind.h"
 #include "value/families.h"
@@ -232,7 +233,8 @@ sc_value_bind_input(ScValueType *type, Form_pg_attribute attr,
 	const Family *family = find_family(basetype);
 
 	/* Only a domain's input function checks its constraints. */
-	if (basetype != attr->atttypid && DomainHasConstraints(attr->atttypid))
+	if (basetype != attr->atttypid &&
+		sc_domain_has_constraints(attr->atttypid))
 		return;
 	if (family == NULL)
 	{

@@ -11,7 +11,7 @@
 #include "pgtime.h"
 
 #include "value/datetime_bind.h"
-#include "value/datetime_compat.h"
+#include "compat/datetime.h"
 #include "value/pattern.h"
 
 /* The settings for pure code, and what they were made from. */

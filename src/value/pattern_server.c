@@ -20,7 +20,7 @@
 #include "utils/datetime.h"
 #include "utils/formatting.h"
 
-#include "value/datetime_compat.h"
+#include "compat/datetime.h"
 #include "value/pattern.h"
 
 /* 2003-11-23 13:45:56, whose year even one digit can name. */

@@ -37,10 +37,44 @@ typedef char *(*ScValueParser)(const ScValueType *type, const char *text,
 typedef char *(*ScValuePrinter)(const ScValueType *type, const char *stored,
 								size_t size, char *dest);
 
+/*
+ * The parsers and printers above suit types whose output has a bound that is
+ * close to their input.  The text {1,2,3} as an int8[] has none, so such types
+ * are told how far they may write, and can ask for more.
+ */
+typedef struct ScValueRoom
+{
+	/* Output and scratch data must end here.  Padding follows. */
+	char *limit;
+
+	/*
+	 * This is zero at the call.  A function that returns NULL only for lack of
+	 * room sets it to the number of bytes from dest that it would like, which
+	 * is more than it had.  The caller then calls again with at least that
+	 * much, or takes the value as declined.
+	 */
+	size_t wanted;
+} ScValueRoom;
+
+typedef char *(*ScGrowingParser)(const ScValueType *type, const char *text,
+								 size_t len, char *dest, ScValueRoom *room);
+typedef char *(*ScGrowingPrinter)(const ScValueType *type, const char *stored,
+								  size_t size, char *dest, ScValueRoom *room);
+
 struct ScValueType
 {
-	ScValueParser parse;  /* NULL if there is no fast path */
-	ScValuePrinter print; /* likewise */
+	/* At most one of each pair is set, and none if there is no fast path. */
+	ScValueParser parse;
+	ScGrowingParser parse_growing;
+	ScValuePrinter print;
+	ScGrowingPrinter print_growing;
+
+	/*
+	 * What the type's functions prepared for this column, such as the labels
+	 * of an enum.  Several threads read it at once, so it never changes.
+	 */
+	const void *state;
+
 	const ScValueSettings *settings;
 	int32_t typmod;
 	uint32_t slack;

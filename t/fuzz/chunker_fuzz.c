@@ -10,7 +10,7 @@
  */
 #include <stdlib.h>
 
-#include "format/chunker.h"
+#include "syntax/delimited/chunker.h"
 #include "streams.h"
 
 #define SETUP_BYTES 3
@@ -87,14 +87,14 @@ LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
 	chunker.rules = rules;
 	chunker.chunk_size = 1 + input[2];
 
-	while (going && batch.sequel == SC_SEQUEL_MORE)
+	while (going && batch.status == SC_BATCH_MORE)
 	{
 		if (sc_chunker_fill(&chunker, &batch) != SC_PROGRESS_DONE)
 			continue;
 		for (uint32_t i = 0; going && i < batch.split.nrecords; i++)
 			going = check_record(&rules, &batch, i, &rest, end);
 	}
-	EXPECT(!going || (batch.sequel == SC_SEQUEL_END && rest == end));
+	EXPECT(!going || (batch.status == SC_BATCH_END && rest == end));
 
 	sc_batch_free(&batch);
 	sc_buffer_free(&chunker.leftover);

@@ -18,16 +18,19 @@ static Output expected;
 static void
 check_input(const char *data, size_t len, size_t chunk, size_t room)
 {
-	ScDamage damage = decompress_in_pieces(trickle(data, len, chunk),
-										   SC_COMPRESSION_AUTO, room, &actual);
+	ScDecompressError damage = decompress_in_pieces(trickle(data, len, chunk),
+													SC_COMPRESSION_AUTO, room,
+													&actual);
 
 	if (actual.status == SC_READ_DATA)
 		return;
-	EXPECT((actual.status == SC_READ_END) == (damage.kind == SC_DAMAGE_NONE));
+	EXPECT((actual.status == SC_READ_END) ==
+		   (damage.kind == SC_DECOMPRESS_OK));
 
 	/* One call has no window, so it forgives frames that misstate theirs. */
 	if (damage.compression == SC_COMPRESSION_ZSTD &&
-		(damage.kind == SC_DAMAGE_WINDOW || damage.kind == SC_DAMAGE_CORRUPT))
+		(damage.kind == SC_DECOMPRESS_WINDOW ||
+		 damage.kind == SC_DECOMPRESS_CORRUPT))
 		return;
 
 	decompress_at_once(data, len, &expected);

@@ -34,7 +34,7 @@ append_bytes(const char *bytes, size_t len, size_t *packed_len)
 	*packed_len += len;
 }
 
-static ScDamage
+static ScDecompressError
 unpack(size_t len, size_t chunk, size_t room)
 {
 	return decompress_in_pieces(trickle(packed, len, chunk),
@@ -92,17 +92,17 @@ test_truncation(ScCompression compression, size_t len)
 
 	for (size_t cut = 0; cut < len; cut++)
 	{
-		ScDamage damage = unpack(cut, 5, 64);
+		ScDecompressError damage = unpack(cut, 5, 64);
 
 		EXPECT(output.status == SC_READ_FAILED);
-		EXPECT(damage.kind == SC_DAMAGE_TRUNCATED && damage.offset == cut);
+		EXPECT(damage.kind == SC_DECOMPRESS_TRUNCATED && damage.offset == cut);
 		EXPECT(output_is(&output, text, output.len));
 	}
 
 	/* A source that fails is not mistaken for a short file. */
 	broken.ending = SC_READ_FAILED;
 	EXPECT(decompress_in_pieces(broken, compression, 64, &output).kind ==
-		   SC_DAMAGE_NONE);
+		   SC_DECOMPRESS_OK);
 	EXPECT(output.status == SC_READ_FAILED);
 }
 
@@ -111,7 +111,7 @@ test_damage(ScCompression compression)
 {
 	size_t len = 0;
 	size_t whole_len;
-	ScDamage damage;
+	ScDecompressError damage;
 
 	append_frame(compression, 1, text, 200, packed, &len);
 	test_truncation(compression, len);
@@ -124,14 +124,15 @@ test_damage(ScCompression compression)
 		EXPECT(output.status == SC_READ_FAILED ||
 			   output_is(&output, text, 200));
 		if (bit / 8 >= len - 4)
-			EXPECT(damage.kind == SC_DAMAGE_CHECKSUM);
+			EXPECT(damage.kind == SC_DECOMPRESS_CHECKSUM);
 		packed[bit / 8] ^= (char) (1 << bit % 8);
 	}
 
 	whole_len = len;
 	append_bytes("", 1, &len);
 	damage = unpack(len, 3, 64);
-	EXPECT(damage.kind == SC_DAMAGE_TRAILING && damage.offset == whole_len);
+	EXPECT(damage.kind == SC_DECOMPRESS_TRAILING &&
+		   damage.offset == whole_len);
 	EXPECT(output_is(&output, text, 200));
 }
 
@@ -142,9 +143,9 @@ test_zstd_window(void)
 
 	/* An empty frame whose window descriptor asks for 128 MB, then 144 MB. */
 	append_bytes("\x28\xb5\x2f\xfd\0\x88\1\0\0", 9, &len);
-	EXPECT(unpack(len, len, 64).kind == SC_DAMAGE_NONE);
+	EXPECT(unpack(len, len, 64).kind == SC_DECOMPRESS_OK);
 	packed[5]++;
-	EXPECT(unpack(len, len, 64).kind == SC_DAMAGE_WINDOW);
+	EXPECT(unpack(len, len, 64).kind == SC_DECOMPRESS_WINDOW);
 }
 
 /* A call returns to its caller even if the input yields nothing for long. */

@@ -8,7 +8,7 @@
 #ifndef SC_DETECT_REFERENCE_H
 #define SC_DETECT_REFERENCE_H
 
-#include "format/detect.h"
+#include "syntax/delimited/detect.h"
 
 /*
  * Returns the delimiter of a whole file, or 0 if unsure.  Aborts unless the

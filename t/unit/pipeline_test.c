@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "format/pipeline.h"
+#include "read/pipeline.h"
 #include "streams.h"
 #include "value/families.h"
 
@@ -45,13 +45,13 @@ check_row(const ScRow *row, int32_t n)
 	EXPECT(strspn(data + 5, "\n") == breaks && data[5 + breaks] == '"');
 }
 
-/* Take rows until "wanted" have come or the input ends; returns the sequel. */
-static ScSequel
+/* Take rows until "wanted" have come or the input ends; returns the status. */
+static ScBatchStatus
 consume(ScPipeline *pipeline, int *rows, int wanted)
 {
-	ScSequel sequel = SC_SEQUEL_MORE;
+	ScBatchStatus status = SC_BATCH_MORE;
 
-	while (sequel == SC_SEQUEL_MORE && *rows < wanted)
+	while (status == SC_BATCH_MORE && *rows < wanted)
 	{
 		ScBatch *batch;
 
@@ -63,10 +63,10 @@ consume(ScPipeline *pipeline, int *rows, int wanted)
 				sc_build_tuples(pipeline->layout, batch, 1000);
 			check_row(&sc_batch_rows(batch)[i], (*rows)++);
 		}
-		sequel = batch->sequel;
+		status = batch->status;
 		sc_pipeline_release(pipeline);
 	}
-	return sequel;
+	return status;
 }
 
 static void
@@ -92,23 +92,23 @@ run(Trickle source, size_t chunk_size, int threads, int wanted)
 									   .chunk_size = chunk_size,
 									   .max_line_size = 1000,
 									   .validate_utf8 = true}};
-	ScSequel sequel;
+	ScBatchStatus status;
 	int rows = 0;
 
 	sc_pipeline_init(&pipeline);
 	consume(&pipeline, &rows, 1);
 	if (threads > 1)
 		sc_pipeline_spread(&pipeline, threads);
-	EXPECT(pipeline.crew.nhelpers == threads - 1);
-	EXPECT((pipeline.relay.ring != NULL) ==
+	EXPECT(pipeline.pool.nhelpers == threads - 1);
+	EXPECT((pipeline.ring.data != NULL) ==
 		   (threads > 1 && source.stream.backend_only));
 
-	sequel = consume(&pipeline, &rows, wanted);
+	status = consume(&pipeline, &rows, wanted);
 	if (wanted > ROWS)
 	{
 		EXPECT(rows == ROWS);
-		EXPECT(sequel == (source.ending == SC_READ_END ? SC_SEQUEL_END
-													   : SC_SEQUEL_FAILURE));
+		EXPECT(status == (source.ending == SC_READ_END ? SC_BATCH_END
+													   : SC_BATCH_FAILURE));
 	}
 	sc_pipeline_free(&pipeline);
 }
@@ -117,13 +117,13 @@ int
 main(void)
 {
 	static const size_t chunk_sizes[] = {3, 64, 1000};
-	static const int crews[] = {1, 2, 8};
+	static const int thread_counts[] = {1, 2, 8};
 
 	make_text();
 	for (int i = 0; i < 3 * 3 * 2; i++)
 	{
 		size_t chunk_size = chunk_sizes[i % 3];
-		int threads = crews[i / 3 % 3];
+		int threads = thread_counts[i / 3 % 3];
 		Trickle source = trickle(text, text_len, 100);
 
 		source.stream.backend_only = i >= 3 * 3;

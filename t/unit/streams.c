@@ -87,15 +87,15 @@ collect(ScStream *stream, size_t room, Output *output)
 	free(dest);
 }
 
-ScDamage
+ScDecompressError
 decompress_in_pieces(Trickle source, ScCompression compression, size_t room,
 					 Output *output)
 {
 	ScStream *stream = sc_decompressor_create(&source.stream, compression);
-	ScDamage damage;
+	ScDecompressError damage;
 
 	collect(stream, room, output);
-	damage = *sc_decompressor_damage(stream);
+	damage = *sc_decompressor_error(stream);
 	sc_decompressor_free(stream);
 	return damage;
 }

@@ -43,8 +43,9 @@ extern Trickle trickle(const char *data, size_t len, size_t chunk);
 extern void collect(ScStream *stream, size_t room, Output *output);
 
 /* Run the layers over input that is cut up as given. */
-extern ScDamage decompress_in_pieces(Trickle source, ScCompression compression,
-									 size_t room, Output *output);
+extern ScDecompressError decompress_in_pieces(Trickle source,
+											  ScCompression compression,
+											  size_t room, Output *output);
 extern void utf16_in_pieces(Trickle source, bool big_endian, size_t room,
 							Output *output);
 

@@ -16,8 +16,8 @@
 #include <stdlib.h>
 #include <zstd.h>
 
-#include "format/print_stored.h"
-#include "format/write_queue.h"
+#include "syntax/delimited/print_stored.h"
+#include "export/write_queue.h"
 #include "kernel/instances.h"
 
 #define ROWS 6000
@@ -246,7 +246,7 @@ run(Case test)
 		sc_queue_salvage(&queue);
 	sc_queue_close(&queue);
 
-	require(queue.crew.nhelpers == current.threads - 1,
+	require(queue.pool.nhelpers == current.threads - 1,
 			"wrong number of helpers");
 	check_output();
 	for (int i = 0; i < MAX_BLOCKS; i++)
@@ -259,13 +259,13 @@ run(Case test)
 int
 main(void)
 {
-	static const int crews[] = {1, 2, 8};
+	static const int thread_counts[] = {1, 2, 8};
 	static const size_t sizes[] = {1, 300, 3000};
 
 	backend = pthread_self();
 	for (int i = 0; i < 9; i++)
 	{
-		int threads = crews[i / 3];
+		int threads = thread_counts[i / 3];
 		size_t size = sizes[i % 3];
 
 		run((Case){threads, size, SC_COMPRESSION_NONE, NEVER, NEVER, NEVER});

@@ -1,0 +1,51 @@
+/*-------------------------------------------------------------------------
+ *
+ * read_buffer.c
+ *	  Bytes that a layer has read from upstream and not yet used.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "io/read_buffer.h"
+
+ScReadStatus
+sc_read_buffer_fill(ScReadBuffer *intake, ScStream *upstream)
+{
+	ScReadStatus status;
+	size_t len;
+
+	memmove(intake->buffer, intake->next, intake->len);
+	intake->next = intake->buffer;
+	status = upstream->read(upstream, intake->buffer + intake->len,
+							intake->size - intake->len, &len);
+	intake->len += len;
+	return status;
+}
+
+static ScReadStatus
+lookahead_read(ScStream *stream, char *dest, size_t room, size_t *len)
+{
+	ScReadBuffer *intake = &((ScLookahead *) stream)->intake;
+	ScStream *upstream = stream->upstream;
+	size_t held = sc_min(intake->len, room);
+	size_t more = 0;
+
+	if (held == 0)
+		return upstream->read(upstream, dest, room, len);
+
+	memcpy(dest, intake->next, held);
+	sc_read_buffer_skip(intake, held);
+
+	/* An end or a failure that is ignored here comes again next time. */
+	if (held < room)
+		(void) upstream->read(upstream, dest + held, room - held, &more);
+	*len = held + more;
+	return SC_READ_DATA;
+}
+
+void
+sc_lookahead_init(ScLookahead *lookahead, ScStream *upstream)
+{
+	lookahead->stream = (ScStream){.read = lookahead_read,
+								   .upstream = upstream};
+	lookahead->intake = sc_read_buffer(lookahead->buffer, SC_LOOKAHEAD_SIZE);
+}

@@ -1,0 +1,42 @@
+/*-------------------------------------------------------------------------
+ *
+ * ring.h
+ *	  A stream that helper threads can read, fed by the backend from one that
+ *	  they cannot.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_RING_H
+#define SC_RING_H
+
+#include <stdatomic.h>
+
+#include "io/stream.h"
+
+/* A ring with one writer, and one reader at a time. */
+typedef struct ScRing
+{
+	ScStream stream;
+	char *data;
+	size_t size;
+	_Atomic uint64_t written;
+	_Atomic uint64_t taken;
+	_Atomic ScReadStatus status; /* of the last read from upstream */
+	bool bypassed;				 /* is the backend the only thread left? */
+} ScRing;
+
+/*
+ * Put the ring above the topmost layer of *stack that only the backend may
+ * call, if there is one.  Returns false if memory is short.
+ */
+extern bool sc_ring_insert(ScRing *ring, ScStream **stack, size_t size);
+
+/* For the backend: pass on what has arrived.  Does nothing if not inserted. */
+extern void sc_ring_pump(ScRing *ring);
+
+/* Would a read give anything but SC_READ_LATER? */
+extern bool sc_ring_has_news(ScRing *ring);
+
+extern void sc_ring_free(ScRing *ring);
+
+#endif /* SC_RING_H */

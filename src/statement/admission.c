@@ -1,0 +1,311 @@
+/*-------------------------------------------------------------------------
+ *
+ * admission.c
+ *	  May simdcopy run this statement?
+ *
+ * We take core's steps in core's order, but where core would raise an error of
+ * its own making we only notice that it would, and let it.  So no check is
+ * weakened, and no message can drift from the server's.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "access/table.h"
+#include "access/xact.h"
+#include "access/xlog.h"
+#include "catalog/pg_authid.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "optimizer/optimizer.h"
+#include "parser/parse_coerce.h"
+#include "parser/parse_collate.h"
+#include "parser/parse_expr.h"
+#include "parser/parse_relation.h"
+#include "tcop/tcopprot.h"
+#include "utils/acl.h"
+#include "utils/rel.h"
+#include "utils/rls.h"
+
+#include "statement/copy.h"
+#include "statement/handover.h"
+
+#define LACKS_PRIVILEGE "the role lacks a privilege on the table"
+
+static AclMode
+needed_privilege(const ScCopy *copy)
+{
+	return copy->stmt->is_from ? ACL_INSERT : ACL_SELECT;
+}
+
+static bool
+has_file_role(const CopyStmt *stmt)
+{
+	Oid role = stmt->is_program ? ROLE_PG_EXECUTE_SERVER_PROGRAM
+			   : stmt->is_from	? ROLE_PG_READ_SERVER_FILES
+								: ROLE_PG_WRITE_SERVER_FILES;
+
+	return stmt->filename == NULL || has_privs_of_role(GetUserId(), role);
+}
+
+/* With no columns named, a privilege on any one column is enough. */
+static bool
+has_privileges(const ScCopy *copy, AclMode mode, List *attnums)
+{
+	Oid relid = RelationGetRelid(copy->rel);
+	Oid user = GetUserId();
+
+	if (pg_class_aclcheck(relid, user, mode) == ACLCHECK_OK)
+		return true;
+	if (attnums == NIL)
+		return pg_attribute_aclcheck_all(relid, user, mode, ACLMASK_ANY) ==
+			   ACLCHECK_OK;
+
+	for (int i = 0; i < list_length(attnums); i++)
+	{
+		AttrNumber attnum = (AttrNumber) list_nth_int(attnums, i);
+
+		if (pg_attribute_aclcheck(relid, attnum, user, mode) != ACLCHECK_OK)
+			return false;
+	}
+	return true;
+}
+
+void
+sc_copy_require_columns(ScCopy *copy, List *attnums)
+{
+	Bitmapset *columns = NULL;
+
+	for (int i = 0; i < list_length(attnums); i++)
+		columns = bms_add_member(columns,
+								 list_nth_int(attnums, i) -
+									 FirstLowInvalidHeapAttributeNumber);
+
+	/* This also tells auditing and security modules, through their hook. */
+	sc_check_permissions(copy->pstate, needed_privilege(copy), columns);
+	copy->columns_checked = true;
+}
+
+/* The columns that an expression reads; the whole row stands for them all. */
+static List *
+columns_used(Node *expr, TupleDesc desc)
+{
+	const int whole_row = -FirstLowInvalidHeapAttributeNumber;
+	Bitmapset *used = NULL;
+	List *attnums = NIL;
+
+	pull_varattnos(expr, 1, &used);
+	for (int attnum = 1 - whole_row; attnum <= desc->natts; attnum++)
+	{
+		if (attnum > 0 && bms_is_member(whole_row, used)
+				? !TupleDescAttr(desc, attnum - 1)->attisdropped
+				: attnum != 0 && bms_is_member(whole_row + attnum, used))
+			attnums = lappend_int(attnums, attnum);
+	}
+	return attnums;
+}
+
+/* Is there one that has no value yet when WHERE is applied? */
+static bool
+has_generated_or_system_column(List *attnums, TupleDesc desc)
+{
+	for (int i = 0; i < list_length(attnums); i++)
+	{
+		int attnum = list_nth_int(attnums, i);
+
+		if (attnum < 0 || TupleDescAttr(desc, attnum - 1)->attgenerated)
+			return true;
+	}
+	return false;
+}
+
+/* Returns why core may refuse the condition after analysing it, or NULL. */
+static const char *
+analyse_where(ScCopy *copy, ParseNamespaceItem *table)
+{
+	ParseState *pstate = copy->pstate;
+	TupleDesc desc = RelationGetDescr(copy->rel);
+	Node *expr;
+	List *used;
+
+	addNSItemToQuery(pstate, table, false, true, true);
+	expr = transformExpr(pstate, copy->stmt->whereClause,
+						 EXPR_KIND_COPY_WHERE);
+	expr = coerce_to_boolean(pstate, expr, "WHERE");
+	assign_expr_collations(pstate, expr);
+
+	used = columns_used(expr, desc);
+	if (has_generated_or_system_column(used, desc))
+		return "the WHERE condition uses a generated or system column";
+	if (used != NIL && !has_privileges(copy, ACL_SELECT, used))
+		return LACKS_PRIVILEGE;
+
+	expr = eval_const_expressions(NULL, expr);
+	copy->where = (Node *) make_ands_implicit(
+		canonicalize_qual((Expr *) expr, false));
+	return NULL;
+}
+
+static bool
+can_export(const ScCopy *copy)
+{
+	switch (copy->rel->rd_rel->relkind)
+	{
+		case RELKIND_RELATION:
+			return true;
+		case RELKIND_MATVIEW:
+			return SC_CORE_EXPORTS_MATVIEWS && RelationIsPopulated(copy->rel);
+		case RELKIND_PARTITIONED_TABLE:
+			return !sc_options_are_strict(copy->options);
+		default:
+			return false;
+	}
+}
+
+static bool
+row_security_applies(const ScCopy *copy)
+{
+	return check_enable_rls(RelationGetRelid(copy->rel), InvalidOid, false) ==
+		   RLS_ENABLED;
+}
+
+static bool
+columns_come_from_header(const ScCopy *copy)
+{
+	DefElem *option = sc_option_find(copy->options->for_us, "match_by");
+	const char *word = option == NULL ? NULL : sc_option_word(option);
+
+	return copy->stmt->is_from && word != NULL &&
+		   pg_strcasecmp(word, "name") == 0;
+}
+
+/*
+ * Open the table and prepare for it.  Returns why core would refuse the
+ * statement, or NULL.
+ */
+static const char *
+find_refusal(ScCopy *copy)
+{
+	const CopyStmt *stmt = copy->stmt;
+	LOCKMODE lock = stmt->is_from ? RowExclusiveLock : AccessShareLock;
+	ParseNamespaceItem *table;
+	const char *refusal;
+
+	if (stmt->is_from && (IsInParallelMode() || RecoveryInProgress()))
+		return "the server cannot write now";
+	if (!has_file_role(stmt))
+		return "the role may not use the server's files or programs";
+	if (stmt->relation == NULL)
+		return NULL;
+
+	copy->rel = table_openrv(stmt->relation, lock);
+	table = addRangeTableEntryForRelation(copy->pstate, copy->rel, lock, NULL,
+										  false, false);
+	refusal = stmt->whereClause != NULL ? analyse_where(copy, table) : NULL;
+	if (refusal != NULL)
+		return refusal;
+
+	copy->attnums = CopyGetAttnums(RelationGetDescr(copy->rel), copy->rel,
+								   stmt->attlist);
+	if (!has_privileges(copy, needed_privilege(copy),
+						columns_come_from_header(copy) ? NIL : copy->attnums))
+		return LACKS_PRIVILEGE;
+
+	if (!stmt->is_from)
+		return row_security_applies(copy) || can_export(copy)
+				   ? NULL
+				   : "this kind of relation cannot be exported";
+	if (row_security_applies(copy))
+		return "row-level security applies";
+	if (XactReadOnly && !copy->rel->rd_islocaltemp)
+		return "the transaction is read-only";
+	return NULL;
+}
+
+static const char *
+option_word(const ScCopy *copy, const char *name)
+{
+	DefElem *option = sc_option_find(copy->stmt->options, name);
+
+	return option == NULL ? NULL : sc_option_word(option);
+}
+
+/* Is the quote or the escape a byte that also ends a field or a line? */
+static bool
+has_tangled_quotes(const ScCopy *copy)
+{
+	const char *delimiter = option_word(copy, "delimiter");
+	const char *quote = option_word(copy, "quote");
+	const char *escape = option_word(copy, "escape");
+
+	if (quote != NULL && strpbrk(quote, "\r\n") != NULL)
+		return true;
+	return escape != NULL &&
+		   (strpbrk(escape, "\r\n") != NULL ||
+			strcmp(escape, delimiter != NULL ? delimiter : ",") == 0);
+}
+
+/* Where CSV has an end marker, core sees \. before it sees a quote. */
+static bool
+quote_may_start_marker(const ScCopy *copy)
+{
+	const char *quote = option_word(copy, "quote");
+
+	return quote != NULL && strcmp(quote, "\\") == 0 && copy->stmt->is_from &&
+		   SC_OLD_END_MARKER;
+}
+
+static bool
+writes_client_only_encoding(const ScCopy *copy)
+{
+	const char *name = option_word(copy, "encoding");
+	int encoding = name != NULL ? pg_char_to_encoding(name)
+								: pg_get_client_encoding();
+
+	return !copy->stmt->is_from && PG_ENCODING_IS_CLIENT_ONLY(encoding);
+}
+
+/* Why only core can run a statement that it would accept, or NULL. */
+static const char *
+find_obstacle(const ScCopy *copy)
+{
+	if (sc_hook_obstacle() != NULL)
+		return sc_hook_obstacle();
+	if (copy->rel != NULL && row_security_applies(copy))
+		return "row-level security applies";
+	if (copy->rel != NULL && copy->stmt->is_from &&
+		RelationGetNumberOfAttributes(copy->rel) == 0)
+		return "the table has no columns";
+	if (copy->stmt->filename == NULL && whereToSendOutput != DestRemote)
+		return "there is no client connection";
+	if (has_tangled_quotes(copy))
+		return "the quote or escape is a line ending or the delimiter";
+	if (quote_may_start_marker(copy))
+		return "the quote is a backslash, which also starts the end marker";
+	if (writes_client_only_encoding(copy))
+		return "the output encoding has ASCII bytes inside characters";
+	if (sc_option_find(copy->stmt->options, "convert_selectively") != NULL)
+		return "the option convert_selectively is used";
+	return NULL;
+}
+
+bool
+sc_copy_admit(ScCopy *copy)
+{
+	ScReport *report = &copy->report;
+
+	/* Leave even the lock to the other extension, unless an error is due. */
+	if (sc_hook_obstacle() == NULL || sc_handover_loss(copy) != NULL)
+		report->reason = find_refusal(copy);
+
+	copy->core_refuses = report->reason != NULL;
+	if (!copy->core_refuses)
+		report->reason = find_obstacle(copy);
+	if (report->reason != NULL)
+		return false;
+
+	if (copy->rel != NULL && !columns_come_from_header(copy))
+		sc_copy_require_columns(copy, copy->attnums);
+	return true;
+}

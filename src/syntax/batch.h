@@ -1,0 +1,110 @@
+/*-------------------------------------------------------------------------
+ *
+ * batch.h
+ *	  A cache-sized run of whole records, and the tuples built from them.
+ *
+ * A batch is touched by one thread at a time.  Its memory is from malloc(),
+ * since helper threads enlarge it.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_BATCH_H
+#define SC_BATCH_H
+
+#include "syntax/delimited/line.h"
+
+/* Beside the kernels' record flags: it holds an invalid character. */
+#define SC_RECORD_BAD_CHAR 0x100
+
+typedef struct ScBuffer
+{
+	char *data;
+	size_t size; /* usable bytes; padding follows */
+} ScBuffer;
+
+/* What follows a batch's records.  Only a last batch can be without any. */
+typedef enum ScBatchStatus
+{
+	SC_BATCH_MORE,
+	SC_BATCH_END,
+	SC_BATCH_BAD_LINE,	/* a bad line ending, marker or character */
+	SC_BATCH_LONG_LINE, /* more than the limit without a line ending */
+	SC_BATCH_FAILURE,	/* of the stream */
+	SC_BATCH_NO_MEMORY
+} ScBatchStatus;
+
+/* The tuple has NULLs in place of values that the backend must supply. */
+#define SC_ROW_INCOMPLETE 0x01
+/* The line may be no row at all, or a bad one: the backend must look. */
+#define SC_ROW_DOUBTFUL 0x02
+
+typedef struct ScRow
+{
+	char *tuple;  /* a HeapTupleHeader; NULL if none could be built */
+	uint32_t len; /* of the tuple */
+	uint32_t line_len : 30;
+	uint32_t flags : 2;
+} ScRow;
+
+typedef struct ScBatch
+{
+	ScBuffer text;
+	size_t len;	  /* bytes in it, with the start of the next record */
+	size_t valid; /* how many of them have been validated */
+	ScEnding ending;
+	ScBatchStatus status;
+
+	ScSplit split;
+	ScBuffer fields; /* the memory of the split's arrays */
+	ScBuffer records;
+
+	/* Tuples are built a window at a time, which ends before "nbuilt". */
+	ScBuffer rows; /* an ScRow per record */
+	ScBuffer tuples;
+	uint32_t nbuilt;
+} ScBatch;
+
+/* One record of a batch, laid out for reading. */
+typedef struct ScRecordView
+{
+	const char *text; /* the batch's */
+	const ScField *fields;
+	uint32_t nfields;
+	uint32_t start; /* offsets in the text, without the line ending */
+	uint32_t end;
+	uint32_t flags;
+} ScRecordView;
+
+static inline ScRecordView
+sc_batch_record(const ScBatch *batch, uint32_t index)
+{
+	const ScRecord *record = &batch->split.records[index];
+	uint32_t first_field = index == 0 ? 0 : record[-1].next_field;
+	ScRecordView view;
+
+	view.text = batch->text.data;
+	view.fields = batch->split.fields + first_field;
+	view.nfields = record->next_field - first_field;
+	view.start = index == 0 ? 0 : record[-1].next;
+	view.end = view.fields[view.nfields - 1] & SC_FIELD_OFFSET;
+	view.flags = record->flags;
+	return view;
+}
+
+static inline ScRow *
+sc_batch_rows(const ScBatch *batch)
+{
+	return (ScRow *) batch->rows.data;
+}
+
+/* Make room, keeping the content.  Returns false if memory is short. */
+extern bool sc_buffer_reserve(ScBuffer *buffer, size_t size);
+extern void sc_buffer_free(ScBuffer *buffer);
+
+/* Has a long line made the batch much larger than usual? */
+extern bool sc_batch_is_oversized(const ScBatch *batch);
+
+/* Free its memory, which leaves it ready for use. */
+extern void sc_batch_free(ScBatch *batch);
+
+#endif /* SC_BATCH_H */

@@ -42,6 +42,7 @@ PG_MODULE_MAGIC;
 
 const ScKernel *sc_kernel;
 bool sc_accelerate = false;
+bool sc_batch_indexes = true;
 int sc_parallel = 1;
 int sc_max_parallel = 4;
 int sc_max_line_size = ONE_GB;
@@ -96,6 +97,10 @@ define_settings(void)
 		"simdcopy.accelerate",
 		"Runs the built-in text and csv formats through simdcopy.", NULL,
 		&sc_accelerate, false, PGC_USERSET, 0, NULL, NULL, NULL);
+	DefineCustomBoolVariable(
+		"simdcopy.batch_indexes",
+		"Inserts the index entries of a load in sorted batches.", NULL,
+		&sc_batch_indexes, true, PGC_USERSET, 0, NULL, NULL, NULL);
 	DefineCustomIntVariable("simdcopy.parallel",
 							"Sets the default number of threads for a COPY.",
 							NULL, &sc_parallel, 1, 1, SC_MAX_THREADS,

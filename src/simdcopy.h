@@ -12,6 +12,7 @@
 
 extern const ScKernel *sc_kernel; /* as simdcopy.kernel chooses */
 extern bool sc_accelerate;
+extern bool sc_batch_indexes;
 extern int sc_parallel;
 extern int sc_max_parallel;
 extern int sc_max_line_size;
@@ -29,6 +30,7 @@ typedef struct ScReport
 	uint64 rejected;
 	uint64 skipped;
 	int threads;
+	uint64 updated; /* existing rows that the load changed */
 } ScReport;
 
 /* Why no COPY can be run in this connection, or NULL if one can. */

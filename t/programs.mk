@@ -16,7 +16,7 @@ FUZZ_SECONDS = 10
 
 include $(wildcard t/unit/*.mk t/fuzz/*.mk)
 
-FLAGS = -g -pthread -D_GNU_SOURCE -Isrc -It/unit -fno-strict-aliasing \
+FLAGS = -g -pthread -D_GNU_SOURCE -DSC_ASSERTIONS -Isrc -It/unit -fno-strict-aliasing \
 	-Wall -Wextra -Wno-unused-parameter -Werror
 SANITIZE = -fno-sanitize-recover=all -fno-omit-frame-pointer
 

@@ -132,9 +132,10 @@ def _asan_libraries(server: Server) -> str:
 
 
 def _install_simdcopy(server: Server, checker: str, strict: bool) -> None:
-    flags = "-g -Werror" if strict else "-g"
+    # make does not notice a change of flags, so each set of them has its own directory.
+    name, flags = ("strict", "-g -Werror -DSC_ASSERTIONS") if strict else ("module", "-g")
     if checker == "asan":
-        server.install(ROOT, "asan", f"COPT={flags} {SANITIZE}")
+        server.install(ROOT, f"{name}-asan", f"COPT={flags} {SANITIZE}")
         server.env = {
             "LD_PRELOAD": _asan_libraries(server),
             # The server leaks by design, and its stack depth check needs a real stack.
@@ -142,7 +143,7 @@ def _install_simdcopy(server: Server, checker: str, strict: bool) -> None:
             "UBSAN_OPTIONS": "print_stacktrace=1:abort_on_error=1",
         }
     else:
-        server.install(ROOT, "module", f"COPT={flags}")
+        server.install(ROOT, name, f"COPT={flags}")
     if checker == "valgrind":
         # A stock server writes padding bytes to disk, so only addresses are checked.
         server.wrapper = ["valgrind", "--quiet", "--leak-check=no", "--undef-value-errors=no",
@@ -159,7 +160,8 @@ def staged(
 ) -> Iterator[Server]:
     """A temporary copy of an installation, with simdcopy freshly built and installed.
 
-    checker is "", "asan" or "valgrind".  strict makes compiler warnings errors.
+    checker is "", "asan" or "valgrind".  strict is for tests: it makes compiler warnings
+    errors, and turns our assertions on even if the server has none.
     """
     root = server_directory("simdcopy-server-")
     try:

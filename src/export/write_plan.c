@@ -237,6 +237,9 @@ sc_writer_check_settings(ScWriter *writer)
 
 	writer->settings = NULL;
 	for (int i = 0; i < plan->ncolumns; i++)
+	{
 		plan->columns[i].type.print = NULL;
+		plan->columns[i].type.print_growing = NULL;
+	}
 	sc_print_prepare(plan);
 }

@@ -458,7 +458,7 @@ sc_print_prepare(ScPrintPlan *plan)
 
 		if (i > 0 && plan->order[i] < plan->order[i - 1])
 			plan->in_order = false;
-		if (column->type.print == NULL && column->type.verbatim < 0)
+		if (!sc_has_printer(&column->type))
 			plan->needs_host = true;
 	}
 }

@@ -142,6 +142,14 @@ sc_print_frame(size_t row_len)
 	return (uint32_t) sc_min(row_len, UINT32_MAX);
 }
 
+/* Can pure code print at least some values of the type? */
+static inline bool
+sc_has_printer(const ScValueType *type)
+{
+	return type->print != NULL || type->print_growing != NULL ||
+		   type->verbatim >= 0;
+}
+
 /* Choose the methods of the columns in plan->order, and complete the plan. */
 extern void sc_print_prepare(ScPrintPlan *plan);
 

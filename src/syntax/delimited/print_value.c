@@ -17,6 +17,9 @@
 #include "syntax/delimited/print_stored.h"
 #include "syntax/delimited/print_value.h"
 
+/* This is MaxAllocSize. */
+#define LONGEST_TEXT ((size_t) 0x3FFFFFFF)
+
 typedef struct Bytes
 {
 	const char *data; /* NULL if they could not be had */
@@ -233,6 +236,32 @@ find_payload(ScPrinter *printer, const ScPrintColumn *column,
 	return payload;
 }
 
+/*
+ * Call a printer that has no bound on its output, with more room for as long
+ * as it asks for it.  A text that would not fit into one of the server's
+ * allocations is left to the output function, which raises the error.
+ */
+static Bytes
+spell_growing(ScPrinter *printer, const ScValueType *type, Bytes payload)
+{
+	ScPrintBuffer *spelled = &printer->spelled;
+	size_t wanted = payload.len + type->slack;
+
+	while (wanted <= LONGEST_TEXT && make_room(printer, spelled, wanted))
+	{
+		ScValueRoom room = {.limit = spelled->data + spelled->room};
+		const char *end = type->print_growing(type, payload.data, payload.len,
+											  spelled->data, &room);
+
+		if (end != NULL)
+			return (Bytes){spelled->data, (size_t) (end - spelled->data)};
+		if (room.wanted <= spelled->room)
+			break;
+		wanted = room.wanted;
+	}
+	return no_bytes;
+}
+
 /* The text of a payload, if a fast path knows it. */
 static Bytes
 spell(ScPrinter *printer, const ScValueType *type, Bytes payload)
@@ -242,6 +271,8 @@ spell(ScPrinter *printer, const ScValueType *type, Bytes payload)
 
 	if ((int64_t) payload.len <= type->verbatim)
 		return payload;
+	if (type->print_growing != NULL)
+		return spell_growing(printer, type, payload);
 	if (type->print == NULL ||
 		!make_room(printer, spelled, 2 * payload.len + type->slack))
 		return no_bytes;
@@ -257,7 +288,7 @@ sc_print_value(ScPrinter *printer, const ScPrintColumn *column,
 {
 	Bytes text = no_bytes;
 
-	if (column->type.print != NULL || column->type.verbatim >= 0)
+	if (sc_has_printer(&column->type))
 	{
 		Bytes payload = find_payload(printer, column, stored, padded);
 

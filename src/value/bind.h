@@ -19,6 +19,14 @@ typedef struct ScSpelling
 	const char *thousands_separator;
 	const char *date_format;
 	const char *timestamp_format;
+
+	/*
+	 * Take some texts that can have only one meaning, but which the type's
+	 * input function refuses, such as 3.0 for an integer.  This must be false
+	 * wherever a refused value does not fail the statement, since the same
+	 * file would otherwise load other rows than it does without simdcopy.
+	 */
+	bool forgiving;
 } ScSpelling;
 
 /* Raise an error unless the options can be used together. */

@@ -81,6 +81,16 @@ struct ScValueType
 	bool packable; /* may a short varlena take a 1-byte header? */
 
 	/*
+	 * The column's type is a domain with constraints.  The parser knows only
+	 * the base type, so the backend must pass each value that it stored, and
+	 * each NULL, to domain_check().
+	 */
+	bool domain_checks;
+
+	/* May an integer be written with a fraction of zeroes, as in 3.0? */
+	bool zero_fractions;
+
+	/*
 	 * A text of up to this many bytes is the varlena's payload as it is, and
 	 * the other way round, so callers may skip the call.  Otherwise -1.
 	 */

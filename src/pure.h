@@ -29,6 +29,35 @@
  */
 #define SC_PADDING 64
 
+/*
+ * The tests define SC_ASSERTIONS, so that our assertions are checked even on a
+ * server that was built without its own.  Pure code uses sc_assert(), since
+ * the server's Assert() reports through a function of the server.
+ */
+#if defined(SC_ASSERTIONS) || defined(USE_ASSERT_CHECKING)
+#include <stdio.h>
+#include <stdlib.h>
+
+static inline __attribute__((noreturn, cold)) void
+sc_assertion_failed(const char *condition, const char *file, int line)
+{
+	(void) fprintf(stderr, "TRAP: failed Assert(\"%s\"), %s:%d\n", condition,
+				   file, line);
+	abort();
+}
+
+#define sc_assert(condition)                                                  \
+	((condition) ? (void) 0                                                   \
+				 : sc_assertion_failed(#condition, __FILE__, __LINE__))
+#else
+#define sc_assert(condition) ((void) 0)
+#endif
+
+#if defined(SC_ASSERTIONS) && defined(Assert) && !defined(USE_ASSERT_CHECKING)
+#undef Assert
+#define Assert(condition) sc_assert(condition)
+#endif
+
 #define SC_ALWAYS_INLINE inline __attribute__((always_inline))
 #define sc_likely(x) __builtin_expect((x) != 0, 1)
 #define sc_unlikely(x) __builtin_expect((x) != 0, 0)

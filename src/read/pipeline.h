@@ -14,8 +14,6 @@
 #include "io/ring.h"
 #include "thread/pool.h"
 
-#define SC_BATCHES_PER_THREAD 3
-
 typedef enum ScStage
 {
 	SC_STAGE_SPLIT,

@@ -19,6 +19,12 @@
 
 #define SC_MAX_THREADS 64
 
+/*
+ * With a batch in hand, one finished and one waiting for each thread, nobody
+ * stands idle because another is slow for a moment.
+ */
+#define SC_BATCHES_PER_THREAD 3
+
 typedef struct ScThreadPool ScThreadPool;
 
 /*

@@ -16,8 +16,8 @@ FUZZ_SECONDS = 10
 
 include $(wildcard t/unit/*.mk t/fuzz/*.mk)
 
-FLAGS = -g -pthread -D_GNU_SOURCE -DSC_ASSERTIONS -Isrc -It/unit -fno-strict-aliasing \
-	-Wall -Wextra -Wno-unused-parameter -Werror
+FLAGS = -g -pthread -D_GNU_SOURCE -DSC_ASSERTIONS -Isrc -It/unit -idirafter t/include \
+	-fno-strict-aliasing -Wall -Wextra -Wno-unused-parameter -Werror
 SANITIZE = -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 asan_CC = gcc -O1 -fsanitize=address,undefined $(SANITIZE)

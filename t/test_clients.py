@@ -113,6 +113,22 @@ def test_dump_and_restore(database, server_dir, accelerate):
     assert_restored(cluster, target.dbname)
 
 
+@pytest.mark.parametrize("preload", [False, True])
+def test_restore_without_the_extension(database, preload):
+    """The setting alone does nothing there, because nothing loads the library."""
+    source, target = database(extension=False), database(extension=False)
+    cluster = source.cluster
+    fill(source)
+    script = cluster.run("pg_dump", source.dbname).stdout
+    script += "CREATE EXTENSION simdcopy SCHEMA public; SET search_path = public;" + HANDLED
+    options = "-c session_preload_libraries=simdcopy " * preload + ACCELERATE["PGOPTIONS"]
+    assert not preload or f"PGOPTIONS='{options}'" in (ROOT / "docs/installing.md").read_text()
+    output = cluster.run("psql", "-XAtq", "-v", "ON_ERROR_STOP=1", target.dbname,
+                         stdin=script, env={"PGOPTIONS": options}).stdout
+    assert output.endswith("t\n") == preload
+    assert_restored(cluster, target.dbname)
+
+
 def test_pg_upgrade(server, new_cluster, cleanup):
     if not (pg_config := os.environ.get("SIMDCOPY_UPGRADE_TO")):
         pytest.skip("SIMDCOPY_UPGRADE_TO does not name a pg_config")

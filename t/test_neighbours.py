@@ -39,12 +39,12 @@ def beside(server, new_cluster, cleanup):
 def copy_every_way(db, format):
     """Four COPYs of three rows each.  Returns, for each, whether simdcopy ran it."""
     options, handled = f"FORMAT {format}", []
-    for copy in (lambda: db.copy_from("t", DATA, options),
-                 lambda: db.copy_to("t", options),
-                 lambda: db.copy_to("(SELECT * FROM t)", options),
-                 lambda: db.copy_from("t (a, b)", DATA, options, via="file")):
+    for output, copy in ((None, lambda: db.copy_from("t", DATA, options)),
+                         (DATA, lambda: db.copy_to("t", options)),
+                         (DATA, lambda: db.copy_to("(SELECT * FROM t)", options)),
+                         (None, lambda: db.copy_from("t (a, b)", DATA, options, via="file"))):
         outcome = copy()
-        assert (outcome.error, outcome.count, outcome.data or DATA) == (None, 3, DATA)
+        assert (outcome.error, outcome.count, outcome.data) == (None, 3, output)
         handled.append(format != "csv" and db.last_copy().handled)
     db.execute("TRUNCATE t")
     return handled

@@ -51,6 +51,7 @@ vec_eq(Vec v, Vec w)
 	return _mm256_cmpeq_epi8(v, w);
 }
 
+/* There is no unsigned comparison, but there is an unsigned minimum. */
 KERNEL_INLINE Match
 vec_below(Vec v, uint8_t limit)
 {
@@ -88,6 +89,7 @@ match_from_bits(uint64_t bits)
 				  bit);
 }
 
+/* The shuffle works within each half, so both get a copy of the table. */
 KERNEL_INLINE Vec
 vec_lookup(const uint8_t *table, Vec v)
 {
@@ -96,6 +98,7 @@ vec_lookup(const uint8_t *table, Vec v)
 	return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(lane), v);
 }
 
+/* There is no shift of bytes, so bits from the neighbour are masked off. */
 KERNEL_INLINE Vec
 vec_shift_right(Vec v, int n)
 {
@@ -135,7 +138,8 @@ expand_group(char *dest, const char *src, const __uint128_t *shuffle,
 }
 
 /*
- * The shuffle that keeps a group's set bits is also a list of their positions.
+ * The shuffle that keeps a group's set bits is also the list of their
+ * positions, so it only needs widening and an offset.
  */
 KERNEL_INLINE void
 write_many_positions(uint32_t *out, uint32_t base, uint64_t mask)

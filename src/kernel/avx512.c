@@ -116,7 +116,10 @@ vec_select(Match match, Vec yes, Vec no)
 	return _mm512_mask_blend_epi8(match, no, yes);
 }
 
-/* Into a register: compressing straight to memory is very slow on Zen 4. */
+/*
+ * We compress into a register, since doing so straight to memory is very slow
+ * on Zen 4.
+ */
 KERNEL_INLINE char *
 compress(char *dest, const char *src, uint64_t drop, size_t n)
 {

@@ -16,7 +16,7 @@
 #define BLOCK_VECS (BLOCK_SIZE / VEC_SIZE)
 #define ALL_BITS (~(uint64_t) 0)
 
-/* 0 or 1, as wide as the masks that it is shifted into. */
+/* A Bit is 0 or 1, but as wide as the masks that it is combined with. */
 typedef uint64_t Bit;
 
 typedef struct Block
@@ -24,7 +24,10 @@ typedef struct Block
 	Vec part[BLOCK_VECS];
 } Block;
 
-/* Up to five byte values to look for; "count" must be a constant. */
+/*
+ * These are byte values to look for.  "count" must be known at compile time,
+ * so that the loop over the members disappears.
+ */
 typedef struct ByteSet
 {
 	int count;
@@ -32,7 +35,10 @@ typedef struct ByteSet
 } ByteSet;
 
 #ifndef HAS_TZCNT
-/* The position of the lowest set bit; anything if there is none. */
+/*
+ * Return the position of the lowest set bit, or any number if there is none.
+ * The builtin is undefined for zero, so we give it a bit to stop at.
+ */
 KERNEL_INLINE uint32_t
 first_bit(uint64_t mask)
 {
@@ -46,6 +52,7 @@ count_bits(uint64_t mask)
 #ifdef HAS_POPCOUNT
 	return (uint32_t) __builtin_popcountll(mask);
 #else
+	/* Add the bits in pairs, nibbles and bytes; the product adds the bytes. */
 	mask -= (mask >> 1) & 0x5555555555555555;
 	mask = (mask & 0x3333333333333333) + ((mask >> 2) & 0x3333333333333333);
 	mask = (mask + (mask >> 4)) & 0x0F0F0F0F0F0F0F0F;
@@ -54,7 +61,13 @@ count_bits(uint64_t mask)
 }
 
 #ifndef HAS_PREFIX_XOR
-/* Each bit becomes the parity of the bits up to and including it. */
+/*
+ * Turn each bit into the parity of the bits up to and including it.  Each step
+ * doubles the number of bits that have been folded in.
+ *
+ *	mask     ..1...1..1.1.
+ *	result   ..1111...11..
+ */
 KERNEL_INLINE uint64_t
 prefix_xor(uint64_t mask)
 {
@@ -65,23 +78,29 @@ prefix_xor(uint64_t mask)
 }
 #endif
 
-/* The mask of the first n bytes, for n from 1 to 64. */
+/*
+ * Return the mask of the first n bytes.  C does not define a shift by 64, so n
+ * must not be zero.
+ */
 KERNEL_INLINE uint64_t
 first_bytes(size_t n)
 {
+	sc_assert(n >= 1 && n <= BLOCK_SIZE);
 	return ALL_BITS >> (BLOCK_SIZE - n);
 }
 
-/* The bit of the last of n bytes. */
+/* Return the bit of the last of n bytes. */
 KERNEL_INLINE Bit
 last_bit(uint64_t mask, size_t n)
 {
+	sc_assert(n >= 1 && n <= BLOCK_SIZE);
 	return (mask >> (n - 1)) & 1;
 }
 
 /*
- * The bytes that follow those of "mask", in a block of n bytes.  *carry links
- * each block to the next.
+ * Return the bytes that directly follow those of "mask", in a block of n
+ * bytes.  *carry tells whether the previous block's last byte was marked, and
+ * is set for the next block.
  */
 KERNEL_INLINE uint64_t
 following(uint64_t mask, size_t n, Bit *carry)
@@ -93,6 +112,7 @@ following(uint64_t mask, size_t n, Bit *carry)
 }
 
 #ifndef HAS_BLOCK_BITS
+/* Turn the matches of a block's vectors into one mask. */
 KERNEL_INLINE uint64_t
 block_bits(const Match *matches)
 {
@@ -105,6 +125,10 @@ block_bits(const Match *matches)
 }
 #endif
 
+/*
+ * Is any byte matched?  The vectors are merged first, because moving a result
+ * from a vector to an integer register is the costly step.
+ */
 KERNEL_INLINE bool
 block_any(const Match *matches)
 {
@@ -175,7 +199,9 @@ block_find(const Block *block, char byte)
 	return block_find_set(block, (ByteSet){1, {byte}});
 }
 
-/* Cheaper than block_find_set() != 0. */
+/*
+ * Does the block hold any of these bytes?  This is cheaper than finding them.
+ */
 KERNEL_INLINE bool
 block_holds(const Block *block, ByteSet set)
 {

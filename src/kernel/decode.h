@@ -12,9 +12,10 @@
 #include "kernel/protect.h"
 
 /*
- * The bytes of a block that are syntax, given that "left" bytes of the field
- * remain.  Of a doubled quote the second stays.  An escape goes only inside
- * quotes, and only before a quote or an escape.
+ * Return the bytes of a block that are syntax rather than data, given that
+ * "left" bytes of the field remain.  Of a doubled quote, the second stays.  An
+ * escape is dropped only inside quotes, and only before a quote or an escape,
+ * which for the block's last byte takes a look into the next block.
  *
  *	text     "a""b"c       "a\"b\c"\d
  *	result   1.1..1.       1.1....1..
@@ -33,6 +34,9 @@ quoting_bytes(const ScDialect *dialect, const Quoting *q, const char *src,
 	return q->toggles | (q->escapers & q->inside & before_special);
 }
 
+/*
+ * The dialect is passed by value, so that the constants in it can fold away.
+ */
 KERNEL_INLINE size_t
 unquote_with(ScDialect dialect, const char *field, size_t len, char *dest)
 {
@@ -59,6 +63,10 @@ unquote_with(ScDialect dialect, const char *field, size_t len, char *dest)
 	return (size_t) (out - dest);
 }
 
+/*
+ * This is ScKernel.unquote.  Standard CSV gets a copy of the loop to itself,
+ * which has no code for a separate escape byte.
+ */
 KERNEL_FUNCTION size_t
 unquote_field(const ScDialect *dialect, const char *field, size_t len,
 			  char *dest)
@@ -73,7 +81,7 @@ unquote_field(const ScDialect *dialect, const char *field, size_t len,
 	return unquote_with(*dialect, field, len, dest);
 }
 
-/* How far unescaping has come. */
+/* This is how far the decoding of a field in text format has come. */
 typedef struct Unescaper
 {
 	const char *src;
@@ -82,7 +90,7 @@ typedef struct Unescaper
 	bool suspect;
 } Unescaper;
 
-/* The value of a digit, or at least 16. */
+/* Return the value of a hexadecimal digit, or 16 for any other byte. */
 KERNEL_INLINE unsigned
 digit_value(char c)
 {
@@ -98,7 +106,11 @@ at_digit(const Unescaper *u, unsigned base)
 	return u->src < u->end && digit_value(*u->src) < base;
 }
 
-/* Take up to two more digits. */
+/*
+ * Take up to two more digits of an octal or hex escape.  Like built-in COPY,
+ * we keep only the low byte of a larger number.  The input was validated
+ * before this byte existed, so one that could break the encoding is noted.
+ */
 KERNEL_INLINE uint8_t
 finish_number(Unescaper *u, unsigned value, unsigned base)
 {
@@ -113,13 +125,17 @@ finish_number(Unescaper *u, unsigned value, unsigned base)
 KERNEL_INLINE uint8_t
 take_escape(Unescaper *u)
 {
-	/* What to XOR a letter with, to get its control character. */
+	/*
+	 * XOR with its entry turns a letter into its control character.  All other
+	 * entries are zero, since other bytes stand for themselves.
+	 */
 	static const uint8_t changes[256] = {
 		['b'] = 'b' ^ '\b', ['f'] = 'f' ^ '\f', ['n'] = 'n' ^ '\n',
 		['r'] = 'r' ^ '\r', ['t'] = 't' ^ '\t', ['v'] = 'v' ^ '\v',
 	};
 	uint8_t c = (uint8_t) *u->src++;
 
+	sc_assert(u->src <= u->end);
 	if (sc_unlikely(c >= '0' && c <= '7'))
 		return finish_number(u, c - '0', 8);
 	if (sc_unlikely(c == 'x') && at_digit(u, 16))
@@ -127,7 +143,10 @@ take_escape(Unescaper *u)
 	return c ^ changes[c];
 }
 
-/* Decode n bytes, escape by escape.  A number may reach beyond them. */
+/*
+ * Decode n bytes, one escape at a time.  A number's digits may reach beyond
+ * those bytes.  They cannot hide a later escaper, since no digit is one.
+ */
 KERNEL_INLINE void
 unescape_runs(Unescaper *u, uint64_t escapers, size_t n)
 {
@@ -150,7 +169,11 @@ unescape_runs(Unescaper *u, uint64_t escapers, size_t n)
 
 #ifdef HAS_SHUFFLE
 
-/* Bits 1 to 4 tell the six letters apart. */
+/*
+ * A shuffle can look up only 16 entries, but bits 1 to 4 are enough to tell
+ * the six letters apart.  Other bytes share their slots, so a second table
+ * says which letter a slot is for.
+ */
 #define LETTER_SLOT(c) (((c) >> 1) & 0x0F)
 
 /* Replace each escaped letter by its control character. */
@@ -174,7 +197,11 @@ letters_to_controls(Vec v, Match escaped)
 					  vec_lookup(controls, slot), v);
 }
 
-/* Decode n bytes all at once, unless they hold an octal or hex escape. */
+/*
+ * Decode n bytes without a loop over the escapes: change the escaped letters
+ * where they stand, and then drop the backslashes.  Returns false, having
+ * consumed nothing, if there is an octal or hex escape, whose length varies.
+ */
 KERNEL_INLINE bool
 unescape_at_once(Unescaper *u, const Block *block, uint64_t escapers, size_t n)
 {
@@ -200,6 +227,10 @@ unescape_at_once(Unescaper *u, const Block *block, uint64_t escapers, size_t n)
 
 #endif /* HAS_SHUFFLE */
 
+/*
+ * Decode up to one block by the cheapest method that suits it.  A block never
+ * ends within an escape, so nothing is carried to the next.
+ */
 KERNEL_INLINE void
 unescape_block(Unescaper *u)
 {
@@ -216,7 +247,10 @@ unescape_block(Unescaper *u)
 		return;
 	}
 
-	/* A backslash in the last place is left for the next block. */
+	/*
+	 * A backslash in the last place is left for the next block.  If it is all
+	 * that remains of the field, built-in COPY drops it.
+	 */
 	if (last_bit(escapers, n))
 	{
 		escapers ^= (uint64_t) 1 << --n;
@@ -241,6 +275,7 @@ unescape_block(Unescaper *u)
 	unescape_runs(u, escapers, n);
 }
 
+/* This is ScKernel.unescape. */
 KERNEL_FUNCTION size_t
 unescape_field(const char *field, size_t len, char *dest, bool *suspect)
 {

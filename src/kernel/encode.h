@@ -13,13 +13,17 @@
 
 #include "kernel/move.h"
 
-/* Is none of the first len bytes matched?  len is under VEC_SIZE. */
+/* Is none of the first len bytes of a vector matched? */
 KERNEL_INLINE bool
 none_among(Match match, size_t len)
 {
+	sc_assert(len < VEC_SIZE);
 	return (match_bits(match) & (((uint64_t) 1 << len) - 1)) == 0;
 }
 
+/*
+ * Put the value in quotes, with an escape before each quote or escape in it.
+ */
 KERNEL_FUNCTION char *
 quote_always(const ScDialect *dialect, const char *value, size_t len,
 			 char *dest)
@@ -54,7 +58,11 @@ bytes_to_quote(const ScDialect *dialect)
 	return (ByteSet){4, {dialect->delimiter[0], dialect->quote, '\n', '\r'}};
 }
 
-/* Copy the value while looking for a reason to quote it, then start over. */
+/*
+ * Copy a long value while looking for a reason to quote it, and start over if
+ * there is one.  That reads a value only once when it needs no quotes, and
+ * most that do need them show it early.
+ */
 KERNEL_FUNCTION char *
 quote_if_needed(const ScDialect *dialect, const char *value, size_t len,
 				char *dest)
@@ -63,6 +71,7 @@ quote_if_needed(const ScDialect *dialect, const char *value, size_t len,
 	size_t pos = 0;
 	Block block;
 
+	sc_assert(len > 0);
 	for (; len - pos > BLOCK_SIZE; pos += BLOCK_SIZE)
 	{
 		block = block_load(value + pos);
@@ -77,6 +86,7 @@ quote_if_needed(const ScDialect *dialect, const char *value, size_t len,
 	return dest + len;
 }
 
+/* This is ScKernel.quote. */
 KERNEL_FUNCTION char *
 quote_value(const ScDialect *dialect, const char *value, size_t len,
 			bool force, char *dest)
@@ -94,12 +104,16 @@ quote_value(const ScDialect *dialect, const char *value, size_t len,
 	return dest + len;
 }
 
-/* What follows the backslash, for the bytes under 16. */
+/* For each byte under 16, this is what would follow its backslash. */
 static const uint8_t control_letters[16] = {
 	0, 1, 2, 3, 4, 5, 6, 7, 'b', 't', 'n', 'v', 'f', 'r', 14, 15,
 };
 
-/* The controls from \b to \r become 0 to 5 when their bit 3 is flipped. */
+/*
+ * Match the bytes that text format escapes.  The controls from \b to \r are 8
+ * to 13, and become 0 to 5 when bit 3 is flipped, so one comparison finds all
+ * six.
+ */
 KERNEL_INLINE Match
 vec_needs_escape(Vec v, char delimiter)
 {
@@ -107,6 +121,11 @@ vec_needs_escape(Vec v, char delimiter)
 		   vec_in(v, (ByteSet){2, {'\\', delimiter}});
 }
 
+/*
+ * Put a backslash before each marked byte, and spell marked controls as
+ * letters.  The shuffle respells every byte under 16, which is right because
+ * the table maps the others to themselves.
+ */
 KERNEL_INLINE char *
 escape_block(char *dest, const char *src, uint64_t marks, size_t n)
 {
@@ -156,6 +175,7 @@ escape_blocks(char delimiter, const char *value, size_t len, char *dest)
 	return dest;
 }
 
+/* This is ScKernel.escape. */
 KERNEL_FUNCTION char *
 escape_value(const ScDialect *dialect, const char *value, size_t len,
 			 char *dest)

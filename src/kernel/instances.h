@@ -50,10 +50,11 @@
 #else
 /* Helpers melt into the entry points, where their constants are known. */
 #define KERNEL_INLINE static SC_ALWAYS_INLINE KERNEL_TARGET
-/* Before a loop over the parts of a block, to keep them in registers. */
+/* Unrolling a loop over a block's parts keeps them in registers. */
 #define UNROLLED _Pragma("GCC unroll 8")
 #endif
 
+/* Keeping these apart spares a caller's short path their stack frame. */
 #define KERNEL_FUNCTION static __attribute__((noinline)) KERNEL_TARGET
 
 extern const ScKernel sc_kernel_avx512;

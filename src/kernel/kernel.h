@@ -113,7 +113,7 @@ typedef struct ScKernel
 	void (*split)(const ScDialect *dialect, ScSplit *split, const char *data,
 				  size_t len);
 
-	/* Length of the longest prefix that is whole UTF-8 without a NUL. */
+	/* Return the length of the longest prefix of whole UTF-8 without NUL. */
 	size_t (*validate_utf8)(const char *data, size_t len);
 
 	/*
@@ -141,9 +141,10 @@ typedef struct ScKernel
 /* The kernels of this architecture, best first, then NULL. */
 extern const ScKernel *const sc_kernels[];
 
+/* Return the first kernel that is usable.  The last one always is. */
 extern const ScKernel *sc_kernel_best(void);
 
-/* NULL if this architecture has no such kernel. */
+/* Returns NULL if this architecture has no such kernel. */
 extern const ScKernel *sc_kernel_named(const char *name);
 
 #endif /* SC_KERNEL_H */

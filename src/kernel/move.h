@@ -21,10 +21,14 @@
 #define SHORT_RUN 16
 #define GROUP_SIZE 8
 
-/* Copy up to 64 bytes, and some more. */
+/*
+ * Copy a run of up to 64 bytes.  Copies of a fixed size compile to a few
+ * moves, so we copy too much and let the next run overwrite the surplus.
+ */
 KERNEL_INLINE char *
 copy_run(char *dest, const char *src, size_t n)
 {
+	sc_assert(n <= BLOCK_SIZE);
 	memcpy(dest, src, SHORT_RUN);
 	if (n > SHORT_RUN)
 		memcpy(dest + SHORT_RUN, src + SHORT_RUN, BLOCK_SIZE - SHORT_RUN);
@@ -33,11 +37,17 @@ copy_run(char *dest, const char *src, size_t n)
 
 #if defined(HAS_SHUFFLE) && !defined(HAS_COMPRESS)
 
+/*
+ * Shuffle the kept bytes of each group to its front, and let the next group
+ * overwrite the rest.  Stopping exactly after n bytes would be a branch that
+ * is hard to predict, so there is only one early exit, for short values.
+ */
 KERNEL_INLINE char *
 compress(char *dest, const char *src, uint64_t drop, size_t n)
 {
 	char *end = dest + n - count_bits(drop);
 
+	sc_assert((drop & ~first_bytes(n)) == 0);
 	UNROLLED
 	for (size_t i = 0; i < BLOCK_SIZE; i += GROUP_SIZE)
 	{
@@ -51,11 +61,13 @@ compress(char *dest, const char *src, uint64_t drop, size_t n)
 	return end;
 }
 
+/* This works as compress() does, but a group grows to at most 16 bytes. */
 KERNEL_INLINE char *
 expand(char *dest, const char *src, uint64_t marks, size_t n, char filler)
 {
 	char *end = dest + n + count_bits(marks);
 
+	sc_assert((marks & ~first_bytes(n)) == 0);
 	UNROLLED
 	for (size_t i = 0; i < BLOCK_SIZE; i += GROUP_SIZE)
 	{
@@ -71,6 +83,7 @@ expand(char *dest, const char *src, uint64_t marks, size_t n, char filler)
 
 #elif !defined(HAS_COMPRESS)
 
+/* Without a byte shuffle, copy the runs between the dropped bytes. */
 KERNEL_INLINE char *
 compress(char *dest, const char *src, uint64_t drop, size_t n)
 {
@@ -86,7 +99,10 @@ compress(char *dest, const char *src, uint64_t drop, size_t n)
 	return copy_run(dest, src + done, n - done);
 }
 
-/* expand(), which also respells the marked bytes if there is a table. */
+/*
+ * This is expand(), but given a table it also replaces each marked control
+ * character by its letter.
+ */
 KERNEL_INLINE char *
 expand_runs(char *dest, const char *src, uint64_t marks, size_t n, char filler,
 			const uint8_t *control_letters)

@@ -64,7 +64,10 @@ vec_is_ascii(Vec v)
 	return vcgtzq_s8(vreinterpretq_s8_u8(v));
 }
 
-/* The bit that stands for each byte, within its group of eight. */
+/*
+ * NEON cannot turn a vector into a mask, so each byte is given the bit that
+ * stands for it within its group of eight, and the bytes are added up.
+ */
 KERNEL_INLINE Vec
 bit_weights(void)
 {

@@ -48,7 +48,11 @@ vec_splat(uint8_t byte)
 	return byte * (Vec) 0x0101010101010101;
 }
 
-/* Sums of seven bits cannot carry from one byte into the next. */
+/*
+ * The low seven bits of each byte are compared by an addition, which sets the
+ * top bit if they reach those of the limit.  Such sums cannot carry from one
+ * byte into the next.  The byte's own top bit settles the rest.
+ */
 KERNEL_INLINE Match
 vec_below(Vec v, uint8_t limit)
 {
@@ -63,13 +67,19 @@ vec_eq(Vec v, Vec w)
 	return vec_below(v ^ w, 1);
 }
 
+/* Adding 0x7F sets the top bit unless the low seven bits are all zero. */
 KERNEL_INLINE Match
 vec_is_ascii(Vec v)
 {
 	return ~v & ((v & LOW_BITS) + LOW_BITS);
 }
 
-/* The product gathers the eight top bits in the highest byte. */
+/*
+ * The top bit of byte i is bit 8i + 7, and must become bit 56 + i, which is a
+ * shift by 49 - 7i.  The factor has a bit at each multiple of 7 up to 49, so
+ * the product makes all eight shifts at once.  No two of its terms meet in one
+ * bit, so nothing carries.
+ */
 KERNEL_INLINE uint64_t
 match_bits(Match match)
 {

@@ -15,11 +15,12 @@
 /* What the last byte of one block tells the next. */
 typedef struct QuoteCarry
 {
-	Bit inside;
-	Bit escaping;
-	Bit closed;
+	Bit inside;	  /* it is inside quotes */
+	Bit escaping; /* it escapes the next byte */
+	Bit closed;	  /* it is a closing quote */
 } QuoteCarry;
 
+/* These masks describe the quoting of one block. */
 typedef struct Quoting
 {
 	uint64_t quotes;
@@ -27,18 +28,36 @@ typedef struct Quoting
 	uint64_t escapers; /* the escapes that are not escaped themselves */
 	uint64_t toggles;  /* the quotes that open or close */
 	uint64_t inside; /* from an opening quote to just before its closing one */
-	uint64_t after_close;
+	uint64_t after_close; /* the bytes just after a closing quote */
 } Quoting;
 
 /*
- * Of each run of escape bytes, the first, third, fifth and so on.
+ * Find the escape bytes that are not escaped themselves: the first, third,
+ * fifth and so on of each run.  The method is that of simdjson's
+ * json_escape_scanner.
  *
- *	text      a\\\b\\c\d
- *	escapes   .111.11.1.
- *	result    .1.1.1..1.
+ * We want every other bit of a run, counted from its first.  A constant can
+ * only supply every other bit counted from the start of the block, so it has
+ * to be inverted within the runs that start at an odd position.  A subtraction
+ * does that for all runs at once:
  *
- * The subtraction borrows through each run from its first bit, which leaves
- * the alternating pattern either kept or inverted, as that bit is odd or even.
+ *	text             a\\\b.\\\c
+ *	runs             .111..111.
+ *	odd              .1.1.1.1.1
+ *	runs << 1 | odd  .11111.111
+ *	minus runs       ....11111.
+ *	^ odd            .1.11.1.11
+ *	& runs           .1.1..1.1.
+ *
+ * The shift fills each run with ones, except at its first bit, which is left
+ * as it is in "odd".  If that bit is set, subtracting the run just clears the
+ * run.  If it is clear, the subtraction borrows all the way through, which
+ * leaves the run all ones and takes the bit that the shift put after it.  So
+ * runs that start at an odd position become zeros and the others ones, and the
+ * XOR with "odd" then sets the first bit of either, and every other bit from
+ * there.
+ *
+ * An escaped first byte is no escaper, so a run there starts one byte later.
  */
 KERNEL_INLINE uint64_t
 find_escapers(uint64_t escapes, Bit first_is_escaped)
@@ -50,10 +69,15 @@ find_escapers(uint64_t escapes, Bit first_is_escaped)
 }
 
 /*
- * Correct a guess at the toggles.  Inside quotes, a quote toggles unless it is
- * escaped; outside, only where one may open.  The first quote that breaks the
- * rule has a correct state before it, so we flip it and all that follows, and
- * look again.  Well-formed data needs no correction.
+ * Correct a guess at the toggles.  The guess takes every quote for a toggle
+ * unless an escape precedes it.  In truth, an escape counts only inside
+ * quotes, and outside them a quote toggles only where "may_open" allows it, or
+ * where it doubles a closing quote.
+ *
+ * Whether a quote is inside depends on all earlier ones, so this cannot be one
+ * step.  But the first quote that breaks the rule has a correct state before
+ * it.  We flip that toggle, which inverts "inside" from there on, and look
+ * again.  Well-formed data needs no correction.
  *
  *	text      e\"f","g\"h"     with ESCAPE '\'
  *	guess     ....1.1....1
@@ -74,13 +98,19 @@ settle_toggles(Quoting *q, uint64_t escaped, uint64_t may_open, bool doubling,
 
 		if (sc_likely(wrong == 0))
 			return;
+
+		/* The negative of a single bit has that bit and all later ones. */
 		wrong &= -wrong;
 		q->toggles ^= wrong;
 		q->inside ^= -wrong;
 	}
 }
 
-/* The quotes and escapes among the first n bytes; follow_quotes() goes on. */
+/*
+ * Find the quotes and escapes among the first n bytes.  This is apart from
+ * follow_quotes(), which fills in the rest, so that callers can skip that for
+ * a block without any.
+ */
 KERNEL_INLINE Quoting
 find_quotes(const ScDialect *dialect, const Block *block, size_t n)
 {
@@ -93,7 +123,9 @@ find_quotes(const ScDialect *dialect, const Block *block, size_t n)
 
 /*
  * Work out what is quoted.  "leading" has the bytes at which a field could
- * start.  A doubled quote is taken to close and open again:
+ * start.  A byte is inside quotes if an odd number of toggles lies at or
+ * before it, which is how simdjson finds strings.  A doubled quote needs no
+ * special case, since it can be taken to close and open again:
  *
  *	text          1,"a ""b"", c",2
  *	toggles       ..1..11.11...1..
@@ -108,6 +140,7 @@ follow_quotes(const ScDialect *dialect, Quoting *q, uint64_t leading, size_t n,
 	bool anywhere = dialect->protection == SC_PROTECT_QUOTES;
 	uint64_t escaped = 0;
 
+	sc_assert((carry->inside | carry->escaping | carry->closed) <= 1);
 	if (!doubling)
 	{
 		q->escapers = find_escapers(q->escapes, carry->escaping);

@@ -27,19 +27,23 @@
  */
 #define LONG_FIELD_BLOCKS 4
 
-/* What ScSplit.carry holds.  All zero at the start of a buffer. */
+/* This is what ScSplit.carry holds.  It is all zero at a buffer's start. */
 typedef struct SplitCarry
 {
 	uint32_t counted;		/* see ScRecord */
 	uint32_t delimiter_end; /* just past the latest long delimiter */
 	QuoteCarry quote;		/* text uses only "escaping" */
-	Bit after_cr;
-	Bit in_field;  /* the next byte is not a field's first */
-	Bit in_blanks; /* the field so far is spaces and tabs */
-	Bit encoded;   /* flags of the unfinished field */
+	Bit after_cr;			/* the last byte was an unprotected CR */
+	Bit in_field;			/* the next byte is not a field's first */
+	Bit in_blanks;			/* the field so far is spaces and tabs */
+	Bit encoded;			/* flags of the unfinished field */
 	Bit intricate;
 } SplitCarry;
 
+/*
+ * The carry is packed between calls, so that ScSplit need not know its
+ * members.  save_carry() must mirror this.
+ */
 KERNEL_INLINE SplitCarry
 load_carry(const uint64_t *saved)
 {
@@ -69,7 +73,10 @@ save_carry(const SplitCarry *c, uint64_t *saved)
 			   c->in_blanks << 5 | c->encoded << 6 | c->intricate << 7;
 }
 
-/* A private copy of everything, which the compiler can keep in registers. */
+/*
+ * We work on a private copy of the state.  No store through a pointer can
+ * alias it, so the compiler can keep it in registers.
+ */
 typedef struct Splitter
 {
 	ScDialect dialect;
@@ -81,15 +88,15 @@ typedef struct Splitter
 	SplitCarry carry;
 } Splitter;
 
-/* What one block holds. */
+/* These masks describe one block. */
 typedef struct Marks
 {
 	uint64_t delimiters; /* their last bytes */
 	uint64_t lf;
 	uint64_t cr;
 	uint64_t shielded; /* escaped or quoted */
-	uint64_t counted;
-	uint64_t encoded; /* bytes that earn their field a flag */
+	uint64_t counted;  /* see ScRecord */
+	uint64_t encoded;  /* bytes that earn their field a flag */
 	uint64_t intricate;
 	uint64_t odd; /* bytes that earn their record a flag */
 	uint64_t stray;
@@ -147,6 +154,15 @@ terminators(const Splitter *s, const Marks *m)
 	return s->dialect.terminator == '\n' ? m->lf : m->cr;
 }
 
+/*
+ * Mark what backslashes do in text format.  A backslash and a dot may be the
+ * end-of-data marker, whose rules are left to plain code.
+ *
+ *	text       a\,b\\,c\.
+ *	encoded    .1..11..1.
+ *	shielded   ..1..1...1
+ *	odd        .........1
+ */
 KERNEL_INLINE void
 mark_backslashes(Splitter *s, const Block *block, size_t n, Marks *m)
 {
@@ -185,6 +201,17 @@ skip_blanks(Splitter *s, const Block *block, uint64_t starts, uint64_t quotes,
 	return starts | (sum & ~blanks);
 }
 
+/*
+ * Mark what quotes do in CSV.  Most quoted fields are just a quote, the value
+ * and a quote, and can be used without decoding.  A field is intricate if a
+ * quote opens anywhere but at its start, if anything but a separator follows a
+ * closing quote, or if it has an escape inside quotes.
+ *
+ *	text        "a","b""c",d"e"
+ *	encoded     1.1.1.11.1..1.1
+ *	intricate   .......1....1..
+ *	stray       ............1..
+ */
 KERNEL_INLINE void
 mark_quotes(Splitter *s, const Block *block, size_t n, Marks *m)
 {
@@ -218,6 +245,16 @@ mark_quotes(Splitter *s, const Block *block, size_t n, Marks *m)
 				   (q.escapes & q.inside);
 }
 
+/*
+ * Find the ends of records and fields among the bytes that are not shielded.
+ * A CR can be judged only at the byte after it, since nothing looks ahead.  In
+ * this drawing, ^ is a CR and $ is the LF that ends records:
+ *
+ *	text        a^$b^c$
+ *	ends        ..1...1
+ *	crlf        ..1....
+ *	misplaced   .....1.
+ */
 KERNEL_INLINE void
 mark_endings(Splitter *s, size_t n, Marks *m)
 {
@@ -288,7 +325,12 @@ write_positions(ScField *out, uint32_t base, uint64_t separators)
 	} while (separators != 0);
 }
 
-/* Every separator is taken for a delimiter; add_records() corrects that. */
+/*
+ * Append the fields that end in this block.  Every separator is first taken
+ * for a delimiter and given no flags, which keeps the common loop short.
+ * Flags are added here afterward, and add_records() corrects the last field of
+ * a record.
+ */
 KERNEL_INLINE void
 add_fields(Splitter *s, const Marks *m, size_t pos)
 {
@@ -314,6 +356,7 @@ add_fields(Splitter *s, const Marks *m, size_t pos)
 	}
 }
 
+/* Return the flags that these bytes of the block earn for their record. */
 KERNEL_INLINE uint32_t
 record_flags(const Marks *m, uint64_t bytes)
 {
@@ -321,6 +364,13 @@ record_flags(const Marks *m, uint64_t bytes)
 		   ((m->stray & bytes) != 0 ? SC_RECORD_STRAY_QUOTE : 0);
 }
 
+/*
+ * Append the records that end in this block.  "through" has the bytes up to
+ * and including a record's end, so counting the marks under it gives the
+ * record's running totals.  What lies after the last end is kept for the
+ * unfinished record.  The pointer is volatile for the same reason as in
+ * write_positions().
+ */
 KERNEL_INLINE void
 add_records(Splitter *s, const Marks *m, size_t pos)
 {
@@ -338,6 +388,11 @@ add_records(Splitter *s, const Marks *m, size_t pos)
 		record->counted = s->carry.counted + count_bits(m->counted & through);
 		record->flags = s->pending | record_flags(m, rest & through) |
 						crlf * SC_RECORD_CRLF;
+
+		/*
+		 * add_fields() allowed for the length of a delimiter, but this field
+		 * is followed by one byte, or by two if they are a CRLF.
+		 */
 		if (m->crlf != 0 || s->dialect.delimiter_len > 1)
 			s->fields[next_field - 1] += s->dialect.delimiter_len - 1 - crlf;
 		s->pending = 0;
@@ -347,6 +402,7 @@ add_records(Splitter *s, const Marks *m, size_t pos)
 	s->carry.counted += count_bits(m->counted);
 }
 
+/* A delimiter of several bytes is searched for by its last. */
 KERNEL_INLINE char
 delimiter_last_byte(const ScDialect *dialect)
 {
@@ -368,7 +424,10 @@ split_marked(Splitter *s, const Block *block, size_t pos, size_t n, Marks m)
 	mark_endings(s, n, &m);
 	add_fields(s, &m, pos);
 
-	/* The same call twice: the first is compiled without the rare parts. */
+	/*
+	 * Both calls do the same, but in the first the compiler can see that the
+	 * rare marks are empty, and leaves out their code.
+	 */
 	if (sc_likely((m.odd | m.stray | s->pending) == 0))
 		add_records(s,
 					&(Marks){.counted = m.counted,
@@ -381,7 +440,9 @@ split_marked(Splitter *s, const Block *block, size_t pos, size_t n, Marks m)
 	s->nfields += count_bits(m.separators);
 }
 
-/* Split n bytes at "pos".  Did they hold a delimiter, CR or LF? */
+/*
+ * Split n bytes at "pos", and return whether they held a delimiter, CR or LF.
+ */
 KERNEL_INLINE bool
 split_block(Splitter *s, size_t pos, size_t n)
 {
@@ -448,6 +509,10 @@ split_long_field(Splitter *s, size_t pos, size_t len)
 	return pos;
 }
 
+/*
+ * This is the main loop.  The dialect is passed by value, so that each caller
+ * gets a copy of the code from which its constants have folded away.
+ */
 KERNEL_INLINE void
 split_with(ScDialect dialect, ScSplit *split, const char *data, size_t len)
 {
@@ -465,6 +530,7 @@ split_with(ScDialect dialect, ScSplit *split, const char *data, size_t len)
 
 	while (len - pos >= BLOCK_SIZE)
 	{
+		/* Count the blocks since the last break, without a branch. */
 		unbroken = (unbroken + 1) * !split_block(&s, pos, BLOCK_SIZE);
 		pos += BLOCK_SIZE;
 		if (unbroken >= LONG_FIELD_BLOCKS)
@@ -473,6 +539,8 @@ split_with(ScDialect dialect, ScSplit *split, const char *data, size_t len)
 	if (pos < len)
 		split_block(&s, pos, len - pos);
 
+	/* The arrays were sized on the promise of at most an entry per byte. */
+	sc_assert(s.nfields - split->nfields <= len - split->scanned);
 	split->nfields = s.nfields;
 	split->nrecords = (uint32_t) (s.next_record - split->records);
 	split->scanned = (uint32_t) len;
@@ -480,7 +548,7 @@ split_with(ScDialect dialect, ScSplit *split, const char *data, size_t len)
 	save_carry(&s.carry, split->carry);
 }
 
-/* A copy of a common dialect, in which the compiler sees the constants. */
+/* Copy a common dialect in such a way that the compiler sees the constants. */
 KERNEL_INLINE ScDialect
 common_dialect(const ScDialect *dialect, ScProtection protection)
 {
@@ -495,12 +563,20 @@ common_dialect(const ScDialect *dialect, ScProtection protection)
 	};
 }
 
+/*
+ * This is ScKernel.split.  Ordinary text and ordinary CSV each get their own
+ * copy of the loop, and all other dialects share one that tests as it goes.
+ */
 KERNEL_FUNCTION void
 split_buffer(const ScDialect *dialect, ScSplit *split, const char *data,
 			 size_t len)
 {
 	ScDialect own = *dialect;
 	bool common = own.delimiter_len == 1 && own.terminator == '\n';
+
+	sc_assert(own.delimiter_len >= 1 && own.delimiter_len <= SC_MAX_DELIMITER);
+	sc_assert(own.terminator == '\n' || own.terminator == '\r');
+	sc_assert(split->scanned <= len && len <= SC_FIELD_OFFSET);
 
 	if (common && own.protection == SC_PROTECT_BACKSLASH)
 		split_with(common_dialect(dialect, SC_PROTECT_BACKSLASH), split, data,

@@ -38,6 +38,11 @@ first_bit(uint64_t mask)
 	return (uint32_t) _tzcnt_u64(mask);
 }
 
+/*
+ * Multiplying by all ones adds up the mask shifted by every distance.  Without
+ * carries that sum is an XOR, so each bit becomes the parity of those up to
+ * it.  simdjson finds strings in this way.
+ */
 KERNEL_INLINE uint64_t
 prefix_xor(uint64_t mask)
 {

@@ -10,6 +10,7 @@
 
 #include "kernel/decode.h"
 #include "kernel/encode.h"
+#include "kernel/json.h"
 #include "kernel/split.h"
 #include "kernel/utf8.h"
 
@@ -22,6 +23,7 @@ const ScKernel KERNEL = {
 	.unescape = unescape_field,
 	.quote = quote_value,
 	.escape = escape_value,
+	.index_json = index_json,
 };
 
 #endif /* SC_KERNEL_ALGORITHMS_H */

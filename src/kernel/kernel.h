@@ -97,6 +97,14 @@ typedef struct ScSplit
 	uint64_t carry[4]; /* the kernel's own, from one call to the next */
 } ScSplit;
 
+/* What one stretch of JSON text tells the next.  Each member is 0 or 1. */
+typedef struct ScJsonCarry
+{
+	uint64_t inside;   /* it ended inside a string */
+	uint64_t escaping; /* with a backslash that escapes the next byte */
+	uint64_t in_word;  /* in a number, a literal or some other bare word */
+} ScJsonCarry;
+
 typedef struct ScKernel
 {
 	const char *name;
@@ -136,6 +144,19 @@ typedef struct ScKernel
 				   bool force, char *dest);
 	char *(*escape)(const ScDialect *dialect, const char *value, size_t len,
 					char *dest);
+
+	/*
+	 * List the offsets of the JSON tokens in data[start .. stop), and return
+	 * their number.  Outside strings these are the punctuation marks, the
+	 * first byte of each bare word, and control characters other than white
+	 * space.  A string has its two quotes, and between them its control
+	 * characters and the backslash of each escape.  Nothing is validated.
+	 *
+	 * "tokens" needs room for one entry per byte, plus SC_PADDING.  Zero
+	 * *carry before the first stretch of a text.
+	 */
+	size_t (*index_json)(const char *data, size_t start, size_t stop,
+						 ScJsonCarry *carry, uint32_t *tokens);
 } ScKernel;
 
 /* The kernels of this architecture, best first, then NULL. */

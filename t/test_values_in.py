@@ -2,7 +2,8 @@
 
 import pytest
 
-from value_cases import GENERATORS, create_table, csv_rows, stored_tuples, usual_texts
+from value_cases import GENERATORS, create_table, usual_texts
+from value_checks import compare, load
 
 NUMBERS = ["", " ", "-", "+", ".", "-.", "1.", " 1", "1 ", "1 2", "--1", "+-1", "1-", "1,5", "1e",
            "1e+", "e1", "1e 1", "1e1.0", "1.2.3", "0x1F", "0b11", "1_000", "١", "-NaN", "infinit"]
@@ -33,21 +34,6 @@ UNUSUAL = {
     "char(3)": ["abcd", "abc d", "éééé", "   x"],
     "char(2000)": ["", "x" * 1500],
 }
-
-
-def compare(db, texts, encoding="UTF8", codec="utf-8"):
-    """Load t both ways.  Under strict, simd_csv adds no hints of its own to errors."""
-    data, query = csv_rows(texts, codec), stored_tuples(db)
-    expected = db.load("t", data, f"FORMAT csv, ENCODING '{encoding}'", query=query)
-    actual = db.load("t", data, f"FORMAT simd_csv, ENCODING '{encoding}', strict", query=query)
-    assert actual == expected, texts[0]
-    return actual
-
-
-def load(db, texts, *encoding):
-    outcome = compare(db, texts, *encoding)
-    assert outcome.error is None and len(outcome.rows) == len(texts)
-    return db.last_copy()
 
 
 @pytest.mark.parametrize("type_name", GENERATORS)

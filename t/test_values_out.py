@@ -5,18 +5,8 @@ import random
 import pytest
 
 from harness import literal
-from value_cases import GENERATORS, bit_patterns, create_table, csv_rows, usual_texts
-
-
-def fill(db, type_name, texts):
-    create_table(db, type_name)
-    assert db.copy_from("t", csv_rows(texts), "FORMAT csv").count == len(texts)
-
-
-def slow_values(db, format="csv", options="", source="t"):
-    outcome = db.compare_to(source, format, options, via="file")
-    assert outcome.error is None
-    return outcome.report.slow_values
+from value_cases import GENERATORS, bit_patterns, usual_texts
+from value_checks import fill, slow_values
 
 
 @pytest.mark.parametrize("type_name", GENERATORS)

@@ -1,5 +1,6 @@
 """Seeded texts for the types that have fast paths, other than dates and times."""
 
+import ipaddress
 import math
 import random
 import struct
@@ -84,6 +85,45 @@ def byteas(rng):
         yield "\\x" + rng.choice([str.lower, str.upper])(rng.randbytes(size).hex())
 
 
+def addresses(rng, is_cidr):
+    """IPv6 addresses have many zero groups, and come in several notations."""
+    for _ in range(COUNT):
+        if rng.random() < 0.4:
+            address = ipaddress.ip_address(bytes(rng.getrandbits(rng.choice([3, 7, 8, 8]))
+                                                 for _ in range(4)))
+        else:
+            zero = rng.random()
+            groups = [0 if rng.random() < zero else
+                      rng.choice([0xFFFF, 1, rng.getrandbits(rng.randint(1, 16))])
+                      for _ in range(8)]
+            address = ipaddress.ip_address(struct.pack(">8H", *groups))
+        bits = rng.choice([None, address.max_prefixlen, rng.randint(0, address.max_prefixlen)])
+        if is_cidr and bits is not None:
+            address = ipaddress.ip_network((address, bits), strict=False).network_address
+        text = rng.choice([str(address), str(address).upper(), address.exploded])
+        if address.version == 6 and rng.random() < 0.2:
+            text = address.exploded[:30] + str(ipaddress.ip_address(address.packed[12:]))
+        yield text if bits is None else f"{text}/{bits}"
+
+
+def intervals(rng):
+    """The spellings that people and programs use.  The server's own are tested apart."""
+    yield from ["0", "1 day, 2:03:04", "-1 day, 23:59:59.5", "0 days 01:02:03.500000000", "P2W",
+                "PT-0.5S", "-0.5 secs", "@ 1 hour ago", "-0-2", "-00:00:00.5", "00:00:00.0005"]
+    units = [["year"], ["mon", "month"], ["week"], ["day"], ["hour"], ["min", "minute"],
+             ["sec", "second"]]
+    for _ in range(COUNT // 3):
+        fields = [rng.choice(["", "", "-", "+"]) + digits(rng, rng.randint(1, 8)) for _ in range(7)]
+        fields[6] += rng.choice(["", "." + digits(rng, rng.randint(1, 6))])
+        clock = f"{fields[4]}:{rng.randrange(60):02}:{rng.randrange(60):02}"
+        clock += rng.choice(["", "." + digits(rng, rng.randint(1, 6))])
+        words = [f"{n} {rng.choice(unit)}{rng.choice(['', 's'])}" for n, unit in zip(fields, units)]
+        yield " ".join([word for word in words[:4] if rng.random() < 0.4] + [clock])
+        some = [word for word in words if rng.random() < 0.5] or words[-1:]
+        yield " ".join(some) + rng.choice(["", " ago"])
+        yield "P{}Y{}M{}W{}DT{}H{}M{}S".format(*fields).replace("+", "")
+
+
 GENERATORS = {
     "int2": lambda rng: integers(rng, 16),
     "int4": lambda rng: integers(rng, 32),
@@ -100,6 +140,9 @@ GENERATORS = {
     "numeric(200,64)": lambda rng: (f"1.{digits(rng, 60)}1{digits(rng, 9)}" for _ in range(99)),
     "uuid": uuids,
     "bytea": byteas,
+    "inet": lambda rng: addresses(rng, False),
+    "cidr": lambda rng: addresses(rng, True),
+    "interval": intervals,
     "text": lambda rng: strings(rng, 140),
     "varchar": lambda rng: strings(rng, 20),
     "bpchar": lambda rng: strings(rng, 20),

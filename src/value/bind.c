@@ -3,34 +3,75 @@
  * bind.c
  *	  The server's side of the value fast paths: which one serves a column.
  *
+ * Built-in types are known by their OIDs.  Enums, arrays and pgvector's type
+ * are recognized in the catalog.  An array's elements are bound just as a
+ * column of their type would be, except that no ScSpelling applies to them.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
-#include <ctype.h>
+#include <sys/socket.h>
 
 #include "access/transam.h"
+#include "access/tupmacs.h"
 #include "catalog/pg_type.h"
-#include "mb/pg_wchar.h"
-#include "utils/builtins.h"
+#include "miscadmin.h"
+#include "utils/array.h"
 #include "utils/bytea.h"
-#include "utils/float.h"
+#include "utils/datetime.h"
+#include "utils/fmgroids.h"
+#include "utils/inet.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
 #include "compat/compat.h"
+#include "value/array.h"
 #include "value/bind.h"
 #include "value/datetime_bind.h"
-#include "value/families.h"
+#include "value/enum.h"
+#include "value/enum_bind.h"
+#include "value/interval.h"
+#include "value/json_bind.h"
+#include "value/pgvector_bind.h"
 #include "value/powers.h"
-#include "value/separators.h"
+
+/* Pure code cannot include the server's headers, so it repeats these facts. */
+StaticAssertDecl(SC_FAMILY_IPV4 == PGSQL_AF_INET &&
+					 SC_FAMILY_IPV6 == PGSQL_AF_INET6,
+				 "address families differ from the server's");
+StaticAssertDecl(SC_INTERVAL_POSTGRES == INTSTYLE_POSTGRES &&
+					 SC_INTERVAL_VERBOSE == INTSTYLE_POSTGRES_VERBOSE &&
+					 SC_INTERVAL_SQL == INTSTYLE_SQL_STANDARD &&
+					 SC_INTERVAL_ISO == INTSTYLE_ISO_8601,
+				 "interval styles differ from the server's");
+StaticAssertDecl(SC_INTERVAL_MONTH == INTERVAL_MASK(MONTH) &&
+					 SC_INTERVAL_DAY == INTERVAL_MASK(DAY) &&
+					 SC_INTERVAL_HOUR == INTERVAL_MASK(HOUR) &&
+					 SC_INTERVAL_MINUTE == INTERVAL_MASK(MINUTE) &&
+					 SC_INTERVAL_SECOND == INTERVAL_MASK(SECOND),
+				 "interval fields differ from the server's");
+StaticAssertDecl(SC_VARLENA_HEADER + sizeof(ScArrayHeader) ==
+					 ARR_OVERHEAD_NONULLS(1),
+				 "array header differs from the server's");
 
 /* A char(n) value that needs more spaces than this is declined. */
 #define MAX_BLANK_PADDING 1024
 
 #define DIGITS "0123456789"
 #define NUMERIC_ALPHABET DIGITS "-.NaInfity"
+#define NETWORK_ALPHABET DIGITS "abcdef.:/"
+#define INTERVAL_ALPHABET DIGITS " +-.:@PYMDTHSacdeghimnorsuy"
 
+/* The column or array element whose fast path is being chosen. */
+typedef struct Target
+{
+	Oid basetype;
+	bool is_element;
+	ScValueSettings *settings;
+} Target;
+
+/* A built-in type whose fast paths need nothing from the catalog. */
 typedef struct Family
 {
 	Oid type;
@@ -65,9 +106,13 @@ static const Family families[] = {
 	 NULL},
 	{BYTEAOID, SC_VARLENA_OVERHEAD, sc_parse_bytea, sc_print_bytea,
 	 DIGITS "abcdef\\x", NULL},
+	{INETOID, SC_NETWORK_SLACK, sc_parse_inet, sc_print_inet, NETWORK_ALPHABET,
+	 NULL},
+	{CIDROID, SC_NETWORK_SLACK, sc_parse_cidr, sc_print_cidr, NETWORK_ALPHABET,
+	 NULL},
+	{INTERVALOID, SC_INTERVAL_SLACK, sc_parse_interval, sc_print_interval,
+	 INTERVAL_ALPHABET, NULL},
 };
-
-static const ScSpelling usual_spelling;
 
 static const Family *
 find_family(Oid basetype)
@@ -86,124 +131,86 @@ is_float(Oid basetype)
 	return basetype == FLOAT4OID || basetype == FLOAT8OID;
 }
 
+static bool
+is_integer(Oid basetype)
+{
+	return basetype == INT2OID || basetype == INT4OID || basetype == INT8OID;
+}
+
 /* Look through domains.  No bootstrap type is one, which saves a lookup. */
 static Oid
-base_type(Form_pg_attribute attr, int32 *typmod)
+base_type(Oid type, int32 *typmod)
+{
+	return type < FirstGenbkiObjectId ? type
+									  : getBaseTypeAndTypmod(type, typmod);
+}
+
+Oid
+sc_column_base_type(Form_pg_attribute attr, int32 *typmod)
 {
 	*typmod = attr->atttypmod;
-	if (attr->atttypid < FirstGenbkiObjectId)
-		return attr->atttypid;
-	return getBaseTypeAndTypmod(attr->atttypid, typmod);
+	return base_type(attr->atttypid, typmod);
 }
 
-static void
-check_separator(const char *option, const char *separator, bool may_be_space)
+static bool
+is_constrained(Oid type, Oid basetype)
 {
-	if (pg_mbstrlen(separator) != 1)
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("COPY %s must be a single character", option)));
-	if (IS_HIGHBIT_SET(*separator) || (*separator == ' ' && may_be_space))
-		return;
-	if (!ispunct((unsigned char) *separator) || *separator == '+' ||
-		*separator == '-')
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("COPY %s cannot be \"%s\"", option, separator),
-						errhint("Use a punctuation mark other than a sign.")));
+	return type != basetype && sc_domain_has_constraints(type);
 }
 
-static const char *
-decimal_separator(const ScSpelling *spelling)
+/* Start "type" with no fast path. */
+static Target
+start_binding(ScValueType *type, Oid oid, int32 typmod,
+			  ScValueSettings *settings)
 {
-	return spelling->decimal_separator ? spelling->decimal_separator : ".";
-}
+	Oid basetype = base_type(oid, &typmod);
 
-void
-sc_spelling_check(const ScSpelling *spelling)
-{
-	const char *thousands = spelling->thousands_separator;
-
-	check_separator("decimal_separator", decimal_separator(spelling), false);
-	if (thousands)
-		check_separator("thousands_separator", thousands, true);
-	if (thousands && strcmp(thousands, decimal_separator(spelling)) == 0)
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			 errmsg(
-				 "COPY decimal_separator and thousands_separator must be different"),
-			 spelling->decimal_separator
-				 ? 0
-				 : errhint(
-					   "Set decimal_separator too; its default is \".\".")));
-	sc_date_spelling_check(spelling);
-}
-
-static ScSeparator
-make_separator(const char *text)
-{
-	ScSeparator separator = {{0}, 0};
-
-	if (text)
-	{
-		separator.len = strnlen(text, sizeof(separator.bytes));
-		memcpy(separator.bytes, text, separator.len);
-	}
-	return separator;
-}
-
-static ScCharacters
-database_characters(bool trusted)
-{
-	if (pg_database_encoding_max_length() == 1)
-		return SC_CHARACTERS_BYTES;
-	if (trusted && GetDatabaseEncoding() == PG_UTF8)
-		return SC_CHARACTERS_UTF8;
-	return SC_CHARACTERS_ASCII;
-}
-
-ScValueSettings *
-sc_value_settings(const ScSpelling *spelling, bool trusted)
-{
-	ScValueSettings *settings = palloc(sizeof(ScValueSettings));
-
-	if (spelling == NULL)
-		spelling = &usual_spelling;
-	*settings = (ScValueSettings){
-		.dates = sc_date_settings(spelling),
-		.characters = database_characters(trusted),
-		.extra_float_digits = extra_float_digits,
-		.bytea_output = bytea_output,
-		.respell_dates = spelling->date_format || spelling->timestamp_format,
-		.respell_numbers = spelling->thousands_separator ||
-						   strcmp(decimal_separator(spelling), ".") != 0,
-		.decimal = make_separator(decimal_separator(spelling)),
-		.thousands = make_separator(spelling->thousands_separator),
-	};
-	return settings;
-}
-
-bool
-sc_value_settings_stale(const ScValueSettings *settings)
-{
-	return settings->extra_float_digits != extra_float_digits ||
-		   settings->bytea_output != bytea_output ||
-		   sc_date_settings_stale(settings->dates);
-}
-
-/* Start with no fast path.  Returns the column's base type. */
-static Oid
-bind_nothing(ScValueType *type, Form_pg_attribute attr,
-			 const ScValueSettings *settings)
-{
-	Oid basetype;
-
-	*type = (ScValueType){.settings = settings,
-						  .packable = attr->attstorage != TYPSTORAGE_PLAIN,
-						  .verbatim = -1};
-	basetype = base_type(attr, &type->typmod);
+	*type =
+		(ScValueType){.settings = settings, .typmod = typmod, .verbatim = -1};
 	if (is_float(basetype))
 		sc_powers_init();
-	return basetype;
+	return (Target){.basetype = basetype, .settings = settings};
+}
+
+/*
+ * If the target is an array that array_in() and array_out() handle with
+ * commas, describe it, and start binding its elements.  Otherwise return NULL.
+ */
+static ScArrayType *
+start_array(const ScValueType *type, const Target *target, Target *element)
+{
+	Oid element_oid = get_element_type(target->basetype);
+	ScArrayType *array;
+	Oid function;
+	Oid ioparam;
+	int16 size;
+	bool by_value;
+	char alignment;
+	char delimiter;
+
+	/* Arrays nest only through domains, but to any depth. */
+	if (!OidIsValid(element_oid) || target->is_element)
+		return NULL;
+
+	/* Types such as int2vector are stored as arrays, but written otherwise. */
+	getTypeInputInfo(target->basetype, &function, &ioparam);
+	if (function != F_ARRAY_IN)
+		return NULL;
+	get_type_io_data(element_oid, IOFunc_input, &size, &by_value, &alignment,
+					 &delimiter, &ioparam, &function);
+	if (delimiter != ',')
+		return NULL;
+
+	array = palloc0(sizeof(ScArrayType));
+	array->element_oid = element_oid;
+	array->element_size = size;
+	array->element_alignment = att_align_nominal(1, alignment);
+
+	/* An array's typmod is that of its elements. */
+	*element = start_binding(&array->element, element_oid, type->typmod,
+							 target->settings);
+	element->is_element = true;
+	return array;
 }
 
 static void
@@ -225,48 +232,84 @@ bind_string_input(ScValueType *type, Oid basetype)
 	}
 }
 
-void
-sc_value_bind_input(ScValueType *type, Form_pg_attribute attr,
-					ScValueSettings *settings)
+static void
+bind_family_input(ScValueType *type, const Target *target,
+				  const Family *family)
 {
-	Oid basetype = bind_nothing(type, attr, settings);
-	const Family *family = find_family(basetype);
-
-	/* Only a domain's input function checks its constraints. */
-	if (basetype != attr->atttypid &&
-		sc_domain_has_constraints(attr->atttypid))
-		return;
-	if (family == NULL)
-	{
-		sc_date_bind_input(type, basetype, settings->dates);
-		return;
-	}
-
 	type->parse = family->parse;
 	type->slack = family->slack;
 	if (family->parse == sc_parse_string)
-		bind_string_input(type, basetype);
-	else if (family->parse_spelled && settings->respell_numbers)
+		bind_string_input(type, target->basetype);
+	if (target->is_element || family->parse_spelled == NULL)
+		return;
+
+	if (target->settings->respell_numbers)
 	{
 		type->parse_plain = family->parse;
 		type->parse = family->parse_spelled;
 	}
+	else
+		type->zero_fractions = target->settings->forgiving &&
+							   is_integer(target->basetype);
+}
+
+static void
+bind_input(ScValueType *type, const Target *target)
+{
+	const Family *family = find_family(target->basetype);
+	ScArrayType *array;
+	Target element;
+
+	if (family != NULL)
+		bind_family_input(type, target, family);
+	else if (sc_date_bind_input(type, target->basetype,
+								target->settings->dates,
+								!target->is_element) ||
+			 sc_json_bind_input(type, target->basetype))
+		return;
+	else if (sc_enum_prepare(type, target->basetype, target->settings))
+		type->parse = sc_parse_enum;
+	else if (sc_type_is_pgvector(target->basetype))
+		type->parse_growing = sc_parse_pgvector;
+	else if ((array = start_array(type, target, &element)) != NULL)
+	{
+		/* Nothing would check the constraints of each element afterwards. */
+		if (is_constrained(array->element_oid, element.basetype))
+			return;
+		bind_input(&array->element, &element);
+		if (array->element.parse == NULL &&
+			array->element.parse_growing == NULL)
+			return;
+		type->parse_growing = sc_parse_array;
+		type->state = array;
+	}
 }
 
 void
-sc_value_bind_output(ScValueType *type, Form_pg_attribute attr,
-					 ScValueSettings *settings)
+sc_value_bind_input(ScValueType *type, Form_pg_attribute attr,
+					ScValueSettings *settings)
 {
-	Oid basetype = bind_nothing(type, attr, settings);
-	const Family *family = find_family(basetype);
+	Target target = start_binding(type, attr->atttypid, attr->atttypmod,
+								  settings);
 
-	if (family == NULL)
-	{
-		sc_date_bind_output(type, basetype, settings->dates);
+	type->packable = attr->attstorage != TYPSTORAGE_PLAIN;
+
+	/* Only a domain's input function checks its constraints. */
+	if (is_constrained(attr->atttypid, target.basetype))
 		return;
-	}
-	if ((is_float(basetype) && settings->extra_float_digits <= 0) ||
-		(basetype == BYTEAOID && settings->bytea_output != BYTEA_OUTPUT_HEX))
+	bind_input(type, &target);
+}
+
+static void
+bind_family_output(ScValueType *type, const Target *target,
+				   const Family *family)
+{
+	const ScValueSettings *settings = target->settings;
+
+	/* Rounded floats and the escape format of bytea are left to the server. */
+	if ((is_float(target->basetype) && settings->extra_float_digits <= 0) ||
+		(target->basetype == BYTEAOID &&
+		 settings->bytea_output != BYTEA_OUTPUT_HEX))
 		return;
 
 	type->print = family->print;
@@ -276,58 +319,50 @@ sc_value_bind_output(ScValueType *type, Form_pg_attribute attr,
 		type->verbatim = SC_VARLENA_MAX;
 }
 
-static int
-separators_hint(const ScValueSettings *settings)
+/* Without an L, no text in the alphabet can be taken for NULL. */
+static bool
+may_need_array_quotes(const char *alphabet)
 {
-	const ScSeparator *decimal = &settings->decimal;
-	const ScSeparator *thousands = &settings->thousands;
-
-	if (thousands->len == 0)
-		return errhint(
-			"With decimal_separator \"%.*s\", numbers look like 1234%.*s5. If digits are grouped, set thousands_separator too.",
-			(int) decimal->len, decimal->bytes, (int) decimal->len,
-			decimal->bytes);
-	return errhint(
-		"With this decimal_separator and thousands_separator, numbers look like 1%.*s234%.*s5, in groups of three digits or none.",
-		(int) thousands->len, thousands->bytes, (int) decimal->len,
-		decimal->bytes);
+	return alphabet == NULL ||
+		   strpbrk(alphabet, "{},\"\\ \t\n\v\f\rLl") != NULL;
 }
 
-static char *
-respell_number(const ScValueSettings *settings, Oid basetype, const char *text)
+static void
+bind_output(ScValueType *type, const Target *target)
 {
-	size_t len = strlen(text);
-	char *padded = palloc_extended(2 * (len + SC_PADDING),
-								   MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
-	char *plain = padded + len + SC_PADDING;
-	char *end;
+	const Family *family = find_family(target->basetype);
+	ScArrayType *array;
+	Target element;
 
-	memcpy(padded, text, len + 1);
-	end = sc_normalize_number(settings, padded, len, plain);
-	if (end == NULL)
-		ereport(ERROR, (errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
-						errmsg("invalid input syntax for type %s: \"%s\"",
-							   format_type_be(basetype), text),
-						separators_hint(settings)));
-	*end = '\0';
-	return plain;
+	if (family != NULL)
+		bind_family_output(type, target, family);
+	else if (sc_date_bind_output(type, target->basetype,
+								 target->settings->dates) ||
+			 sc_json_bind_output(type, target->basetype))
+		return;
+	else if (sc_enum_prepare(type, target->basetype, target->settings))
+		type->print = sc_print_enum;
+	else if (sc_type_is_pgvector(target->basetype))
+		type->print_growing = sc_print_pgvector;
+	else if ((array = start_array(type, target, &element)) != NULL)
+	{
+		bind_output(&array->element, &element);
+		if (array->element.print == NULL &&
+			array->element.print_growing == NULL)
+			return;
+		array->may_need_quotes = may_need_array_quotes(
+			array->element.alphabet);
+		type->print_growing = sc_print_array;
+		type->state = array;
+	}
 }
 
-char *
-sc_value_respell(const ScValueSettings *settings, Form_pg_attribute attr,
-				 char *text)
+void
+sc_value_bind_output(ScValueType *type, Form_pg_attribute attr,
+					 ScValueSettings *settings)
 {
-	const Family *family;
-	Oid basetype;
-	int32 typmod;
+	Target target = start_binding(type, attr->atttypid, attr->atttypmod,
+								  settings);
 
-	if (!settings->respell_numbers && !settings->respell_dates)
-		return text;
-	basetype = base_type(attr, &typmod);
-	family = find_family(basetype);
-	if (family == NULL)
-		return sc_date_respell(settings->dates, basetype, text);
-	if (family->parse_spelled && settings->respell_numbers)
-		return respell_number(settings, basetype, text);
-	return text;
+	bind_output(type, &target);
 }

@@ -29,6 +29,12 @@ typedef struct ScSpelling
 	bool forgiving;
 } ScSpelling;
 
+static inline const char *
+sc_decimal_separator(const ScSpelling *spelling)
+{
+	return spelling->decimal_separator ? spelling->decimal_separator : ".";
+}
+
 /* Raise an error unless the options can be used together. */
 extern void sc_spelling_check(const ScSpelling *spelling);
 
@@ -39,9 +45,21 @@ extern void sc_spelling_check(const ScSpelling *spelling);
 extern ScValueSettings *sc_value_settings(const ScSpelling *spelling,
 										  bool trusted);
 
-/* Has user code changed a setting since?  Cheap enough to ask per row. */
+/*
+ * Has user code changed a setting since, or renamed a label of a bound enum?
+ * Then what the fast paths made must be dropped.  This is cheap enough to ask
+ * for each row, but it may read the catalog, so only the backend may ask.
+ */
 extern bool sc_value_settings_stale(const ScValueSettings *settings);
 
+/* Find a column's type and typmod, looking through any domains. */
+extern Oid sc_column_base_type(Form_pg_attribute attr, int32 *typmod);
+
+/*
+ * Fill in "type" with the fast path for reading or writing a column, if it has
+ * one.  What that needs is allocated in the current memory context, and may be
+ * added to the settings, so no thread may be using them yet.
+ */
 extern void sc_value_bind_input(ScValueType *type, Form_pg_attribute attr,
 								ScValueSettings *settings);
 extern void sc_value_bind_output(ScValueType *type, Form_pg_attribute attr,

@@ -176,7 +176,8 @@ pattern_for_type(const ScDateSettings *dates, Oid basetype)
 }
 
 bool
-sc_date_bind_input(ScValueType *type, Oid basetype, ScDateSettings *dates)
+sc_date_bind_input(ScValueType *type, Oid basetype, ScDateSettings *dates,
+				   bool spelled)
 {
 	const DateType *found = prepare_type(basetype, dates);
 	const ScPattern *pattern = pattern_for_type(dates, basetype);
@@ -184,7 +185,7 @@ sc_date_bind_input(ScValueType *type, Oid basetype, ScDateSettings *dates)
 	if (found == NULL)
 		return false;
 	type->slack = SC_DATETIME_PARSE_SLACK;
-	if (pattern == NULL)
+	if (pattern == NULL || !spelled)
 		type->parse = found->parse;
 	else
 	{

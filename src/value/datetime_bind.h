@@ -25,10 +25,10 @@ extern bool sc_date_settings_stale(const ScDateSettings *dates);
 
 /*
  * Complete "type", whose typmod and settings are set, or return false if the
- * base type is none of ours.
+ * base type is none of ours.  Patterns apply only if "spelled" is true.
  */
 extern bool sc_date_bind_input(ScValueType *type, Oid basetype,
-							   ScDateSettings *dates);
+							   ScDateSettings *dates, bool spelled);
 extern bool sc_date_bind_output(ScValueType *type, Oid basetype,
 								ScDateSettings *dates);
 

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * families.h
- *	  The parsers and printers of every type but dates and times.
+ *	  The parsers and printers of the types that need no header of their own.
  *
  * Each keeps the contract in value.h, given the slack that is named here.
  *
@@ -18,6 +18,10 @@ typedef char *ScParse(const ScValueType *type, const char *text, size_t len,
 					  char *dest);
 typedef char *ScPrint(const ScValueType *type, const char *stored, size_t size,
 					  char *dest);
+typedef char *ScParseGrowing(const ScValueType *type, const char *text,
+							 size_t len, char *dest, ScValueRoom *room);
+typedef char *ScPrintGrowing(const ScValueType *type, const char *stored,
+							 size_t size, char *dest, ScValueRoom *room);
 
 /* A typmod is this much more than the limits it holds; any less means none. */
 #define SC_TYPMOD_OFFSET 4
@@ -52,6 +56,18 @@ extern ScPrint sc_print_uuid, sc_print_bytea;
  */
 extern ScParse sc_parse_string, sc_parse_varchar, sc_parse_bpchar;
 extern ScPrint sc_print_string;
+
+/* The codes of the address families are the same on every platform. */
+#define SC_FAMILY_IPV4 2
+#define SC_FAMILY_IPV6 3
+#define SC_NETWORK_SLACK 24
+
+extern ScParse sc_parse_inet, sc_parse_cidr;
+extern ScPrint sc_print_inet, sc_print_cidr;
+
+/* Like the functions for reals, these need sc_powers_init(). */
+extern ScParseGrowing sc_parse_pgvector;
+extern ScPrintGrowing sc_print_pgvector;
 
 /* Numbers with the settings' separators.  These need type->parse_plain. */
 extern ScParse sc_parse_spelled_integer, sc_parse_spelled_numeric;

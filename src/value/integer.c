@@ -9,6 +9,7 @@
 
 #include "value/decimal.h"
 #include "value/families.h"
+#include "value/separators.h"
 
 /* Multiplying a multiple of 5^n by FIFTH^n divides it, modulo 2^64. */
 #define FIFTH UINT64_C(0xCCCCCCCCCCCCCCCD)
@@ -29,12 +30,17 @@ store_integer(uint64_t negative, uint64_t magnitude, char *dest, size_t size)
 	return sc_store_word(dest, (magnitude ^ -negative) + negative, size);
 }
 
+/* The rarer spellings are kept out of line, so that they cost others nothing.
+ */
 static __attribute__((noinline)) char *
-parse_any(const char *text, size_t len, char *dest, size_t size)
+parse_any(const ScValueType *type, const char *text, size_t len, char *dest,
+		  size_t size)
 {
 	bool negative = sc_take_sign(&text, &len);
 	uint64_t magnitude;
 
+	if (type->zero_fractions)
+		len = sc_without_zero_fraction(&type->settings->decimal, text, len);
 	if (!sc_parse_digits(text, len, &magnitude))
 		return NULL;
 	return store_integer(negative, magnitude, dest, size);
@@ -46,7 +52,8 @@ parse_any(const char *text, size_t len, char *dest, size_t size)
  * and divide by the power of ten that they add.
  */
 static SC_ALWAYS_INLINE char *
-parse_integer(const char *text, size_t len, char *dest, size_t size)
+parse_integer(const ScValueType *type, const char *text, size_t len,
+			  char *dest, size_t size)
 {
 	size_t negative = *text == '-';
 	size_t zeroes = 16 - len + negative;
@@ -60,11 +67,11 @@ parse_integer(const char *text, size_t len, char *dest, size_t size)
 			return store_integer(0, sc_digits_value(few), dest, size);
 	}
 	if (sc_unlikely(zeroes >= 16))
-		return parse_any(text, len, dest, size);
+		return parse_any(type, text, len, dest, size);
 	digits = (sc_bytes_load(text + negative) - '0') &
 			 sc_bytes_below((ptrdiff_t) (16 - zeroes));
 	if (sc_unlikely(sc_bytes_any(sc_nondigits16(digits))))
-		return parse_any(text, len, dest, size);
+		return parse_any(type, text, len, dest, size);
 	return store_integer(negative,
 						 (sc_digits16_value(digits) >> zeroes) *
 							 fifths[zeroes],
@@ -107,21 +114,21 @@ char *
 sc_parse_int2(const ScValueType *type, const char *text, size_t len,
 			  char *dest)
 {
-	return parse_integer(text, len, dest, sizeof(int16_t));
+	return parse_integer(type, text, len, dest, sizeof(int16_t));
 }
 
 char *
 sc_parse_int4(const ScValueType *type, const char *text, size_t len,
 			  char *dest)
 {
-	return parse_integer(text, len, dest, sizeof(int32_t));
+	return parse_integer(type, text, len, dest, sizeof(int32_t));
 }
 
 char *
 sc_parse_int8(const ScValueType *type, const char *text, size_t len,
 			  char *dest)
 {
-	return parse_integer(text, len, dest, sizeof(int64_t));
+	return parse_integer(type, text, len, dest, sizeof(int64_t));
 }
 
 char *

@@ -115,6 +115,24 @@ sc_normalize_number(const ScValueSettings *settings, const char *text,
 	return normalize(settings, text, len, dest);
 }
 
+size_t
+sc_without_zero_fraction(const ScSeparator *point, const char *text,
+						 size_t len)
+{
+	size_t zeroes = 0;
+	size_t whole;
+
+	while (zeroes < len && text[len - 1 - zeroes] == '0')
+		zeroes++;
+	if (zeroes == 0 || zeroes == 3 || len - zeroes <= point->len)
+		return len;
+	whole = len - zeroes - point->len;
+	if (!at_separator(point, text + whole, text + len) ||
+		!sc_is_digit(text[whole - 1]))
+		return len;
+	return whole;
+}
+
 char *
 sc_parse_normalized(const ScValueType *type, const char *text, size_t len,
 					char *dest)
@@ -137,5 +155,11 @@ sc_parse_spelled_integer(const ScValueType *type, const char *text, size_t len,
 {
 	char *end = type->parse_plain(type, text, len, dest);
 
-	return end ? end : sc_parse_normalized(type, text, len, dest);
+	/* With that flag, the plain parser would take a point as the separator. */
+	sc_assert(!type->zero_fractions);
+	if (end != NULL)
+		return end;
+	if (type->settings->forgiving)
+		len = sc_without_zero_fraction(&type->settings->decimal, text, len);
+	return sc_parse_normalized(type, text, len, dest);
 }

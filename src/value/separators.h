@@ -19,6 +19,15 @@
 extern char *sc_normalize_number(const ScValueSettings *settings,
 								 const char *text, size_t len, char *dest);
 
+/*
+ * If the text ends in a digit, the given point and zeroes, return its length
+ * without the point and the zeroes; otherwise return len.  Programs that keep
+ * integers in floating point write 3 as 3.0.  Exactly three zeroes are never
+ * dropped, since 3.000 is three thousand in many countries.
+ */
+extern size_t sc_without_zero_fraction(const ScSeparator *point,
+									   const char *text, size_t len);
+
 /* An ScValueParser that normalizes the text for type->parse_plain. */
 extern char *sc_parse_normalized(const ScValueType *type, const char *text,
 								 size_t len, char *dest);

@@ -25,15 +25,26 @@ typedef enum ScCharacters
 	SC_CHARACTERS_UTF8	 /* it is valid UTF-8 */
 } ScCharacters;
 
+/*
+ * Helper threads cannot read the server's settings, so they get this copy.  It
+ * is complete once all columns are bound, and they never see it change.
+ */
 struct ScValueSettings
 {
 	struct ScDateSettings *dates;
+	struct ScEnumCopy *enums; /* a list that only the backend reads */
 	ScCharacters characters;
+
+	/* These are the server's settings of the same names. */
 	int extra_float_digits;
 	int bytea_output;
+	int interval_style;
+	bool array_nulls;
+
+	bool forgiving;		/* see ScSpelling */
 	bool respell_dates; /* is there a date or timestamp pattern? */
 
-	/* The separators, if numbers are not spelled as PostgreSQL does. */
+	/* Do the separators differ from PostgreSQL's?  They are set either way. */
 	bool respell_numbers;
 	ScSeparator decimal;
 	ScSeparator thousands;

@@ -17,6 +17,9 @@
 /* The longest payload that a 1-byte varlena header can describe. */
 #define SC_SHORT_VARLENA_MAX 126
 
+/* The size of the long header, which is also its alignment. */
+#define SC_VARLENA_HEADER 4
+
 /* The most that alignment and a header add to a varlena's payload. */
 #define SC_VARLENA_OVERHEAD 7
 
@@ -67,6 +70,30 @@ sc_store_varlena(char *dest, const char *payload, size_t len, bool packable)
 {
 	dest = sc_store_varlena_header(dest, len, packable);
 	return sc_copy_padded(dest, payload, len);
+}
+
+/*
+ * Complete a varlena whose size was not known in advance.  Its payload has
+ * been built where a long header would put it, with zeroes from dest up to the
+ * place of that header.  If a short header is due, the payload moves down.
+ */
+static inline char *
+sc_finish_varlena(char *dest, char *payload, size_t len, bool packable)
+{
+	sc_assert(payload >= dest + SC_VARLENA_HEADER);
+	if (packable && len <= SC_SHORT_VARLENA_MAX)
+	{
+		dest = sc_store_varlena_header(dest, len, true);
+		memmove(dest, payload, len);
+		return dest + len;
+	}
+	else
+	{
+		uint32_t header = (len + SC_VARLENA_HEADER) << 2;
+
+		memcpy(payload - SC_VARLENA_HEADER, &header, sizeof(header));
+		return payload + len;
+	}
 }
 
 #endif /* SC_STORE_H */

@@ -16,7 +16,7 @@ new_cluster  new_cluster({"wal_level": "logical"}) starts another Cluster, witho
 cluster      the shared Cluster
 server       the staged Server
 bare_server  the same without simdcopy, for new_cluster(server=...)
-pg_version   15, 16, 17 or 18
+pg_version   15 to 19
 kernels      the names of the kernels that this CPU runs, best first
 kernel       runs the test once for each of them, with simdcopy.kernel set in db
 server_dir   an empty directory that the server can read and write
@@ -46,6 +46,13 @@ _numbers = itertools.count()
 
 def pytest_addoption(parser):
     parser.addoption("--large", action="store_true", help="also run the tests marked large")
+    parser.addoption("--preload", metavar="LIBRARIES",
+                     help="shared_preload_libraries, for every cluster that does not set its own")
+
+
+def pytest_configure(config):
+    if libraries := config.getoption("--preload"):
+        SETTINGS["shared_preload_libraries"] = libraries
 
 
 def pytest_collection_modifyitems(config, items):

@@ -13,9 +13,9 @@ jobs:
       fail-fast: false
       matrix:
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
-        postgres: [15, 16, 17, 18]
+        postgres: [15, 16, 17, 18, 19]
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 30
+    timeout-minutes: 45
     env:
       PG_CONFIG: /usr/lib/postgresql/${{ matrix.postgres }}/bin/pg_config
     steps:
@@ -24,9 +24,14 @@ jobs:
         run: |
           sudo apt-get update -qq
           sudo apt-get install -y -qq postgresql-common
-          sudo /usr/share/postgresql-common/pgdg/apt.postgresql.org.sh -y
-      - run: scripts/install-deps test postgresql-${{ matrix.postgres }}-pgaudit libpostgresql-jdbc-java
+          sudo /usr/share/postgresql-common/pgdg/apt.postgresql.org.sh -y -v ${{ matrix.postgres }}
+      - run: scripts/install-deps test libpostgresql-jdbc-java
+      # Extensions are packaged some time after a server is, and their tests skip without them.
+      - run: scripts/install-deps test postgresql-${{ matrix.postgres }}-{pgaudit,pgvector}
+        if: matrix.postgres != 19
       - run: scripts/test
+      - run: scripts/test server --preload pg_stat_statements -m 'not once'
+        if: matrix.postgres == 15 || matrix.postgres == 19
       - run: scripts/test install
       - run: scripts/test asan
         if: matrix.postgres == 18

@@ -6,8 +6,10 @@
 Needs only the standard library.  The real installation and its clusters are never written to.
 """
 
+from .citus import citus_cluster
 from .cluster import Cluster
 from .command import ROOT, SandboxError, run, server_directory
 from .server import Server, staged
 
-__all__ = ["ROOT", "Cluster", "SandboxError", "Server", "run", "server_directory", "staged"]
+__all__ = ["ROOT", "Cluster", "SandboxError", "Server", "citus_cluster", "run",
+           "server_directory", "staged"]

@@ -44,6 +44,7 @@ class Cluster:
         self.log_path = self.directory / "log"
         self.env = {"PGHOST": str(self.directory), "PGPORT": str(self.port),
                     "PGUSER": "postgres", "PGDATABASE": "postgres"}
+        self.server_env: dict[str, str] = {}  # for the postmaster, from its next start
         self.postmaster: subprocess.Popen[str] | None = None
         try:
             self._create(primary)
@@ -93,7 +94,8 @@ class Cluster:
         with open(self.log_path, "a") as log:
             self.postmaster = spawn(
                 [*tether, *self.server.wrapper, postgres, "-D", self.datadir],
-                env=self.server.env, cwd=self.directory, as_server=True, output=log.fileno())
+                env={**self.server.env, **self.server_env}, cwd=self.directory, as_server=True,
+                output=log.fileno())
         self.wait_until_ready()
 
     def wait_until_ready(self) -> None:

@@ -14,7 +14,8 @@ ELEMENTS = {
     "timestamptz(0)": ["2024-02-29 01:02:03.5+01", "1999-12-31 23:59:59"],
     "json": ['{"a": [1, "x\\"y"]}', "null", "1", " [] "],
     "jsonb": ['{"b": 1.50, "a": [true, "x\\"y"]}', "null", "1", '""', "[" + "1," * 400 + "1]"],
-    "text": ["null", "NULL", "Null ", "nulls", *strings(random.Random(1), 40, 'a"\\{}, \t\n\v\f\ré')],
+    "text": ["null", "NULL", "Null ", "nulls",
+             *strings(random.Random(1), 40, 'a"\\{}, \t\n\v\f\ré')],
 }
 
 
@@ -54,7 +55,8 @@ def test_plain_storage_keeps_long_headers(db, type_name):
     assert load(db, list(arrays(["1", "22"]))).slow_values == 0
 
 
-@pytest.mark.parametrize("type_name, array_nulls", [("text", "on"), ("text", "off"), ("int2", "on")])
+@pytest.mark.parametrize("type_name, array_nulls", [
+    ("text", "on"), ("text", "off"), ("int2", "on")])
 def test_spoilt_arrays(db, type_name, array_nulls):
     create_table(db, f"{type_name}[]")
     db.set("array_nulls", array_nulls)

@@ -33,7 +33,8 @@ def test_arrays_of_labels(db, labels):
 def test_other_texts_are_refused(db):
     create_enum(db, LABELS)
     create_table(db, "mood")
-    agree_on(db, "mood", ["a" * 64, "a" * 100000, *mutations(random.Random(1), LABELS, "abA ", 1500)])
+    spoilt = mutations(random.Random(1), LABELS, "abA ", 1500)
+    agree_on(db, "mood", ["a" * 64, "a" * 100000, *spoilt])
 
 
 def test_enum_without_labels(db):
@@ -46,7 +47,8 @@ def test_enum_without_labels(db):
 def test_labels_that_look_like_syntax(db, label):
     create_enum(db, [label, "plain"])
     fill(db, "mood", [label, "plain"])
-    for format, options in ("csv", ""), ("csv", "NULL 'x'"), ("text", ""), ("csv", "ENCODING latin1"):
+    for format, options in [("csv", ""), ("csv", "NULL 'x'"), ("text", ""),
+                            ("csv", "ENCODING latin1")]:
         assert slow_values(db, format, options, "t (v)") == 0
 
 

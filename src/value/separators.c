@@ -24,15 +24,6 @@ is_space(char c)
 	return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
-static inline bool
-at_separator(const ScSeparator *separator, const char *text, const char *end)
-{
-	uint64_t difference = sc_load(text, 4) ^ sc_load(separator->bytes, 4);
-
-	return separator->len - 1 < (size_t) (end - text) &&
-		   difference << (64 - 8 * separator->len) == 0;
-}
-
 /* Copy a run of digits, moving past it in both buffers; returns its length. */
 static inline size_t
 move_digits(const char **text, const char *end, char **dest)
@@ -51,8 +42,8 @@ is_unpunctuated(const ScValueSettings *settings, const char *text,
 {
 	for (; text < end; text++)
 	{
-		if (*text == '.' || at_separator(&settings->decimal, text, end) ||
-			at_separator(&settings->thousands, text, end))
+		if (*text == '.' || sc_at_separator(&settings->decimal, text, end) ||
+			sc_at_separator(&settings->thousands, text, end))
 			return false;
 	}
 	return true;
@@ -83,7 +74,7 @@ normalize(const ScValueSettings *settings, const char *text, size_t len,
 	dest += len - unsigned_len;
 
 	count = move_digits(&text, end, &dest);
-	while (at_separator(&settings->thousands, text, end))
+	while (sc_at_separator(&settings->thousands, text, end))
 	{
 		if (!punctuated && (count - 1 > 2 || *(text - count) == '0'))
 			return NULL;
@@ -92,7 +83,7 @@ normalize(const ScValueSettings *settings, const char *text, size_t len,
 		if (move_digits(&text, end, &dest) != 3)
 			return NULL;
 	}
-	if (at_separator(&settings->decimal, text, end))
+	if (sc_at_separator(&settings->decimal, text, end))
 	{
 		punctuated = true;
 		text += settings->decimal.len;
@@ -113,24 +104,6 @@ sc_normalize_number(const ScValueSettings *settings, const char *text,
 	for (; len > 0 && is_space(*text); len--)
 		text++;
 	return normalize(settings, text, len, dest);
-}
-
-size_t
-sc_without_zero_fraction(const ScSeparator *point, const char *text,
-						 size_t len)
-{
-	size_t zeroes = 0;
-	size_t whole;
-
-	while (zeroes < len && text[len - 1 - zeroes] == '0')
-		zeroes++;
-	if (zeroes == 0 || zeroes == 3 || len - zeroes <= point->len)
-		return len;
-	whole = len - zeroes - point->len;
-	if (!at_separator(point, text + whole, text + len) ||
-		!sc_is_digit(text[whole - 1]))
-		return len;
-	return whole;
 }
 
 char *

@@ -8,6 +8,7 @@
 #ifndef SC_SEPARATORS_H
 #define SC_SEPARATORS_H
 
+#include "value/digits.h"
 #include "value/settings.h"
 
 /*
@@ -19,14 +20,41 @@
 extern char *sc_normalize_number(const ScValueSettings *settings,
 								 const char *text, size_t len, char *dest);
 
+/* Does the text start with this separator?  No text starts with an empty one.
+ */
+static inline bool
+sc_at_separator(const ScSeparator *separator, const char *text,
+				const char *end)
+{
+	uint64_t difference = sc_load(text, 4) ^ sc_load(separator->bytes, 4);
+
+	return separator->len - 1 < (size_t) (end - text) &&
+		   difference << (64 - 8 * separator->len) == 0;
+}
+
 /*
  * If the text ends in a digit, the given point and zeroes, return its length
  * without the point and the zeroes; otherwise return len.  Programs that keep
  * integers in floating point write 3 as 3.0.  Exactly three zeroes are never
  * dropped, since 3.000 is three thousand in many countries.
  */
-extern size_t sc_without_zero_fraction(const ScSeparator *point,
-									   const char *text, size_t len);
+static inline size_t
+sc_without_zero_fraction(const ScSeparator *point, const char *text,
+						 size_t len)
+{
+	size_t zeroes = 0;
+	size_t whole;
+
+	while (zeroes < len && text[len - 1 - zeroes] == '0')
+		zeroes++;
+	if (zeroes == 0 || zeroes == 3 || len - zeroes <= point->len)
+		return len;
+	whole = len - zeroes - point->len;
+	if (!sc_at_separator(point, text + whole, text + len) ||
+		!sc_is_digit(text[whole - 1]))
+		return len;
+	return whole;
+}
 
 /* An ScValueParser that normalizes the text for type->parse_plain. */
 extern char *sc_parse_normalized(const ScValueType *type, const char *text,

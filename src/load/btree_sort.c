@@ -1,0 +1,358 @@
+/*-------------------------------------------------------------------------
+ *
+ * btree_sort.c
+ *	  Sorting index entries by radix, and by merging where that is not enough.
+ *
+ * The order is a matter of speed alone.  Whoever inserts the entries checks
+ *each one against its neighbours, so a wrong order could not damage an index.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "pure.h"
+
+#include "load/btree_sort.h"
+
+/* Below this many items, insertion beats counting. */
+#define FEWEST_FOR_RADIX 32
+
+/* The buckets of one pass should all have a line in the first-level cache. */
+#define MOST_DIGIT_BITS 10
+
+/* A word of a varlena holds this many bytes, and then how many were left. */
+#define WORD_BYTES 7
+
+#define PREFETCH_DISTANCE 8
+
+static void
+insertion_sort(ScSortItem *items, size_t count)
+{
+	for (size_t i = 1; i < count; i++)
+	{
+		ScSortItem item = items[i];
+		size_t to = i;
+
+		for (; to > 0 && items[to - 1].word > item.word; to--)
+			items[to] = items[to - 1];
+		items[to] = item;
+	}
+}
+
+static int
+bit_width(uint64_t value)
+{
+	return 64 - __builtin_clzll(value);
+}
+
+/*
+ * Sort stably by word, from the most significant digit.  Each pass takes its
+ * digit from the range that the words really span, so a common prefix is free.
+ */
+static void
+radix_sort(ScSortItem *items, ScSortItem *scratch, size_t count)
+{
+	uint32_t ends[(1 << MOST_DIGIT_BITS) + 1];
+	uint64_t least = items[0].word;
+	uint64_t most = least;
+	bool sorted = true;
+	size_t buckets;
+	int shift;
+
+	for (size_t i = 1; i < count; i++)
+	{
+		sorted &= items[i].word >= most;
+		least = sc_min(least, items[i].word);
+		most = sc_max(most, items[i].word);
+	}
+	if (sorted)
+		return;
+	if (count < FEWEST_FOR_RADIX)
+	{
+		insertion_sort(items, count);
+		return;
+	}
+
+	shift = bit_width(most - least) -
+			(int) sc_min(MOST_DIGIT_BITS, (size_t) bit_width(count));
+	shift = shift < 0 ? 0 : shift;
+	buckets = ((most - least) >> shift) + 1;
+
+	/* Each element starts as its bucket's start, and finishes as its end. */
+	memset(ends, 0, (buckets + 1) * sizeof(ends[0]));
+	for (size_t i = 0; i < count; i++)
+		ends[((items[i].word - least) >> shift) + 1]++;
+	for (size_t i = 1; i < buckets; i++)
+		ends[i] += ends[i - 1];
+	for (size_t i = 0; i < count; i++)
+		scratch[ends[(items[i].word - least) >> shift]++] = items[i];
+	memcpy(items, scratch, count * sizeof(items[0]));
+	if (shift == 0)
+		return;
+
+	/* One insertion sort serves a whole stretch of small buckets. */
+	for (size_t i = 0, start = 0, stretch = 0; i <= buckets; i++)
+	{
+		if (i == buckets)
+			insertion_sort(items + stretch, count - stretch);
+		else if (ends[i] - start >= FEWEST_FOR_RADIX)
+		{
+			insertion_sort(items + stretch, start - stretch);
+			radix_sort(items + start, scratch, ends[i] - start);
+			stretch = ends[i];
+		}
+		start = ends[i];
+	}
+}
+
+/*
+ * Seven bytes of a string, padded with zeros, above a count that puts a string
+ * before its extensions.  A count of eight says that another word follows.
+ */
+static uint64_t
+bytes_word(const uint8_t *value, size_t depth, bool fold)
+{
+	const uint64_t ones = 0x0101010101010101;
+	size_t start = sc_key_varlena_header(value) + depth * WORD_BYTES;
+	size_t left = sc_key_varlena_size(value) - start;
+	uint64_t bytes = sc_key_load64(value + start) &
+					 (((uint64_t) 1 << (8 * sc_min(left, WORD_BYTES))) - 1);
+
+	if (fold)
+	{
+		/* Each sum sets the top bit of the bytes from that letter on. */
+		uint64_t low = bytes & (0x7f * ones);
+		uint64_t capitals = (low + (0x80 - 'A') * ones) &
+							~(low + (0x80 - 'Z' - 1) * ones) & ~bytes;
+
+		bytes |= (capitals & (0x80 * ones)) >> 2;
+	}
+	return __builtin_bswap64(bytes) | sc_min(left, WORD_BYTES + 1);
+}
+
+/*
+ * A numeric is a header, perhaps a separate weight, and digits in base 10000.
+ * The top two bits of the header are 00 for positive and 01 for negative with
+ * a separate weight, 10 for the short form, and 11 for NaN and the infinities.
+ */
+static uint64_t
+numeric_word(const uint8_t *value)
+{
+	const uint8_t *end = value + sc_key_varlena_size(value);
+	const uint8_t *at = value + sc_key_varlena_header(value);
+	unsigned header = sc_key_load16(at);
+	bool is_short = (header & 0x8000) != 0;
+	uint64_t magnitude;
+	int weight;
+
+	if ((header & 0xC000) == 0xC000)
+		return header == 0xF000 ? 0 : UINT64_MAX;
+
+	if (is_short)
+		weight = (int) (header & 0x3F) - (int) (header & 0x40);
+	else
+		weight = (int16_t) sc_key_load16(at + 2);
+	at += is_short ? 2 : 4;
+	if (at >= end)
+		return SC_WORD_TOP_BIT;
+
+	magnitude = (uint64_t) (weight - INT16_MIN);
+	for (int i = 0; i < 3; i++, at += 2)
+		magnitude = magnitude << 14 | (at < end ? sc_key_load16(at) : 0);
+	return (header & (is_short ? 0x2000 : 0x4000))
+			   ? SC_WORD_TOP_BIT - magnitude
+			   : SC_WORD_TOP_BIT + magnitude;
+}
+
+/* Word number "depth" of a value, for ascending order. */
+static inline uint64_t
+value_word(ScWordKind kind, const uint8_t *value, size_t depth, bool *exact)
+{
+	if (kind < SC_WORD_BYTES)
+		return sc_key_fixed_word(kind, value + depth * sizeof(uint64_t));
+	if (sc_unlikely(sc_key_is_compressed(value)))
+	{
+		*exact = false;
+		return 0;
+	}
+	if (kind == SC_WORD_NUMERIC)
+		return numeric_word(value);
+	return bytes_word(value, depth, kind == SC_WORD_FOLDED);
+}
+
+static bool
+another_word_follows(ScWordKind kind, uint64_t word, size_t depth)
+{
+	if (kind == SC_WORD_BYTES || kind == SC_WORD_FOLDED)
+		return (word & 0xFF) > WORD_BYTES;
+	return kind == SC_WORD_UUID && depth == 0;
+}
+
+static inline const uint8_t *
+find_value(const ScKeyLayout *layout, const void *tuple, int number)
+{
+	ScKeyCursor cursor = sc_key_cursor(tuple);
+
+	for (int i = 0; i < number; i++)
+		sc_key_next(&cursor, layout, i);
+	return sc_key_next(&cursor, layout, number);
+}
+
+/* Sort items whose keys are equal. */
+static void
+sort_by_tid(const ScSort *sort, ScSortItem *items, size_t count)
+{
+	if (sort->tids_rise || sc_key_must_be_unique(sort->layout, items[0].tuple))
+		return;
+
+	/* A TID is three 16-bit numbers, the most significant first. */
+	for (size_t i = 0; i < count; i++)
+	{
+		const uint8_t *tid = items[i].tuple;
+
+		items[i].word = (uint64_t) sc_key_load16(tid) << 32 |
+						(uint64_t) sc_key_load16(tid + 2) << 16 |
+						sc_key_load16(tid + 4);
+	}
+	radix_sort(items, sort->scratch, count);
+}
+
+/*
+ * Give each item its word, and move those with a null to their end of the
+ * range.  Returns how many those are.
+ */
+static size_t
+load_words(const ScSort *sort, ScSortItem *items, size_t count, int number,
+		   size_t depth, bool *exact)
+{
+	const ScKeyColumn *column = &sort->layout->columns[number];
+	uint64_t flip = column->descending ? UINT64_MAX : 0;
+	size_t values = 0;
+	size_t nulls = 0;
+
+	for (size_t i = 0; i < count; i++)
+	{
+		void *tuple = items[i].tuple;
+		const uint8_t *value = find_value(sort->layout, tuple, number);
+
+		if (i + PREFETCH_DISTANCE < count)
+			__builtin_prefetch(items[i + PREFETCH_DISTANCE].tuple);
+		if (value == NULL)
+			sort->scratch[nulls++].tuple = tuple;
+		else
+			items[values++] = (ScSortItem){
+				value_word(column->kind, value, depth, exact) ^ flip, tuple};
+	}
+
+	if (nulls > 0)
+	{
+		if (column->nulls_first)
+			memmove(items + nulls, items, values * sizeof(items[0]));
+		memcpy(column->nulls_first ? items : items + values, sort->scratch,
+			   nulls * sizeof(items[0]));
+	}
+	return nulls;
+}
+
+/*
+ * Sort items that agree in all before word "depth" of column "number".  The
+ * limit on the size of an index tuple keeps the recursion under 500 levels.
+ */
+static void
+sort_from(const ScSort *sort, ScSortItem *items, size_t count, int number,
+		  size_t depth, bool *exact)
+{
+	const ScKeyColumn *column = &sort->layout->columns[number];
+	size_t nulls;
+
+	if (count < 2)
+		return;
+	if (number == sort->layout->ncolumns)
+	{
+		sort_by_tid(sort, items, count);
+		return;
+	}
+	*exact &= column->exact;
+	if (column->kind == SC_WORD_NONE)
+		return;
+
+	nulls = load_words(sort, items, count, number, depth, exact);
+	count -= nulls;
+	sort_from(sort, column->nulls_first ? items : items + count, nulls,
+			  number + 1, 0, exact);
+	if (count < 2)
+		return;
+	items += column->nulls_first ? nulls : 0;
+	radix_sort(items, sort->scratch, count);
+
+	/* If ties are already in order, there is no need to look for them. */
+	if (sort->tids_rise && number + 1 == sort->layout->ncolumns &&
+		column->kind < SC_WORD_UUID)
+		return;
+
+	for (size_t start = 0, end; start < count; start = end)
+	{
+		uint64_t word = items[start].word;
+
+		for (end = start + 1; end < count && items[end].word == word;)
+			end++;
+		if (end - start == 1)
+			continue;
+		if (another_word_follows(column->kind,
+								 column->descending ? ~word : word, depth))
+			sort_from(sort, items + start, end - start, number, depth + 1,
+					  exact);
+		else
+			sort_from(sort, items + start, end - start, number + 1, 0, exact);
+	}
+}
+
+bool
+sc_sort_by_words(const ScSort *sort)
+{
+	bool exact = true;
+
+	sc_assert(sort->count <= UINT32_MAX);
+	sort_from(sort, sort->items, sort->count, 0, 0, &exact);
+	return exact;
+}
+
+static void
+merge_sort(ScSortItem *items, ScSortItem *scratch, size_t count,
+		   ScSortAfter after, void *arg)
+{
+	size_t half = count / 2;
+	size_t start = half - 1;
+	size_t right = half;
+
+	if (count < 2)
+		return;
+	merge_sort(items, scratch, half, after, arg);
+	merge_sort(items + half, scratch, count - half, after, arg);
+	if (!after(arg, items[start].tuple, items[half].tuple))
+		return;
+
+	/* Leave alone most of the left half's items that precede the right half.
+	 */
+	for (size_t step = 1; start > 0; step *= 4)
+	{
+		start -= sc_min(step, start);
+		if (!after(arg, items[start].tuple, items[half].tuple))
+			break;
+	}
+
+	/* Once the left half is used up, the rest of the right is in its place. */
+	memcpy(scratch, items + start, (half - start) * sizeof(items[0]));
+	for (size_t left = 0, to = start; to < right; to++)
+	{
+		if (right < count &&
+			after(arg, scratch[left].tuple, items[right].tuple))
+			items[to] = items[right++];
+		else
+			items[to] = scratch[left++];
+	}
+}
+
+void
+sc_sort_by_comparing(const ScSort *sort, ScSortAfter after, void *arg)
+{
+	merge_sort(sort->items, sort->scratch, sort->count, after, arg);
+}

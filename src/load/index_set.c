@@ -1,0 +1,133 @@
+/*-------------------------------------------------------------------------
+ *
+ * index_set.c
+ *	  Making a row's entries for those of a table's indexes that take batches.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "catalog/index.h"
+#include "executor/executor.h"
+#include "utils/rel.h"
+
+#include "load/index_set.h"
+
+static void
+add_batched(ScIndexSet *set, ScBtree *tree, IndexInfo *info, EState *estate)
+{
+	set->batched[set->nbatched++] =
+		(ScBatchedIndex){info, tree, sc_batch_create(set->pool, tree)};
+
+	if (info->ii_Predicate != NIL && info->ii_PredicateState == NULL)
+		info->ii_PredicateState = ExecPrepareQual(info->ii_Predicate, estate);
+	for (int i = 0; i < info->ii_NumIndexAttrs; i++)
+		set->last_column = Max(set->last_column, info->ii_IndexAttrNumbers[i]);
+}
+
+ScIndexSet *
+sc_index_set_open(ScBatchPool *pool, ResultRelInfo *table, EState *estate)
+{
+	MemoryContext old = MemoryContextSwitchTo(pool->context);
+	ScIndexSet *set = palloc0(sizeof(ScIndexSet));
+	ResultRelInfo *others = &set->others;
+	int count = table->ri_NumIndices;
+
+	set->pool = pool;
+	set->batched = palloc(count * sizeof(ScBatchedIndex));
+	*others = *table;
+	others->ri_NumIndices = 0;
+	others->ri_IndexRelationDescs = palloc(count * sizeof(Relation));
+	others->ri_IndexRelationInfo = palloc(count * sizeof(IndexInfo *));
+
+	for (int i = 0; i < count; i++)
+	{
+		Relation index = table->ri_IndexRelationDescs[i];
+		IndexInfo *info = table->ri_IndexRelationInfo[i];
+		ScBtree *tree;
+
+		/*
+		 * A concurrent build waits for our transaction before it looks for the
+		 * rows that it lacks.  So it does not matter to it when we insert.
+		 */
+		if (index == NULL || !info->ii_ReadyForInserts)
+			continue;
+
+		tree = sc_btree_open(index, table->ri_RelationDesc);
+		if (tree != NULL)
+			add_batched(set, tree, info, estate);
+		else
+		{
+			others->ri_IndexRelationDescs[others->ri_NumIndices] = index;
+			others->ri_IndexRelationInfo[others->ri_NumIndices++] = info;
+		}
+	}
+
+	MemoryContextSwitchTo(old);
+	return set;
+}
+
+void
+sc_index_set_gather(ScIndexSet *set, TupleTableSlot *slot, EState *estate,
+					uint64 position)
+{
+	ExprContext *econtext = GetPerTupleExprContext(estate);
+	Datum values[INDEX_MAX_KEYS];
+	bool nulls[INDEX_MAX_KEYS];
+
+	Assert(ItemPointerIsValid(&slot->tts_tid));
+	econtext->ecxt_scantuple = slot;
+	slot_getsomeattrs(slot, set->last_column);
+
+	for (int i = 0; i < set->nbatched; i++)
+	{
+		IndexInfo *info = set->batched[i].info;
+
+		if (!ExecQual(info->ii_PredicateState, econtext))
+			continue;
+
+		if (info->ii_Expressions != NIL)
+			FormIndexDatum(info, slot, estate, values, nulls);
+		else
+		{
+			for (int j = 0; j < info->ii_NumIndexAttrs; j++)
+			{
+				int column = info->ii_IndexAttrNumbers[j] - 1;
+
+				Assert(column >= 0);
+				values[j] = slot->tts_values[column];
+				nulls[j] = slot->tts_isnull[column];
+			}
+		}
+		sc_batch_add(set->batched[i].batch, values, nulls, &slot->tts_tid,
+					 position);
+	}
+}
+
+void
+sc_index_set_relieve(ScIndexSet *set)
+{
+	for (int i = 0; i < set->nbatched; i++)
+		sc_batch_pool_relieve(set->pool, set->batched[i].batch);
+}
+
+void
+sc_index_set_report(const ScIndexSet *set)
+{
+	for (int i = 0; i < set->nbatched; i++)
+	{
+		const ScBtree *tree = set->batched[i].tree;
+		const ScBtreeCounts *counts = &tree->counts;
+
+		ereport(
+			DEBUG1,
+			(errmsg_internal("simdcopy batched the entries of index \"%s\"",
+							 RelationGetRelationName(tree->index)),
+			 errdetail_internal(
+				 "batches: " UINT64_FORMAT ", visits: " UINT64_FORMAT
+				 ", splits: " UINT64_FORMAT ", merged: " UINT64_FORMAT
+				 ", in_place: " UINT64_FORMAT ", by_core: " UINT64_FORMAT,
+				 counts->batches, counts->visits, counts->splits,
+				 counts->merged, counts->in_place, counts->by_core)));
+	}
+}

@@ -1,0 +1,50 @@
+/*-------------------------------------------------------------------------
+ *
+ * index_set.h
+ *	  One table's indexes, divided into those that take batches and the rest.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_LOAD_INDEX_SET_H
+#define SC_LOAD_INDEX_SET_H
+
+#include "nodes/execnodes.h"
+
+#include "load/btree_batch.h"
+
+typedef struct ScBatchedIndex
+{
+	IndexInfo *info;
+	ScBtree *tree;
+	ScBatch *batch;
+} ScBatchedIndex;
+
+typedef struct ScIndexSet
+{
+	ScBatchPool *pool;
+	int nbatched;
+	ScBatchedIndex *batched;
+	AttrNumber last_column; /* the last that a batched index holds as it is */
+
+	/* A copy of the table's ResultRelInfo with only the other indexes. */
+	ResultRelInfo others;
+} ScIndexSet;
+
+/* Divide a table's open indexes.  The set lives in the pool's context. */
+extern ScIndexSet *sc_index_set_open(ScBatchPool *pool, ResultRelInfo *table,
+									 EState *estate);
+
+/*
+ * Gather the entries of a row that is in the heap, for the batched indexes.
+ * Garbage is left in the per-tuple context.
+ */
+extern void sc_index_set_gather(ScIndexSet *set, TupleTableSlot *slot,
+								EState *estate, uint64 position);
+
+/* After some rows have been gathered, insert whatever batches are due. */
+extern void sc_index_set_relieve(ScIndexSet *set);
+
+/* Say at level DEBUG1 how the entries went in. */
+extern void sc_index_set_report(const ScIndexSet *set);
+
+#endif /* SC_LOAD_INDEX_SET_H */

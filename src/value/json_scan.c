@@ -140,29 +140,31 @@ take_digits(const char *text, size_t len, size_t *used)
 	return count > 0;
 }
 
-bool
-sc_json_is_any_number(const char *text, size_t len)
+ScJsonKind
+sc_json_any_number_kind(const char *text, size_t len)
 {
 	size_t used = *text == '-';
+	ScJsonKind kind = SC_JSON_NUMBER;
 
 	if (used < len && text[used] == '0')
 		used++;
 	else if (!take_digits(text, len, &used))
-		return false;
+		return SC_JSON_INVALID;
 	if (used < len && text[used] == '.')
 	{
 		used++;
 		if (!take_digits(text, len, &used))
-			return false;
+			return SC_JSON_INVALID;
 	}
 	if (used < len && (text[used] | 0x20) == 'e')
 	{
+		kind = SC_JSON_SCIENTIFIC;
 		used++;
 		used += used < len && (text[used] == '+' || text[used] == '-');
 		if (!take_digits(text, len, &used))
-			return false;
+			return SC_JSON_INVALID;
 	}
-	return used == len;
+	return used == len ? kind : SC_JSON_INVALID;
 }
 
 ScJsonValue

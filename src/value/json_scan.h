@@ -48,7 +48,8 @@ typedef enum ScJsonKind
 	SC_JSON_INVALID,
 	SC_JSON_STRING,			/* one that has no escapes */
 	SC_JSON_ESCAPED_STRING, /* one that needs sc_json_unescape() */
-	SC_JSON_NUMBER,
+	SC_JSON_NUMBER,			/* one that has no exponent */
+	SC_JSON_SCIENTIFIC,		/* one that has */
 	SC_JSON_FALSE,
 	SC_JSON_TRUE,
 	SC_JSON_NULL,
@@ -70,7 +71,8 @@ extern size_t sc_json_refill(ScJsonIndex *index, const char *text);
 /* Does a valid escape start at this backslash, within len bytes? */
 extern bool sc_json_is_escape(const char *text, size_t len);
 
-extern bool sc_json_is_any_number(const char *text, size_t len);
+/* The general case of sc_json_number_kind(). */
+extern ScJsonKind sc_json_any_number_kind(const char *text, size_t len);
 
 /*
  * Check the array or object whose bracket is the current token, and move past
@@ -82,6 +84,18 @@ static inline bool
 sc_json_is_string(ScJsonKind kind)
 {
 	return kind == SC_JSON_STRING || kind == SC_JSON_ESCAPED_STRING;
+}
+
+/* A value's whole text, which for a string includes the quotes. */
+static inline ScJsonValue
+sc_json_with_quotes(ScJsonValue value)
+{
+	if (sc_json_is_string(value.kind))
+	{
+		value.text--;
+		value.len += 2;
+	}
+	return value;
 }
 
 /* In ASCII, each closing bracket is two places after its opening one. */
@@ -148,9 +162,9 @@ sc_json_accept(ScJsonScan *scan, char mark)
 	return true;
 }
 
-/* Is the text, which is not empty, a number? */
-static SC_ALWAYS_INLINE bool
-sc_json_is_number(const char *text, size_t len)
+/* Which kind of number is the text, if any?  It is not empty. */
+static SC_ALWAYS_INLINE ScJsonKind
+sc_json_number_kind(const char *text, size_t len)
 {
 	const char *digits = text + (*text == '-');
 	size_t count = len - (*text == '-');
@@ -160,17 +174,18 @@ sc_json_is_number(const char *text, size_t len)
 	uint32_t points;
 
 	if (sc_unlikely(count - 1 >= 16))
-		return sc_json_is_any_number(text, len);
+		return sc_json_any_number_kind(text, len);
 
 	/* Most numbers are digits with at most one point, which is at no end. */
 	last = 1U << (count - 1);
 	others = sc_bytes_mask(sc_nondigits16(bytes - '0')) & (2 * last - 1);
 	points = sc_bytes_mask((ScBytes) (bytes == '.')) & (last - 1) & ~1U;
 	if (sc_unlikely(others != (points & -points)))
-		return sc_json_is_any_number(text, len);
+		return sc_json_any_number_kind(text, len);
 
 	/* A leading zero must be all that there is before the point. */
-	return (*digits != '0') | (count == 1) | (others == 2);
+	return (*digits != '0') | (count == 1) | (others == 2) ? SC_JSON_NUMBER
+														   : SC_JSON_INVALID;
 }
 
 /* Read the string whose opening quote is the current token. */
@@ -213,8 +228,7 @@ sc_json_word(ScJsonScan *scan)
 	value.len = (uint32_t) (end - text);
 
 	if (*text <= '9')
-		value.kind = sc_json_is_number(text, value.len) ? SC_JSON_NUMBER
-														: SC_JSON_INVALID;
+		value.kind = sc_json_number_kind(text, value.len);
 	else if (value.len == 4 && memcmp(text, "null", 4) == 0)
 		value.kind = SC_JSON_NULL;
 	else if (value.len == 4 && memcmp(text, "true", 4) == 0)

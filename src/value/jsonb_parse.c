@@ -324,6 +324,7 @@ read_scalar(Builder *builder, ScJsonScan *scan)
 			entry = SC_JSONB_STRING | value.len;
 			break;
 		case SC_JSON_NUMBER:
+		case SC_JSON_SCIENTIFIC:
 			return set_number(builder, value);
 		case SC_JSON_FALSE:
 			entry = SC_JSONB_FALSE;

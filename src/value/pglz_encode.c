@@ -92,6 +92,7 @@ typedef struct Encoder
 	uint16_t latest[1 << HASH_BITS];
 	uint16_t links[SEGMENT_BYTES + VECTOR_BYTES];
 	Item items[GROUP_ITEMS + ROUND_BYTES + GROUP_ITEMS];
+	char padded[SEGMENT_BYTES + 2 * SC_PADDING];
 } Encoder;
 
 static inline int64_t
@@ -149,10 +150,20 @@ link_positions(Encoder *e, int64_t end)
 	e->links[pos] = 0;
 }
 
+/*
+ * Begin a segment at "text", of which len bytes remain.  We read a little past
+ * a segment's end, and a value in a tuple that the server made has no padding,
+ * so the last segment is copied.
+ */
 static void
-start_segment(Encoder *e, const char *text)
+start_segment(Encoder *e, const char *text, size_t len)
 {
 	e->text = text;
+	if (len < SEGMENT_BYTES + SC_PADDING)
+	{
+		e->text = memcpy(e->padded, text, len);
+		memset(e->padded + len, 0, SC_PADDING);
+	}
 	e->linked = 0;
 	memset(e->latest, 0, sizeof(e->latest));
 }
@@ -296,7 +307,10 @@ static void
 parse_round(Encoder *e, int64_t start, int64_t end)
 {
 	Item *items = e->items + e->nitems;
-	int64_t lane_bytes = (end - start + LANES - 1) / LANES;
+
+	/* A short input uses fewer lanes, or their ends would cut up its matches.
+	 */
+	int64_t lane_bytes = larger((end - start + LANES - 1) / LANES, MAX_MATCH);
 	int64_t pos[LANES];
 	int64_t stop[LANES];
 	size_t steps = 0;
@@ -418,7 +432,7 @@ sc_pglz_encode(const char *source, size_t len, char *dest)
 
 	if (len < MIN_INPUT)
 		return 0;
-	start_segment(&e, source);
+	start_segment(&e, source, len);
 	if (!repeats_early(&e, len))
 		return 0;
 
@@ -429,17 +443,19 @@ sc_pglz_encode(const char *source, size_t len, char *dest)
 	e.items[0] = 1 << ITEM_LENGTH_SHIFT | (uint8_t) source[0];
 	e.nitems = 1;
 
-	for (int64_t start = 1; e.text + start < source + len;)
+	for (int64_t start = 1; start < (int64_t) len;)
 	{
 		int64_t end;
 
 		if (start == SEGMENT_BYTES)
 		{
-			start_segment(&e, e.text + SEGMENT_BYTES - ROUND_BYTES);
+			source += SEGMENT_BYTES - ROUND_BYTES;
+			len -= SEGMENT_BYTES - ROUND_BYTES;
+			start_segment(&e, source, len);
 			start = ROUND_BYTES;
 			link_positions(&e, start);
 		}
-		end = smaller(source + len - e.text,
+		end = smaller((int64_t) len,
 					  start - start % ROUND_BYTES + ROUND_BYTES);
 		link_positions(&e, end);
 		parse_round(&e, start, end);

@@ -5,7 +5,7 @@
  *
  * The output differs from that of pglz_compress(), but pglz_decompress() reads
  * it.  Unlike the server's compressor, this one keeps no static state, so it
- * may run on any thread.  It needs about 100 kB of stack.
+ * may run on any thread.  It needs about 130 kB of stack.
  *
  *-------------------------------------------------------------------------
  */
@@ -27,7 +27,7 @@ sc_pglz_limit(size_t len)
 
 /*
  * Compress len bytes into dest, which has room for sc_pglz_limit(len) bytes,
- * and return the size of the result.  Both buffers are padded.
+ * and return the size of the result.  Only dest needs to be padded.
  *
  * Returns 0 where the rules of PGLZ_strategy_default say to give up: the input
  * is under 32 bytes, nothing repeats in its beginning, or the saving is too

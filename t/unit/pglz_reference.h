@@ -28,35 +28,18 @@ require(bool holds, const char *what, size_t len)
 	abort();
 }
 
-/* Compress a copy in a buffer of the least size, padded with "filler". */
-static inline size_t
-encode_padded(const char *data, size_t len, int filler, char *dest)
-{
-	char *source = malloc(len + SC_PADDING);
-	size_t size;
-
-	memcpy(source, data, len);
-	memset(source + len, filler, SC_PADDING);
-	size = sc_pglz_encode(source, len, dest);
-	free(source);
-	return size;
-}
-
 /* Check all that holds for any input, and return the compressed size. */
 static inline size_t
 check_pglz(const char *data, size_t len)
 {
 	size_t limit = sc_pglz_limit(len);
 	char *packed = malloc(limit + SC_PADDING);
-	char *again = malloc(limit + SC_PADDING);
 	char *unpacked = malloc(len + 1);
-	size_t size = encode_padded(data, len, 0xA5, packed);
+	char *source = malloc(sc_max(len, 1));
+	size_t size;
 
-	/* Padding that continues the input would lengthen a careless match. */
-	require(encode_padded(data, len, len > 0 ? data[len - 1] : 0, again) ==
-					size &&
-				memcmp(packed, again, size) == 0,
-			"the padding changed the result", len);
+	/* The copy lets a sanitizer see any read past either end. */
+	size = sc_pglz_encode(memcpy(source, data, len), len, packed);
 	if (size > 0)
 	{
 		require(len >= 32 && size < limit, "the saving is too small", len);
@@ -66,7 +49,7 @@ check_pglz(const char *data, size_t len)
 				"the server reads something else", len);
 	}
 	free(packed);
-	free(again);
+	free(source);
 	free(unpacked);
 	return size;
 }

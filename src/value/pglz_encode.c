@@ -107,6 +107,14 @@ larger(int64_t a, int64_t b)
 	return a > b ? a : b;
 }
 
+static inline Item
+make_item(int64_t len, int64_t distance, char first)
+{
+	sc_assert(len <= MAX_MATCH && distance >= 0 && distance <= MAX_DISTANCE);
+	return (Item) (len << ITEM_LENGTH_SHIFT | distance << ITEM_DISTANCE_SHIFT |
+				   (uint8_t) first);
+}
+
 /* Hash the three bytes at each of eight positions: 0, 2, 4 and so on. */
 static inline ScPairs
 hash_alternate(const char *text)
@@ -226,34 +234,30 @@ extend_match(const char *here, const char *earlier, int64_t room)
  * do not depend on each other.
  */
 static SC_ALWAYS_INLINE void
-try_next_links(const Encoder *e, const int64_t *pos, const int64_t *end,
-			   bool near_end, int64_t *earlier, uint64_t *best)
+try_next_links(const Encoder *e, const int64_t *pos, int64_t *earlier,
+			   uint64_t *best)
 {
 #pragma GCC unroll 4
 	for (int i = 0; i < LANES; i++)
 	{
 		int64_t len;
 
-		sc_assert(pos[i] > 0 && pos[i] <= end[i] && end[i] <= e->linked);
+		sc_assert(pos[i] > 0 && pos[i] <= e->linked);
 
 		/* Replacing a link that is out of reach costs less than a branch. */
 		earlier[i] = larger(e->links[earlier[i]], pos[i] - MAX_DISTANCE);
 		len = common_prefix(e->text + pos[i], e->text + earlier[i]);
-		if (near_end)
-			len = smaller(len, end[i] - pos[i]);
 		best[i] = sc_max(best[i], len << 16 | earlier[i]);
 	}
 }
 
 /*
  * Choose the next item in each lane, advance the positions, and store the
- * items LANE_BYTES places apart.  Unless near_end is set, the caller has made
- * sure that a whole vector remains in each lane.  Otherwise a lane may even be
- * finished, and then gets an item of length zero.
+ * items LANE_BYTES places apart.  A lane that is finished gets an item of
+ * length zero.
  */
 static SC_ALWAYS_INLINE void
-choose_items(const Encoder *e, int64_t *pos, const int64_t *end, bool near_end,
-			 Item *items)
+choose_items(const Encoder *e, int64_t *pos, const int64_t *end, Item *items)
 {
 	const char *text = e->text;
 	int64_t earlier[LANES];
@@ -267,39 +271,34 @@ choose_items(const Encoder *e, int64_t *pos, const int64_t *end, bool near_end,
 	{
 		if (tried == CANDIDATES && !e->repetitive)
 			break;
-		try_next_links(e, pos, end, near_end, earlier, best);
+		try_next_links(e, pos, earlier, best);
 	}
 
 #pragma GCC unroll 4
 	for (int i = 0; i < LANES; i++)
 	{
-		int64_t len = best[i] >> 16;
+		int64_t len = smaller(best[i] >> 16, end[i] - pos[i]);
 		int64_t from = best[i] & 0xFFFF;
 
 		if (sc_unlikely(len == VECTOR_BYTES))
 			len = extend_match(text + pos[i], text + from, end[i] - pos[i]);
 
 		/* A match that is too short becomes a literal, without a branch. */
-		len = ((len - 1) & -(int64_t) (len >= MIN_MATCH)) +
-			  (!near_end || pos[i] < end[i]);
-		items[i * LANE_BYTES] = (Item) (len << ITEM_LENGTH_SHIFT |
-										(pos[i] - from)
-											<< ITEM_DISTANCE_SHIFT |
-										(uint8_t) text[pos[i]]);
+		len = ((len - 1) & -(int64_t) (len >= MIN_MATCH)) + (pos[i] < end[i]);
+		items[i * LANE_BYTES] = make_item(len, pos[i] - from, text[pos[i]]);
 		pos[i] += len;
 	}
 }
 
-/* Count the lanes that have at least so many bytes left. */
-static SC_ALWAYS_INLINE int
-lanes_with(int64_t bytes, const int64_t *pos, const int64_t *end)
+static SC_ALWAYS_INLINE bool
+any_unfinished(const int64_t *pos, const int64_t *end)
 {
-	int count = 0;
+	int64_t left = 0;
 
 #pragma GCC unroll 4
 	for (int i = 0; i < LANES; i++)
-		count += pos[i] + bytes <= end[i];
-	return count;
+		left |= end[i] - pos[i];
+	return left != 0;
 }
 
 /* Append the items for the positions from "start" to "end" to e->items. */
@@ -308,8 +307,7 @@ parse_round(Encoder *e, int64_t start, int64_t end)
 {
 	Item *items = e->items + e->nitems;
 
-	/* A short input uses fewer lanes, or their ends would cut up its matches.
-	 */
+	/* A short input uses fewer lanes, whose ends would cut up its matches. */
 	int64_t lane_bytes = larger((end - start + LANES - 1) / LANES, MAX_MATCH);
 	int64_t pos[LANES];
 	int64_t stop[LANES];
@@ -325,10 +323,8 @@ parse_round(Encoder *e, int64_t start, int64_t end)
 	}
 
 	/* A step takes hardly longer for four lanes than for one that is left. */
-	while (lanes_with(VECTOR_BYTES, pos, stop) == LANES)
-		choose_items(e, pos, stop, false, items + steps++);
-	while (lanes_with(1, pos, stop) > 0)
-		choose_items(e, pos, stop, true, items + steps++);
+	while (any_unfinished(pos, stop))
+		choose_items(e, pos, stop, items + steps++);
 
 	for (int i = 0; i < LANES; i++, items += LANE_BYTES)
 	{
@@ -440,7 +436,7 @@ sc_pglz_encode(const char *source, size_t len, char *dest)
 	e.repetitive = false;
 
 	/* The first byte is taken here, since its link cannot point backward. */
-	e.items[0] = 1 << ITEM_LENGTH_SHIFT | (uint8_t) source[0];
+	e.items[0] = make_item(1, 0, source[0]);
 	e.nitems = 1;
 
 	for (int64_t start = 1; start < (int64_t) len;)

@@ -60,7 +60,8 @@ find_unquoted_end(const char *text)
 		ScBytes bytes = sc_bytes_load(text);
 		uint32_t found = sc_bytes_mask(
 			(ScBytes) ((bytes == ',') | (bytes == '}') | (bytes == '{') |
-					   (bytes == '"') | (bytes == '\\') | (bytes < ' ')));
+					   (bytes == '"') | (bytes == '\\') |
+					   ((ScBytes) (bytes - '\t') <= '\r' - '\t')));
 
 		if (sc_likely(found != 0))
 			return text + __builtin_ctz(found);
@@ -130,7 +131,11 @@ read_element(const ScValueSettings *settings, const char *text,
 		text++;
 	if (*text == '"')
 	{
-		stop = read_quoted(text + 1, end, unescaped, element);
+		/* A variable of its own lets the caller's stay in registers. */
+		Element quoted = {0};
+
+		stop = read_quoted(text + 1, end, unescaped, &quoted);
+		*element = quoted;
 		while (stop != NULL && *stop == ' ')
 			stop++;
 		return stop;
@@ -209,16 +214,19 @@ finish(const ScValueType *type, Builder *builder, char *dest)
 {
 	const ScArrayType *array = type->state;
 	char *payload = builder->start + SC_VARLENA_HEADER;
-	ScArrayHeader header = {.ndimensions = builder->count > 0,
-							.element_type = array->element_oid,
-							.count = (int32_t) builder->count,
-							.lower_bound = 1};
+	size_t data_offset = 0;
 	size_t size;
 
 	builder->end = sc_align(builder->end, array->element_alignment);
 	if (builder->has_nulls)
-		header.data_offset = (int32_t) (HEADERS_SIZE + insert_bitmap(builder));
-	memcpy(payload, &header, sizeof(header));
+		data_offset = HEADERS_SIZE + insert_bitmap(builder);
+	*(ScArrayHeader *) payload = (ScArrayHeader){
+		.ndimensions = builder->count > 0,
+		.data_offset = (int32_t) data_offset,
+		.element_type = array->element_oid,
+		.count = (int32_t) builder->count,
+		.lower_bound = 1,
+	};
 	size = builder->count > 0 ? (size_t) (builder->end - payload)
 							  : SC_EMPTY_ARRAY_SIZE;
 

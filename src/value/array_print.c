@@ -175,7 +175,8 @@ sc_print_array(const ScValueType *type, const char *stored, size_t size,
 		{
 			if (room->limit - out < 5)
 				return sc_array_needs_room(room, dest, 5);
-			out = sc_put(out, sc_load("NULL,", 5), 5);
+			out = sc_put(out, sc_load("NULL", 4), 4);
+			*out++ = ',';
 			continue;
 		}
 		element = next_element(array, stored, size, &offset, &element_size);

@@ -38,13 +38,19 @@ static inline uint64_t
 sc_load(const char *source, size_t size)
 {
 	uint64_t word = 0;
-	uint16_t half;
+	uint32_t four;
+	uint16_t two;
 
 	/* GCC may pass a narrow load through the stack, where it stalls. */
 	if (size == 2 || size == 3)
 	{
-		memcpy(&half, source, 2);
-		return half | (size == 3 ? (uint64_t) (uint8_t) source[2] << 16 : 0);
+		memcpy(&two, source, 2);
+		return two | (size == 3 ? (uint64_t) (uint8_t) source[2] << 16 : 0);
+	}
+	if (size == 4)
+	{
+		memcpy(&four, source, 4);
+		return four;
 	}
 	memcpy(&word, source, size);
 	return word;

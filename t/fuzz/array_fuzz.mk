@@ -1,0 +1,1 @@
+array_fuzz_SOURCES = $(compound_test_SOURCES)

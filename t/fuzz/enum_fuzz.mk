@@ -1,0 +1,1 @@
+enum_fuzz_SOURCES = $(compound_test_SOURCES)

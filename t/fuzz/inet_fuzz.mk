@@ -1,0 +1,1 @@
+inet_fuzz_SOURCES = $(compound_test_SOURCES)

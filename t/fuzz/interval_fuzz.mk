@@ -1,0 +1,1 @@
+interval_fuzz_SOURCES = $(compound_test_SOURCES)

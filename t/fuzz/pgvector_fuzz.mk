@@ -1,0 +1,1 @@
+pgvector_fuzz_SOURCES = $(compound_test_SOURCES)

@@ -184,8 +184,9 @@ sc_json_number_kind(const char *text, size_t len)
 		return sc_json_any_number_kind(text, len);
 
 	/* A leading zero must be all that there is before the point. */
-	return (*digits != '0') | (count == 1) | (others == 2) ? SC_JSON_NUMBER
-														   : SC_JSON_INVALID;
+	if (sc_unlikely((*digits == '0') & (count > 1) & (others != 2)))
+		return SC_JSON_INVALID;
+	return SC_JSON_NUMBER;
 }
 
 /* Read the string whose opening quote is the current token. */

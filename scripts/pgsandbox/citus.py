@@ -39,7 +39,8 @@ def _start_node(stack: ExitStack, server: Server, settings: Mapping[str, object]
                 password: str) -> Cluster:
     node = Cluster(server, {**SETTINGS, **settings}, port=_free_port())
     (node.datadir / "pg_hba.conf").write_text(ACCESS_RULES)
-    node.server_env["PGPASSWORD"] = password
+    # libpq looks for certificates in the home directory, which the server must be able to read.
+    node.server_env.update(PGPASSWORD=password, HOME=str(node.directory))
     stack.enter_context(node)
     node.psql(f"ALTER ROLE postgres PASSWORD '{password}'; CREATE EXTENSION citus")
     return node

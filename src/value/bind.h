@@ -12,7 +12,10 @@
 
 #include "value/value.h"
 
-/* How a file spells numbers and dates; NULL means as PostgreSQL does. */
+/*
+ * This says how a file spells numbers and dates.  NULL means as PostgreSQL
+ * does.
+ */
 typedef struct ScSpelling
 {
 	const char *decimal_separator;

@@ -20,24 +20,32 @@ typedef struct BoolWord
 	bool value;
 } BoolWord;
 
-/* The words differ in the low five bits of their first character. */
+/*
+ * The words differ in the low five bits of their first character, which are
+ * the same in either case.  So those bits choose the only word that a text can
+ * be.
+ */
 #define SLOT(c) ((c) &31)
 
-/* "on" and "off" do not, and no single letter stands for them. */
+/* "on" and "off" would share a slot, so the parser tests for them apart. */
 static const BoolWord words[32] = {
 	[SLOT('t')] = {"true", 4, true}, [SLOT('f')] = {"false", 5, false},
 	[SLOT('y')] = {"yes", 3, true},	 [SLOT('n')] = {"no", 2, false},
 	[SLOT('1')] = {"1", 1, true},	 [SLOT('0')] = {"0", 1, false},
 };
 
-/* The first len bytes of a word, 1 to 8, with zeroes in front. */
+/* Keep the first len bytes of a word, 1 to 8, with zeroes in front. */
 static inline uint64_t
 prefix(uint64_t word, size_t len)
 {
 	return word << (64 - 8 * len);
 }
 
-/* Any prefix of a word stands for it, in either case. */
+/*
+ * As in boolin(), any prefix of a word stands for it, in either case.  Letters
+ * have the bit 0x40, and copying it to 0x20 makes them small without changing
+ * a digit.
+ */
 char *
 sc_parse_bool(const ScValueType *type, const char *text, size_t len,
 			  char *dest)

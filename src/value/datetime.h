@@ -14,7 +14,7 @@
 #include "value/settings.h"
 #include "value/zone.h"
 
-/* Enough for any parser here, and for any printer. */
+/* These slacks are enough for any parser here, and for any printer. */
 #define SC_DATETIME_PARSE_SLACK 15
 #define SC_DATETIME_PRINT_SLACK 26
 

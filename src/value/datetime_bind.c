@@ -14,7 +14,10 @@
 #include "compat/datetime.h"
 #include "value/pattern.h"
 
-/* The settings for pure code, and what they were made from. */
+/*
+ * This holds the settings for pure code, and the server's values that they
+ * were made from, so that a change can be noticed.
+ */
 typedef struct CapturedSettings
 {
 	ScDateSettings dates;
@@ -31,7 +34,7 @@ typedef struct DateType
 	ScValueParser parse_patterned;
 	ScValuePrinter print;
 
-	/* The alphabet in each ScDateStyle. */
+	/* There is an alphabet for each ScDateStyle, except where names appear. */
 	const char *alphabets[SC_STYLE_POSTGRES + 1];
 } DateType;
 
@@ -61,7 +64,10 @@ static const DateType date_types[] = {
 	 {CLOCK " -+", NULL, NULL, NULL}},
 };
 
-/* The value of timezone_abbreviations, without a search by name. */
+/*
+ * Return the value of timezone_abbreviations.  It is asked for with each row
+ * that runs user code, so the search by name is done only once.
+ */
 static const char *
 current_abbreviations(void)
 {
@@ -151,7 +157,10 @@ sc_date_settings_stale(const ScDateSettings *dates)
 		   strcmp(captured->abbreviations, current_abbreviations()) != 0;
 }
 
-/* Find a type, and complete the settings with what it needs. */
+/*
+ * Find a type's fast paths, or return NULL.  A zone's table takes a while to
+ * build, so that is put off until a column needs it.
+ */
 static const DateType *
 prepare_type(Oid basetype, ScDateSettings *dates)
 {
@@ -187,13 +196,8 @@ sc_date_bind_input(ScValueType *type, Oid basetype, ScDateSettings *dates,
 	type->slack = SC_DATETIME_PARSE_SLACK;
 	if (pattern == NULL || !spelled)
 		type->parse = found->parse;
-	else
-	{
-		type->parse = sc_pattern_tells(pattern, SC_PATTERN_RARE)
-						  ? NULL
-						  : found->parse_patterned;
-		type->parse_plain = found->parse;
-	}
+	else if (!sc_pattern_tells(pattern, SC_PATTERN_RARE))
+		type->parse = found->parse_patterned;
 	return true;
 }
 

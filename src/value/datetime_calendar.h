@@ -16,14 +16,19 @@
 #define SC_SECS_PER_DAY 86400
 #define SC_USECS_PER_SEC 1000000
 
-/* 0001-01-01, and the number of days from there to the end of 9999. */
+/*
+ * The calendar starts on 0001-01-01, and has this many days up to the end of
+ * 9999.
+ */
 #define SC_FIRST_DAY (-730119)
 #define SC_CALENDAR_DAYS 3652059
 
 #define SC_FIRST_SECOND ((int64_t) SC_FIRST_DAY * SC_SECS_PER_DAY)
 #define SC_CALENDAR_SECONDS ((int64_t) SC_CALENDAR_DAYS * SC_SECS_PER_DAY)
 
-/* 0000-03-01, which starts a cycle of 400 years. */
+/*
+ * The leap years repeat in a cycle of 400 years, and one starts on 0000-03-01.
+ */
 #define SC_CYCLE_START (-730425)
 #define SC_CYCLE_DAYS 146097
 
@@ -34,7 +39,7 @@ typedef struct ScCivilDate
 	uint32_t day;
 } ScCivilDate;
 
-/* The English name of a month, from 1. */
+/* Return the English name of a month, counted from 1. */
 static inline const char *
 sc_month_name(uint32_t month)
 {
@@ -43,10 +48,11 @@ sc_month_name(uint32_t month)
 									   "July",	  "August",	  "September",
 									   "October", "November", "December"};
 
+	sc_assert(month >= 1 && month <= 12);
 	return names[month - 1];
 }
 
-/* The English name of a day of the week, from 1 for Sunday. */
+/* Return the English name of a day of the week, counted from 1 for Sunday. */
 static inline const char *
 sc_weekday_name(uint32_t weekday)
 {
@@ -54,6 +60,7 @@ sc_weekday_name(uint32_t weekday)
 									  "Wednesday", "Thursday", "Friday",
 									  "Saturday"};
 
+	sc_assert(weekday >= 1 && weekday <= 7);
 	return names[weekday - 1];
 }
 
@@ -63,7 +70,10 @@ sc_weekday(int32_t days)
 	return (uint32_t) (days - SC_FIRST_DAY + 1) % 7 + 1;
 }
 
-/* Number a date whose year is below 10000; false if there is no such day. */
+/*
+ * Convert a date whose year is below 10000 to its number, or return false if
+ * there is no such day.
+ */
 static SC_ALWAYS_INLINE bool
 sc_days_from_civil(ScCivilDate date, int32_t *days)
 {
@@ -76,6 +86,10 @@ sc_days_from_civil(ScCivilDate date, int32_t *days)
 
 	if (sc_unlikely(date.year == 0 || date.month - 1 >= 12))
 		return false;
+
+	/*
+	 * Only February can be too short for a day 29, which a leap year then has.
+	 */
 	if (sc_unlikely(date.day - 1 >= lengths[date.month - 1]) &&
 		(date.day != 29 || date.year % (date.year % 100 == 0 ? 400 : 4) != 0))
 		return false;
@@ -86,9 +100,10 @@ sc_days_from_civil(ScCivilDate date, int32_t *days)
 }
 
 /*
- * The inverse, by the method of Neri and Schneider, "Euclidean affine
- * functions and their application to calendar algorithms": each product holds
- * a quotient in its high bits and a scaled remainder in its low bits.
+ * Convert the number of a day back to its date.  This is the method of Neri
+ * and Schneider, "Euclidean affine functions and their application to calendar
+ * algorithms", which also derives the constants.  Each product holds a
+ * quotient in its high bits and a scaled remainder in its low bits.
  */
 static SC_ALWAYS_INLINE ScCivilDate
 sc_civil_from_days(int32_t days)

@@ -12,9 +12,12 @@
 #include "value/digits.h"
 #include "value/store.h"
 
+/* The server refuses any offset from UTC with more hours than this. */
 #define SC_MAX_OFFSET_HOURS 15
 
-/* A date and time as written, before any rounding or change of zone. */
+/*
+ * This is a date and time as written, before any rounding or change of zone.
+ */
 typedef struct ScMoment
 {
 	int32_t days;
@@ -24,7 +27,7 @@ typedef struct ScMoment
 	int32_t offset; /* seconds east of Greenwich */
 } ScMoment;
 
-/* How many digits, up to 8, lead a word of which "left" bytes are text. */
+/* Count the digits that lead a word, of which only "left" bytes are text. */
 static inline size_t
 sc_count_digits(uint64_t digits, size_t left)
 {
@@ -33,7 +36,7 @@ sc_count_digits(uint64_t digits, size_t left)
 	return sc_min(marks != 0 ? __builtin_ctzll(marks) / 8 : 8, left);
 }
 
-/* The number in two digits, or at least 100 if either is something else. */
+/* Read two digits.  The result is at least 100 if either is something else. */
 static inline uint32_t
 sc_two_digits(const char *text)
 {
@@ -75,7 +78,9 @@ sc_read_offset(const char *text, const char *end, int32_t *offset)
 	if (hours > SC_MAX_OFFSET_HOURS || minutes > 59 || seconds > 59)
 		return NULL;
 
-	/* The comma lies between plus and minus. */
+	/*
+	 * In ASCII the comma lies between plus and minus, so this gives 1 or -1.
+	 */
 	*offset = (',' - *text) *
 			  (int32_t) (hours * 3600 + minutes * 60 + seconds);
 	return next;

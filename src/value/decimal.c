@@ -12,7 +12,6 @@
 #include "value/decimal.h"
 #include "value/store.h"
 
-/* Read what follows the digits: nothing, or an exponent. */
 bool
 sc_exponent_scan(const char *text, size_t len, int *exponent)
 {
@@ -34,7 +33,6 @@ sc_exponent_scan(const char *text, size_t len, int *exponent)
 	return true;
 }
 
-/* Returns false if the text is not a plain decimal number. */
 bool
 sc_decimal_scan(ScDecimal *decimal, const char *text, size_t len)
 {
@@ -47,6 +45,8 @@ sc_decimal_scan(ScDecimal *decimal, const char *text, size_t len)
 	if (len > SC_DECIMAL_MAX_LEN)
 		return false;
 	decimal->negative = sc_take_sign(&text, &len);
+
+	/* Copy the digits without the point, so that they can be read in runs. */
 	used = sc_digit_run(text, len);
 	end = sc_copy_padded(first, text, used);
 	if (used < len && text[used] == '.')

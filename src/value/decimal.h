@@ -18,7 +18,10 @@
 #define SC_DECIMAL_MAX_LEN 1024
 #define SC_EXPONENT_MAX_DIGITS 3
 
-/* Zeroes that stand before and after the digits of an ScDecimal. */
+/*
+ * This many zeroes stand before and after the digits of an ScDecimal, so that
+ * callers can load whole vectors across either end, and a carry has room.
+ */
 #define SC_DECIMAL_MARGIN 24
 
 /* The number is 0.digits times ten to the power of "point". */
@@ -40,12 +43,18 @@ typedef enum ScSpecial
 	SC_MINUS_INFINITY
 } ScSpecial;
 
+/* Take a number apart, or return false if the text is not in this syntax. */
 extern bool sc_decimal_scan(ScDecimal *decimal, const char *text, size_t len);
+
+/* Read what follows the digits, which must be an exponent or nothing. */
 extern bool sc_exponent_scan(const char *text, size_t len, int *exponent);
+
+/* These read and write NaN and the infinities, alike for floats and numeric.
+ */
 extern ScSpecial sc_special_scan(const char *text, size_t len);
 extern char *sc_special_print(ScSpecial special, char *dest);
 
-/* Where the digits of a short number without an exponent would be. */
+/* This says where the digits are in a short number without an exponent. */
 typedef struct ScShortDecimal
 {
 	const char *text; /* past the sign */
@@ -56,7 +65,8 @@ typedef struct ScShortDecimal
 
 /*
  * Find a minus sign, and a point in the sixteen bytes after it.  The caller
- * checks that the rest are digits.  False if the text is empty or too long.
+ * must check that the rest are digits.  Returns false if the text is empty or
+ * too long.
  */
 static SC_ALWAYS_INLINE bool
 sc_short_decimal_scan(ScShortDecimal *number, const char *text, size_t len,
@@ -76,7 +86,11 @@ sc_short_decimal_scan(ScShortDecimal *number, const char *text, size_t len,
 	return true;
 }
 
-/* Step over a sign, if the text has one.  Was it a minus? */
+/*
+ * Step over a sign, if the text has one, and return whether it was a minus.
+ * Signs come in no predictable order, so there is no branch: '+' and '-' are
+ * two apart, which lets one test find either.
+ */
 static inline bool
 sc_take_sign(const char **text, size_t *len)
 {
@@ -88,7 +102,7 @@ sc_take_sign(const char **text, size_t *len)
 	return first == '-';
 }
 
-/* How many digits the text starts with. */
+/* Count the digits that the text starts with. */
 static inline size_t
 sc_digit_run(const char *text, size_t len)
 {

@@ -14,13 +14,13 @@
 
 #include "pure.h"
 
-/* A word with this byte in all eight places. */
+/* Make a word that has this byte in all eight places. */
 #define SC_BYTES(byte) (UINT64_C(0x0101010101010101) * (uint8_t) (byte))
 
 /* Any number of this many digits fits in 64 bits. */
 #define SC_MAX_DIGITS 19
 
-/* Ten to the power of 0 to SC_MAX_DIGITS. */
+/* Return ten to the power of 0 to SC_MAX_DIGITS. */
 static inline uint64_t
 sc_pow10(size_t exponent)
 {
@@ -30,6 +30,7 @@ sc_pow10(size_t exponent)
 													   1e12, 1e13, 1e14, 1e15,
 													   1e16, 1e17, 1e18, 1e19};
 
+	sc_assert(exponent <= SC_MAX_DIGITS);
 	return powers[exponent];
 }
 
@@ -41,7 +42,11 @@ sc_load(const char *source, size_t size)
 	uint32_t four;
 	uint16_t two;
 
-	/* GCC may pass a narrow load through the stack, where it stalls. */
+	/*
+	 * GCC turns a narrow copy into a wider variable into a store and a load,
+	 * and the CPU stalls on a load that is wider than the store before it.  A
+	 * variable of the exact size avoids that.
+	 */
 	if (size == 2 || size == 3)
 	{
 		memcpy(&two, source, 2);
@@ -52,6 +57,7 @@ sc_load(const char *source, size_t size)
 		memcpy(&four, source, 4);
 		return four;
 	}
+	sc_assert(size <= sizeof(word));
 	memcpy(&word, source, size);
 	return word;
 }
@@ -70,6 +76,10 @@ sc_is_digit(char c)
 	return (unsigned char) (c - '0') < 10;
 }
 
+/*
+ * Load eight characters as digits.  Exactly the bytes '0' to '9' become 0 to
+ * 9.
+ */
 static inline uint64_t
 sc_load_digits(const char *text)
 {
@@ -77,8 +87,9 @@ sc_load_digits(const char *text)
 }
 
 /*
- * The top bit of each byte that is not a digit.  A byte that follows a
- * non-ASCII one may be marked wrongly; the first mark is always right.
+ * Set the top bit of each byte that is not a digit.  A non-ASCII byte can
+ * carry into the next and mark it wrongly, but the first mark is always right,
+ * and callers use no other.
  */
 static inline uint64_t
 sc_nondigits(uint64_t digits)
@@ -86,7 +97,15 @@ sc_nondigits(uint64_t digits)
 	return ((digits + SC_BYTES(0x80 - 10)) | digits) & SC_BYTES(0x80);
 }
 
-/* What each four of eight digits spell, in the two halves of a word. */
+/*
+ * Convert eight digits to two numbers of four digits, one in each half of the
+ * word.
+ *
+ * Multiplying by (10 << 8 | 1) adds ten times each byte to the byte after it,
+ * which is the less significant digit.  The shift and the mask keep every
+ * other sum, so 1 2 3 4 becomes 12 34.  The second step does the same with a
+ * factor of 100 and lanes of twice the width.
+ */
 static inline uint64_t
 sc_digits_fours(uint64_t digits)
 {
@@ -95,21 +114,26 @@ sc_digits_fours(uint64_t digits)
 	return (pairs * (100 << 16 | 1)) >> 16 & 0x0000FFFF0000FFFF;
 }
 
-/* The number that eight digits spell. */
+/* Convert eight digits to a number, by a third step of the same kind. */
 static inline uint32_t
 sc_digits_value(uint64_t digits)
 {
 	return (sc_digits_fours(digits) * (UINT64_C(10000) << 32 | 1)) >> 32;
 }
 
-/* The first 1 to 8 characters as digits, with zeroes in front. */
+/* Load the first 1 to 8 characters as digits, with zeroes in front. */
 static inline uint64_t
 sc_load_leading_digits(const char *text, size_t len)
 {
+	sc_assert(len >= 1 && len <= 8);
 	return sc_load_digits(text) << (64 - 8 * len);
 }
 
-/* Read exactly len digits; false unless there are 1 to SC_MAX_DIGITS. */
+/*
+ * Read a text that must consist of 1 to SC_MAX_DIGITS digits, and return false
+ * if it does not.  Since len is unsigned, a test such as "len - 1 < 8" also
+ * excludes the empty text.
+ */
 static SC_ALWAYS_INLINE bool
 sc_parse_digits(const char *text, size_t len, uint64_t *value)
 {
@@ -142,11 +166,20 @@ sc_parse_digits(const char *text, size_t len, uint64_t *value)
 		   0;
 }
 
-/* The digits of two numbers below 10000, one in each half of a word. */
+/*
+ * Convert two numbers below 10000, one in each half of a word, to their
+ * digits.
+ */
 static inline uint64_t
 sc_fours_digits(uint64_t fours)
 {
-	/* The multiplications divide every lane, by 100 and then by 10. */
+	/*
+	 * All lanes are divided at once, by multiplying with a reciprocal: 10486 /
+	 * 2^20 is close enough to 1/100 for numbers below 10000, and 103 / 2^10 to
+	 * 1/10 for those below 100.  Each subtraction then leaves a quotient in
+	 * the low half of its lane and the remainder in the high half, which is
+	 * the order of the text.
+	 */
 	uint64_t hundreds = (fours * 10486) >> 20 & 0x0000007F0000007F;
 	uint64_t pairs = (fours << 16) - hundreds * ((100 << 16) - 1);
 	uint64_t tens = (pairs * 103) >> 10 & 0x000F000F000F000F;
@@ -154,7 +187,7 @@ sc_fours_digits(uint64_t fours)
 	return (pairs << 8) - tens * ((10 << 8) - 1);
 }
 
-/* Split a number below 10^8 into two fours. */
+/* Split a number below 10^8 into its first and last four digits, as above. */
 static inline uint64_t
 sc_value_fours(uint32_t value)
 {
@@ -163,7 +196,7 @@ sc_value_fours(uint32_t value)
 	return ((uint64_t) value << 32) - high * ((UINT64_C(10000) << 32) - 1);
 }
 
-/* The eight digits of a number below 10^8. */
+/* Convert a number below 10^8 to its eight digits. */
 static inline uint64_t
 sc_value_digits(uint32_t value)
 {
@@ -176,6 +209,7 @@ sc_put_digits(char *dest, uint32_t value, size_t width)
 {
 	uint64_t text = sc_value_digits(value) | SC_BYTES('0');
 
+	sc_assert(width >= 1 && width <= 8);
 	sc_put(dest, text >> (64 - 8 * width), 8);
 	return dest + width;
 }

@@ -4,7 +4,8 @@
  *	  Decimal digits, converted sixteen at a time in a vector.
  *
  * "Digits" are bytes of text with '0' taken from each.  "Fours" are what each
- * four of them spell, in 32-bit lanes.
+ * four of them spell, in 32-bit lanes.  The arithmetic is that of digits.h,
+ * where it is explained.
  *
  *-------------------------------------------------------------------------
  */
@@ -14,7 +15,7 @@
 #include "value/digits.h"
 #include "value/vector.h"
 
-/* The top bit of each byte that is not a digit. */
+/* Set the top bit of each byte that is not a digit. */
 static inline ScBytes
 sc_nondigits16(ScBytes digits)
 {
@@ -28,7 +29,7 @@ sc_digits16_fours(ScBytes digits)
 						100, 1);
 }
 
-/* The number that sixteen digits spell. */
+/* Convert sixteen digits to the number that they spell. */
 static inline uint64_t
 sc_digits16_value(ScBytes digits)
 {
@@ -41,7 +42,7 @@ sc_digits16_value(ScBytes digits)
 static inline ScBytes
 sc_fours_digits16(ScQuads fours)
 {
-	/* The first and third multiplications divide, by 100 and by 10. */
+	/* 5243 / 2^19 stands for 1/100, and 103 / 2^10 for 1/10. */
 	ScQuads hundreds = sc_pairs_dot((ScPairs) fours, 5243, 0) >> 19;
 	ScQuads units = fours - sc_pairs_dot((ScPairs) hundreds, 100, 0);
 	ScPairs pairs = (ScPairs) (hundreds | units << 16);
@@ -50,7 +51,7 @@ sc_fours_digits16(ScQuads fours)
 	return (ScBytes) ((pairs << 8) - sc_pairs_times(tens, (10 << 8) - 1));
 }
 
-/* The eight digits of each of two numbers below 10^8. */
+/* Convert each of two numbers below 10^8 to its eight digits. */
 static inline ScBytes
 sc_values_digits16(uint32_t first, uint32_t second)
 {

@@ -17,7 +17,9 @@
  */
 #define GOLDEN UINT64_C(0x9E3779B97F4A7C15)
 
-/* Up to sixteen bytes of a text from "offset" on, filled up with zeroes. */
+/*
+ * Load up to sixteen bytes of a text from "offset" on, filled up with zeroes.
+ */
 static inline ScWords
 load_piece(const char *text, size_t len, size_t offset)
 {

@@ -13,7 +13,7 @@
 #include "value/store.h"
 #include "value/value.h"
 
-/* Function types, to declare an ScValueParser or ScValuePrinter in a line. */
+/* These function types let a parser or printer be declared in a word. */
 typedef char *ScParse(const ScValueType *type, const char *text, size_t len,
 					  char *dest);
 typedef char *ScPrint(const ScValueType *type, const char *stored, size_t size,
@@ -26,10 +26,10 @@ typedef char *ScPrintGrowing(const ScValueType *type, const char *stored,
 /* A typmod is this much more than the limits it holds; any less means none. */
 #define SC_TYPMOD_OFFSET 4
 
-/* The longest payload that a varlena can have. */
+/* This is the longest payload that a varlena can have. */
 #define SC_VARLENA_MAX (0x3FFFFFFF - 4)
 
-/* Enough for any type of a fixed size, both ways. */
+/* This slack is enough for the numbers, boolean and uuid, both ways. */
 #define SC_FIXED_SLACK 16
 
 extern ScParse sc_parse_bool, sc_parse_int2, sc_parse_int4, sc_parse_int8;
@@ -39,7 +39,7 @@ extern ScPrint sc_print_bool, sc_print_int2, sc_print_int4, sc_print_int8;
 extern ScParse sc_parse_float4, sc_parse_float8;
 extern ScPrint sc_print_float4, sc_print_float8;
 
-/* It bounds the zeroes that are printed without having been stored. */
+/* This slack bounds the zeroes that are printed without having been stored. */
 #define SC_NUMERIC_SLACK 64
 
 extern ScParse sc_parse_numeric;
@@ -69,7 +69,10 @@ extern ScPrint sc_print_inet, sc_print_cidr;
 extern ScParseGrowing sc_parse_pgvector;
 extern ScPrintGrowing sc_print_pgvector;
 
-/* Numbers with the settings' separators.  These need type->parse_plain. */
+/*
+ * These read numbers with the settings' separators, and need
+ * type->parse_plain.
+ */
 extern ScParse sc_parse_spelled_integer, sc_parse_spelled_numeric;
 extern ScParse sc_parse_spelled_float4, sc_parse_spelled_float8;
 

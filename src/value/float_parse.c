@@ -24,7 +24,7 @@
 #define TIE_EXPONENT_MIN (-27)
 #define TIE_EXPONENT_MAX 23
 
-/* Stands for the bits of a number that is declined. */
+/* This stands for the bits of a number that is declined. */
 #define DECLINED UINT64_MAX
 
 /*
@@ -45,7 +45,9 @@ round_near_half(uint64_t significand, int exponent, uint64_t kept, int dropped)
 	return -1;
 }
 
-/* The bits of the float nearest to digits * 10^exponent, or DECLINED. */
+/*
+ * Return the bits of the float nearest to digits * 10^exponent, or DECLINED.
+ */
 static SC_ALWAYS_INLINE uint64_t
 nearest_float(ScFloatFormat format, uint64_t digits, int exponent)
 {
@@ -78,6 +80,9 @@ nearest_float(ScFloatFormat format, uint64_t digits, int exponent)
 	return bits < sc_float_infinity(format) ? bits : DECLINED;
 }
 
+/*
+ * Do the same for any number of digits, of which only the first 19 are used.
+ */
 static uint64_t
 decimal_float(ScFloatFormat format, const ScDecimal *decimal)
 {
@@ -129,7 +134,7 @@ read_digits(const ScShortDecimal *number, uint64_t *value)
 		   !sc_bytes_any(sc_nondigits16(first) | sc_nondigits16(rest));
 }
 
-/* Returns NULL unless the text is short, and ends in an exponent. */
+/* Parse a short number that ends in an exponent, or return NULL. */
 static SC_ALWAYS_INLINE char *
 parse_scientific(ScFloatFormat format, const char *text, size_t len,
 				 char *dest)
@@ -153,6 +158,10 @@ parse_scientific(ScFloatFormat format, const char *text, size_t len,
 					   nearest_float(format, digits, exponent), dest);
 }
 
+/*
+ * This is the general case.  It is not inlined, since it needs a large stack
+ * frame.
+ */
 static __attribute__((noinline)) char *
 parse_any(ScFloatFormat format, const char *text, size_t len, char *dest)
 {
@@ -190,7 +199,10 @@ parse_other_float8(const ScValueType *type, const char *text, size_t len,
 	return end ? end : parse_any(SC_FLOAT8, text, len, dest);
 }
 
-/* Take a short number without an exponent; pass on the rest. */
+/*
+ * Parse a short number without an exponent.  Any other text goes to
+ * "otherwise".
+ */
 static SC_ALWAYS_INLINE char *
 parse_short(ScFloatFormat format, const ScValueType *type, const char *text,
 			size_t len, char *dest, char point, ScValueParser otherwise)

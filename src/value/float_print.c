@@ -22,7 +22,7 @@
 /* Smaller numbers are written with an exponent. */
 #define MIN_PLAIN_EXPONENT (-4)
 
-/* d.ddd times ten to the power of "exponent", padded with zeroes. */
+/* The number is d.ddd times ten to the power of "exponent". */
 typedef struct Scientific
 {
 	char first;
@@ -31,7 +31,11 @@ typedef struct Scientific
 	int exponent;
 } Scientific;
 
-/* floor(log10(the interval's width)), which is 2^binary or 3/4 of that. */
+/*
+ * Return floor(log10(width)) for an interval whose width is 2^binary, or 3/4
+ * of that if it is lopsided.  The constants are log10(2) and log10(4/3) times
+ * 2^22.
+ */
 static inline int
 width_log10(int binary, bool lopsided)
 {
@@ -39,8 +43,9 @@ width_log10(int binary, bool lopsided)
 }
 
 /*
- * The integer part of factor * power / 2^128, made odd if there is a fraction,
- * so that it compares with even numbers as the exact product does.
+ * Return the integer part of factor * power / 2^128.  It is made odd if there
+ * is a fraction, so that it compares with even numbers as the exact product
+ * does.
  */
 static SC_ALWAYS_INLINE uint64_t
 scale(ScFloatFormat format, ScPower power, uint64_t factor)
@@ -59,9 +64,10 @@ scale(ScFloatFormat format, ScPower power, uint64_t factor)
 }
 
 /*
- * The shortest digits for significand * 2^binary, perhaps with zeroes after
- * them, and in *exponent the power of ten of the last.  "lopsided" says that
- * the next float below is half as far away as the next above.
+ * Return the shortest digits for significand * 2^binary, perhaps with zeroes
+ * after them, and set *exponent to the power of ten of the last.  "lopsided"
+ * says that the next float below is half as far away as the next above, as it
+ * is for a power of two.
  */
 static SC_ALWAYS_INLINE uint64_t
 shortest_digits(ScFloatFormat format, uint64_t significand, int binary,
@@ -71,7 +77,7 @@ shortest_digits(ScFloatFormat format, uint64_t significand, int binary,
 	ScPower power = sc_power(-decimal);
 	int shift = binary + sc_power_log2(-decimal) + 1;
 
-	/* These are in quarters. */
+	/* The interval's ends are whole numbers only when counted in quarters. */
 	uint64_t low = scale(format, power,
 						 (4 * significand - 2 + lopsided) << shift);
 	uint64_t value = scale(format, power, 4 * significand << shift);
@@ -88,8 +94,9 @@ shortest_digits(ScFloatFormat format, uint64_t significand, int binary,
 }
 
 /*
- * The same for an even interval, from one product instead of three.  That is
- * a little inexact, so this returns zero if any comparison is close.
+ * Do the same for an interval that is not lopsided, from one product instead
+ * of three.  That is a little inexact, so this returns zero if any comparison
+ * is close.
  */
 static inline uint64_t
 quick_digits(uint64_t significand, int binary, int *exponent)
@@ -118,6 +125,10 @@ quick_digits(uint64_t significand, int binary, int *exponent)
 		   ((whole + (fraction >> 63)) & ~take_tens);
 }
 
+/*
+ * Scale the digits to their full number, convert them, and count those that
+ * are not trailing zeroes.
+ */
 static SC_ALWAYS_INLINE Scientific
 to_scientific(ScFloatFormat format, uint64_t digits, int exponent)
 {
@@ -164,6 +175,10 @@ put_with_point(char *dest, Scientific number, int whole)
 	return dest + (number.count > whole ? number.count + 1 : whole);
 }
 
+/*
+ * Choose between plain and exponential notation where the server's printer
+ * does.
+ */
 static SC_ALWAYS_INLINE char *
 put_scientific(ScFloatFormat format, Scientific number, char *dest)
 {

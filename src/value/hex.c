@@ -13,7 +13,11 @@
 
 #define UUID_SIZE 16
 
-/* The bytes that sixteen digits spell.  Sets *bad to mark any non-digits. */
+/*
+ * Convert sixteen hexadecimal digits to eight bytes, each in a 16-bit lane,
+ * and mark in *bad those that are not digits.  The low four bits of a letter
+ * are 1 to 6 in either case, which is nine short of its value.
+ */
 static inline ScPairs
 decode(ScBytes text, ScBytes *bad)
 {
@@ -25,7 +29,7 @@ decode(ScBytes text, ScBytes *bad)
 	return (nibbles << 12 | nibbles) >> 8;
 }
 
-/* The digits of the first or second half of sixteen bytes. */
+/* Convert the first or second half of sixteen bytes to hexadecimal digits. */
 static inline ScBytes
 encode(ScBytes bytes, bool second)
 {
@@ -35,14 +39,16 @@ encode(ScBytes bytes, bool second)
 	return nibbles + '0' + (letter & ('a' - '0' - 10));
 }
 
-/* Two groups of four digits with a hyphen between them, as one word. */
+/*
+ * Load two groups of four digits as one word, without the hyphen between them.
+ */
 static inline uint64_t
 load_groups(const char *text)
 {
 	return sc_load(text, 4) | sc_load(text + 5, 4) << 32;
 }
 
-/* The reverse, with a hyphen before each group. */
+/* Write eight digits as two groups, with a hyphen before each. */
 static inline char *
 put_groups(char *dest, uint64_t digits)
 {
@@ -51,7 +57,7 @@ put_groups(char *dest, uint64_t digits)
 	return dest + 10;
 }
 
-/* Takes the standard 8-4-4-4-12 form, or the same without hyphens. */
+/* This takes the standard 8-4-4-4-12 form, or the same without hyphens. */
 char *
 sc_parse_uuid(const ScValueType *type, const char *text, size_t len,
 			  char *dest)
@@ -93,6 +99,10 @@ sc_print_uuid(const ScValueType *type, const char *stored, size_t size,
 	return sc_put(dest, second[1], 8);
 }
 
+/*
+ * Only the hex format is taken, and only without spaces.  Bad digits are rare,
+ * so they are looked for once, at the end.
+ */
 char *
 sc_parse_bytea(const ScValueType *type, const char *text, size_t len,
 			   char *dest)
@@ -110,6 +120,7 @@ sc_parse_bytea(const ScValueType *type, const char *text, size_t len,
 		ScPairs first = decode(sc_bytes_load(digits), &bad[0]);
 		ScPairs second = decode(sc_bytes_load(digits + 16), &bad[1]);
 
+		/* The last step reads into the padding, which must not count. */
 		if (size - done < 16)
 		{
 			bad[0] &= sc_bytes_below((ptrdiff_t) (2 * (size - done)));

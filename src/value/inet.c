@@ -65,7 +65,9 @@ read_ipv4(const char *text, const char *end, uint8_t *address)
 	return bad ? NULL : text + start - 1;
 }
 
-/* The value of a hexadecimal digit, or more than 15. */
+/*
+ * Return the value of a hexadecimal digit, or more than 15 for anything else.
+ */
 static inline uint32_t
 hex_digit(char c)
 {

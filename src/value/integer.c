@@ -11,7 +11,11 @@
 #include "value/families.h"
 #include "value/separators.h"
 
-/* Multiplying a multiple of 5^n by FIFTH^n divides it, modulo 2^64. */
+/*
+ * Five times FIFTH is 1 modulo 2^64.  So multiplying a multiple of 5^n by
+ * FIFTH^n divides it exactly, and far more cheaply than a division would.  The
+ * table holds those powers.
+ */
 #define FIFTH UINT64_C(0xCCCCCCCCCCCCCCCD)
 #define FIFTH_4 (FIFTH * FIFTH * FIFTH * FIFTH)
 #define FOUR_FROM(x)                                                          \
@@ -22,6 +26,11 @@ static const uint64_t fifths[16] = {FOUR_FROM(1), FOUR_FROM(FIFTH_4),
 									FOUR_FROM((FIFTH_4) * (FIFTH_4) *
 											  (FIFTH_4))};
 
+/*
+ * Store a number in "size" bytes, or decline it if it is out of range.
+ * "negative" is 0 or 1, which allows for the extra negative value and applies
+ * the sign without a branch.
+ */
 static SC_ALWAYS_INLINE char *
 store_integer(uint64_t negative, uint64_t magnitude, char *dest, size_t size)
 {
@@ -47,9 +56,11 @@ parse_any(const ScValueType *type, const char *text, size_t len, char *dest,
 }
 
 /*
- * Up to eight digits fit a word.  Beyond that, lengths vary too much to branch
- * on.  So read sixteen digits, of which those past the end count as zeroes,
- * and divide by the power of ten that they add.
+ * A number of up to eight digits is converted in one word.  Longer numbers
+ * vary too much in length for a branch to be predicted.  So we always read
+ * sixteen digits, count those past the end as zeroes, and divide by the power
+ * of ten that they add: by a shift for its twos, and by a multiplication for
+ * its fives.
  */
 static SC_ALWAYS_INLINE char *
 parse_integer(const ScValueType *type, const char *text, size_t len,
@@ -78,6 +89,7 @@ parse_integer(const ScValueType *type, const char *text, size_t len,
 						 dest, size);
 }
 
+/* Print a number of more than sixteen digits, which is too rare to inline. */
 static __attribute__((noinline)) char *
 print_huge(uint64_t magnitude, char *dest)
 {

@@ -46,7 +46,7 @@ typedef struct Number
 	bool has_fraction;
 } Number;
 
-/* The next byte, or NUL at the end. */
+/* Return the next byte, or NUL at the end. */
 static inline char
 peek(const Parser *parser)
 {
@@ -103,6 +103,10 @@ read_number(Parser *parser, Number *number)
 	return !number->has_fraction || read_fraction(parser, &number->usecs);
 }
 
+/*
+ * Add a field to the sum.  Returns false if its unit is out of order, or
+ * unknown.
+ */
 static SC_ALWAYS_INLINE bool
 add(Parser *parser, const Number *number, Unit unit)
 {

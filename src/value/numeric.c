@@ -20,6 +20,7 @@
 #include "value/families.h"
 #include "value/separators.h"
 
+/* The top two bits of the first word say which kind of header it is. */
 #define KIND_MASK 0xC000
 #define KIND_LONG_NEGATIVE 0x4000
 #define KIND_SHORT 0x8000
@@ -51,7 +52,7 @@ has_limits(int32_t typmod)
 	return typmod >= SC_TYPMOD_OFFSET;
 }
 
-/* The scale is a signed 11-bit number. */
+/* The scale is a signed 11-bit number in the low half of a typmod. */
 static inline int
 typmod_scale(int32_t typmod)
 {
@@ -84,21 +85,24 @@ read_short_header(uint16_t word)
 							  (word & -SHORT_WEIGHT_MIN)};
 }
 
-/* The digits of the two groups in the low half of a word. */
+/* Convert the two groups in the low half of a word to their digits. */
 static inline uint64_t
 groups_digits(uint64_t groups)
 {
 	return sc_fours_digits((groups & 0xFFFF) | (groups & 0xFFFF0000) << 16);
 }
 
-/* Four groups as they are stored. */
+/* Pack four groups into a word, as they are stored. */
 static inline uint64_t
 pack_groups(ScQuads groups)
 {
 	return ((ScWords) sc_quads_narrow(groups))[0];
 }
 
-/* Store both headers, and return where the groups go. */
+/*
+ * Store the varlena's header and the numeric's, and return where the groups
+ * go.  The server uses the short form whenever it fits, so we must too.
+ */
 static char *
 store_headers(const ScValueType *type, Header header, size_t groups,
 			  char *dest)
@@ -145,6 +149,9 @@ round_decimal(ScDecimal *decimal, int scale)
 	}
 }
 
+/*
+ * Store a number that needs no more rounding.  Zero has no groups and no sign.
+ */
 static char *
 store_decimal(const ScValueType *type, const ScDecimal *decimal, int scale,
 			  char *dest)
@@ -171,6 +178,7 @@ store_decimal(const ScValueType *type, const ScDecimal *decimal, int scale,
 	return dest + 2 * groups;
 }
 
+/* A column with a precision takes NaN, but refuses the infinities. */
 static char *
 parse_special(const ScValueType *type, const char *text, size_t len,
 			  char *dest)
@@ -184,6 +192,10 @@ parse_special(const ScValueType *type, const char *text, size_t len,
 	return sc_put(dest, special_headers[special], 2);
 }
 
+/*
+ * This is the general case.  It is not inlined, since it needs a large stack
+ * frame.
+ */
 static __attribute__((noinline)) char *
 parse_any(const ScValueType *type, const char *text, size_t len, char *dest)
 {
@@ -200,7 +212,7 @@ parse_any(const ScValueType *type, const char *text, size_t len, char *dest)
 	return store_decimal(type, &decimal, typmod_scale(type->typmod), dest);
 }
 
-/* What to store of four groups, of which the first has weight 1. */
+/* This says which to store of four groups, of which the first has weight 1. */
 typedef struct Trim
 {
 	uint8_t skipped_bits;
@@ -215,7 +227,11 @@ typedef struct Trim
 			(1 - (first)) & SHORT_WEIGHT_MASK, 1                              \
 	}
 
-/* By the set of groups that are zero, with the first in the lowest bit. */
+/*
+ * Zero groups at either end are not stored, and how many there are is hard to
+ * predict.  So it is looked up, by a mask of the groups that are zero, with
+ * the first in the lowest bit.
+ */
 static const Trim trims[16] = {KEEP(0, 3),	KEEP(1, 3), KEEP(0, 3),
 							   KEEP(2, 3),	KEEP(0, 3), KEEP(1, 3),
 							   KEEP(0, 3),	KEEP(3, 3), KEEP(0, 2),
@@ -224,7 +240,9 @@ static const Trim trims[16] = {KEEP(0, 3),	KEEP(1, 3), KEEP(0, 3),
 							   {0, 0, 0, 0}};
 
 /*
- * The size depends only on the digits, so it is known before the groups are.
+ * Store sixteen digits, of which eight are before the point.  The size is
+ * taken from the digits rather than from the groups, so that the next column
+ * need not wait for the conversion.
  */
 static inline char *
 store_four_groups(bool negative, size_t scale, ScBytes digits, char *dest)
@@ -233,6 +251,9 @@ store_four_groups(bool negative, size_t scale, ScBytes digits, char *dest)
 	Header header = {negative & trim->sign, (int) scale, trim->weight};
 	size_t size = trim->size;
 
+	/*
+	 * This tells the compiler that the varlena header is always a short one.
+	 */
 	if (size > 8)
 		__builtin_unreachable();
 	dest = sc_store_varlena_header(dest, 2 + size, true);
@@ -242,7 +263,10 @@ store_four_groups(bool negative, size_t scale, ScBytes digits, char *dest)
 	return dest + size;
 }
 
-/* Take what fits four groups and needs no rounding; pass on the rest. */
+/*
+ * Parse a number that fits four groups and needs no rounding.  Any other text
+ * goes to "otherwise".
+ */
 static SC_ALWAYS_INLINE char *
 parse_short(const ScValueType *type, const char *text, size_t len, char *dest,
 			char point, ScValueParser otherwise)
@@ -259,7 +283,7 @@ parse_short(const ScValueType *type, const char *text, size_t len, char *dest,
 		return otherwise(type, text, len, dest);
 	if (has_limits(type->typmod))
 	{
-		/* A negative scale looks too large here. */
+		/* A negative scale looks too large here, so it goes the other way. */
 		uint32_t limits = type->typmod - SC_TYPMOD_OFFSET;
 
 		scale = (uint16_t) limits;
@@ -292,7 +316,9 @@ sc_parse_spelled_numeric(const ScValueType *type, const char *text, size_t len,
 					   sc_parse_normalized);
 }
 
-/* The digits of the groups at i and i + 1; those not stored are zero. */
+/*
+ * Return the digits of the groups at i and i + 1; those not stored are zero.
+ */
 static inline uint64_t
 two_groups_digits(const char *groups, int count, int i)
 {
@@ -311,6 +337,7 @@ print_groups(Header header, const char *groups, int count, char *dest)
 	int whole = header.weight < 0 ? 0 : header.weight + 1;
 	int i;
 
+	/* A number such as 1e5000 prints far more zeroes than the slack allows. */
 	if (4 * whole + header.scale + 3 > 4 * count + SC_NUMERIC_SLACK)
 		return NULL;
 
@@ -356,6 +383,11 @@ print_any(const char *stored, size_t size, char *dest)
 	return print_groups(header, stored + 4, (int) (size / 2 - 2), dest);
 }
 
+/*
+ * A number with up to eight digits on each side of the point is printed
+ * without a loop.  Its groups are shifted to their places among four, and all
+ * sixteen digits are made at once.
+ */
 char *
 sc_print_numeric(const ScValueType *type, const char *stored, size_t size,
 				 char *dest)

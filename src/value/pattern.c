@@ -119,7 +119,7 @@ skip_keyword(const char **source)
 	return NULL;
 }
 
-/* Tokens that find no room are only counted. */
+/* A token that finds no room is only counted, for the caller to report. */
 static void
 add_token(ScPattern *pattern, ScPatternToken token)
 {
@@ -264,7 +264,10 @@ check_fields(const ScPattern *pattern)
 	return SC_PATTERN_SOUND;
 }
 
-/* The fields that a token tells, as bits.  A whole offset has its minutes. */
+/*
+ * Return the fields that a token gives, as bits.  A whole offset includes its
+ * minutes.
+ */
 static uint32_t
 token_fields(const ScPatternToken *token)
 {

@@ -22,7 +22,10 @@
 
 #define SC_PATTERN_MAX_TOKENS 100
 
-/* What a token tells.  No pattern tells one of the named things twice. */
+/*
+ * A field is the part of a date or time that a token gives.  Only
+ * SC_PATTERN_RARE and SC_PATTERN_NOTHING may occur twice in a pattern.
+ */
 typedef enum ScPatternField
 {
 	SC_PATTERN_YEAR,
@@ -42,7 +45,7 @@ typedef enum ScPatternField
 	SC_PATTERN_FIELDS
 } ScPatternField;
 
-/* What a token's text looks like. */
+/* A shape is what a token's text looks like, and so chooses how it is read. */
 typedef enum ScPatternShape
 {
 	SC_SHAPE_NUMBER,
@@ -96,7 +99,7 @@ typedef struct ScPatternText
 	size_t len;
 } ScPatternText;
 
-/* What a value says, before it is checked against the calendar. */
+/* This is what a value says, before it is checked against the calendar. */
 typedef struct ScPatternMatch
 {
 	uint32_t numbers[SC_PATTERN_FIELDS];
@@ -110,7 +113,10 @@ sc_pattern_tells(const ScPattern *pattern, ScPatternField field)
 	return (pattern->fields >> field & 1) != 0;
 }
 
-/* The pattern points to its source, which must outlive it. */
+/*
+ * Cut a pattern into tokens, and say what is wrong with it, if anything.  The
+ * result points to its source, which must outlive it.
+ */
 extern ScPatternFault sc_pattern_compile(const char *source,
 										 ScPattern *pattern);
 
@@ -121,14 +127,14 @@ extern bool sc_pattern_match(const ScPattern *pattern, const char *text,
 
 /*
  * Work out the date of a pattern without rare fields, and the rest of the
- * moment of any pattern.  False if there is no such day or time.
+ * moment of any pattern.  These return false if there is no such day or time.
  */
 extern bool sc_pattern_date(const ScPattern *pattern,
 							const ScPatternMatch *match, int32_t *days);
 extern bool sc_pattern_time(const ScPattern *pattern,
 							const ScPatternMatch *match, ScMoment *moment);
 
-/* ScValueParsers, for patterns without rare fields. */
+/* These are ScValueParsers, for patterns without rare fields. */
 extern char *sc_parse_patterned_date(const ScValueType *type, const char *text,
 									 size_t len, char *dest);
 extern char *sc_parse_patterned_timestamp(const ScValueType *type,
@@ -139,8 +145,9 @@ extern char *sc_parse_patterned_timestamptz(const ScValueType *type,
 											char *dest);
 
 /*
- * Not pure.  Compile the value of the named option, and turn a value into ISO
- * 8601, each in the current memory context, or raise an error.
+ * Only the backend may call these two.  The first compiles the value of the
+ * named option, and the second turns a value into ISO 8601.  Each allocates
+ * its result in the current memory context, or raises an error.
  */
 extern ScPattern *sc_pattern_for_option(const char *option,
 										const char *source);

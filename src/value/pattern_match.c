@@ -59,7 +59,7 @@ read_number(const ScPatternToken *token, const char *text, const char *end,
 	return text + len;
 }
 
-/* The same for up to two digits, without a branch on how many there are. */
+/* Do the same for up to two digits, without a branch on how many there are. */
 static SC_ALWAYS_INLINE const char *
 read_small_number(const ScPatternToken *token, const char *text,
 				  const char *end, uint32_t *number)
@@ -85,14 +85,17 @@ read_fraction(const ScPatternToken *token, const char *text, const char *end,
 	return next;
 }
 
-/* The first three characters of a name, in small letters. */
+/* Return the first three characters of a name, in small letters. */
 static inline uint32_t
 name_key(const char *name)
 {
 	return (sc_load(name, 4) | SC_BYTES(SMALL)) << 8;
 }
 
-/* Those tell all names apart.  The search has no branch to mispredict. */
+/*
+ * Find a name by its first three letters, which tell all names apart, or
+ * return zero.  Every name is tried, so that there is no branch to mispredict.
+ */
 static SC_ALWAYS_INLINE uint32_t
 find_name(const char *text, const char *(*name_of)(uint32_t), uint32_t count)
 {
@@ -172,7 +175,10 @@ read_zone(const ScPatternToken *token, const char *text, const char *end,
 	return next;
 }
 
-/* "following" is the next token, or NULL. */
+/*
+ * Read a word that only the server can judge, up to where the next token can
+ * start.  "following" is that token, or NULL.
+ */
 static const char *
 read_word(const ScPatternToken *token, const ScPatternToken *following,
 		  const char *text, const char *end)

@@ -23,7 +23,7 @@
 #include "compat/datetime.h"
 #include "value/pattern.h"
 
-/* 2003-11-23 13:45:56, whose year even one digit can name. */
+/* The sample is 2003-11-23 13:45:56, whose year even one digit can name. */
 #define SAMPLE_YEAR 2003
 #define SAMPLE_DAYS 1422
 #define SAMPLE_SECONDS 49556
@@ -156,7 +156,7 @@ sc_pattern_for_option(const char *option, const char *source)
 	return pattern;
 }
 
-/* A value as the pattern would have it, for a hint. */
+/* Write the sample as the pattern would have it, for a hint. */
 static char *
 sample_value(const ScPattern *pattern)
 {

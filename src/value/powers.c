@@ -16,12 +16,15 @@
 /* 5^326 has 757 bits, so a quotient of this size keeps more than 128. */
 #define LIMBS 30
 
-/* Limbs that hold 128 bits wherever in the top one they start. */
+/* This many limbs hold 128 bits, wherever in the top one they start. */
 #define WINDOW 5
 
 ScPower sc_powers[SC_POWER_MAX - SC_POWER_MIN + 1];
 
-/* Numbers have their most significant limb first. */
+/*
+ * Take the first 128 bits of a long number, whose most significant limb is
+ * first.
+ */
 static ScPower
 leading_bits(const uint32_t *number)
 {

@@ -10,13 +10,16 @@
 
 #include "pure.h"
 
-/* Enough to parse any normal double from 19 digits, and to print any. */
+/*
+ * This range is enough to parse any normal double from 19 digits, and to print
+ * any.
+ */
 #define SC_POWER_MIN (-326)
 #define SC_POWER_MAX 324
 
 typedef unsigned __int128 ScUint128;
 
-/* The first 128 significant bits of a number, rounded down. */
+/* These are the first 128 significant bits of a number, rounded down. */
 typedef struct ScPower
 {
 	uint64_t high;
@@ -26,23 +29,31 @@ typedef struct ScPower
 extern __attribute__((visibility("hidden")))
 ScPower sc_powers[SC_POWER_MAX - SC_POWER_MIN + 1];
 
-/* Fill the table, unless that is done.  Not for helper threads. */
+/*
+ * Fill the table, unless that has been done.  It is not thread-safe, so the
+ * backend calls it when it binds a column.
+ */
 extern void sc_powers_init(void);
 
 static inline ScPower
 sc_power(int exponent)
 {
+	sc_assert(sc_powers[0].high != 0);
+	sc_assert(exponent >= SC_POWER_MIN && exponent <= SC_POWER_MAX);
 	return sc_powers[exponent - SC_POWER_MIN];
 }
 
-/* floor(log2(10^exponent)), within the table's range. */
+/*
+ * Return floor(log2(10^exponent)).  The factor is log2(10) times 2^19, which
+ * is precise enough within the table's range.
+ */
 static inline int
 sc_power_log2(int exponent)
 {
 	return (exponent * 1741647) >> 19;
 }
 
-/* The first 128 bits of a 192-bit product. */
+/* Return the first 128 bits of a 192-bit product. */
 static inline ScUint128
 sc_power_times(ScPower power, uint64_t factor)
 {
@@ -50,7 +61,10 @@ sc_power_times(ScPower power, uint64_t factor)
 		   (((ScUint128) power.low * factor) >> 64);
 }
 
-/* Passed as a constant to inline functions, which it specializes. */
+/*
+ * This is passed as a constant to inline functions, so that the compiler makes
+ * one version of each for real and one for double precision.
+ */
 typedef struct ScFloatFormat
 {
 	size_t size;

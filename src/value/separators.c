@@ -49,7 +49,10 @@ is_unpunctuated(const ScValueSettings *settings, const char *text,
 	return true;
 }
 
-/* Copy the rest: an exponent, or anything if no separator came before it. */
+/*
+ * Copy what follows the digits, for the type to judge.  After a separator it
+ * can only be an exponent.  Otherwise it may be anything, such as NaN.
+ */
 static char *
 copy_rest(const ScValueSettings *settings, bool punctuated, const char *text,
 		  const char *end, char *dest)
@@ -76,6 +79,7 @@ normalize(const ScValueSettings *settings, const char *text, size_t len,
 	count = move_digits(&text, end, &dest);
 	while (sc_at_separator(&settings->thousands, text, end))
 	{
+		/* The first group has one to three digits, and no leading zero. */
 		if (!punctuated && (count - 1 > 2 || *(text - count) == '0'))
 			return NULL;
 		punctuated = true;
@@ -120,7 +124,8 @@ sc_parse_normalized(const ScValueType *type, const char *text, size_t len,
 }
 
 /*
- * An integer's parser takes only digits, which mean the same in any spelling.
+ * The plain parser takes only a sign and digits, which mean the same in any
+ * spelling.  So it is tried first, and most integers need no rewriting.
  */
 char *
 sc_parse_spelled_integer(const ScValueType *type, const char *text, size_t len,

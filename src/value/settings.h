@@ -10,14 +10,14 @@
 
 #include "value/value.h"
 
-/* One character of up to four bytes, or none if len is zero. */
+/* A separator is one character of up to four bytes, or none if len is zero. */
 typedef struct ScSeparator
 {
 	char bytes[4];
 	uint32_t len;
 } ScSeparator;
 
-/* How the characters of an input value can be counted. */
+/* This says how pure code can count the characters of an input value. */
 typedef enum ScCharacters
 {
 	SC_CHARACTERS_ASCII, /* only if all of them are ASCII */

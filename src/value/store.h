@@ -14,19 +14,21 @@
 
 #include "pure.h"
 
-/* The longest payload that a 1-byte varlena header can describe. */
+/* This is the longest payload that a 1-byte varlena header can describe. */
 #define SC_SHORT_VARLENA_MAX 126
 
-/* The size of the long header, which is also its alignment. */
+/* This is the size of the long header, and also its alignment. */
 #define SC_VARLENA_HEADER 4
 
-/* The most that alignment and a header add to a varlena's payload. */
+/* Alignment and a header add at most this much to a payload. */
 #define SC_VARLENA_OVERHEAD 7
 
 /* Write zeroes up to a multiple of "alignment", a power of two up to 8. */
 static inline char *
 sc_align(char *dest, size_t alignment)
 {
+	sc_assert(alignment >= 1 && alignment <= 8 &&
+			  (alignment & (alignment - 1)) == 0);
 	memset(dest, 0, 8);
 	return dest + (-(uintptr_t) dest & (alignment - 1));
 }
@@ -40,7 +42,12 @@ sc_store_word(char *dest, uint64_t word, size_t size)
 	return dest + size;
 }
 
-/* Store a varlena's header, and return where its payload of len goes. */
+/*
+ * Store the header of a varlena with len bytes of payload, and return where
+ * the payload goes.  Both kinds of header count themselves in the size.  A
+ * short one has its low bit set and is not aligned; a long one has two low
+ * bits of zero.
+ */
 static inline char *
 sc_store_varlena_header(char *dest, size_t len, bool packable)
 {
@@ -52,7 +59,11 @@ sc_store_varlena_header(char *dest, size_t len, bool packable)
 	return sc_store_word(dest, (len + 4) << 2, 4);
 }
 
-/* Copy between padded buffers that do not overlap. */
+/*
+ * Copy between padded buffers that do not overlap.  Most values are short, and
+ * a copy of a fixed size needs neither a call nor a branch on the exact
+ * length.
+ */
 static inline char *
 sc_copy_padded(char *dest, const char *source, size_t len)
 {

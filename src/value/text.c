@@ -3,6 +3,9 @@
  * text.c
  *	  Fast paths for text, varchar(n) and char(n).
  *
+ * A limit counts characters, but no text has more characters than bytes.  So
+ * they are counted only if the text has too many bytes, or needs padding.
+ *
  *-------------------------------------------------------------------------
  */
 #include "pure.h"
@@ -15,7 +18,10 @@
 /* A char(n) up to this long is checked and padded without a loop. */
 #define SHORT_CHAR 32
 
-/* Count characters, or return false if the encoding leaves that to core. */
+/*
+ * Count the characters of a text, or return false if only the server can.  In
+ * UTF-8, every byte counts unless its top bits are 10.
+ */
 static bool
 count_characters(ScCharacters encoding, const char *text, size_t len,
 				 size_t *count)
@@ -48,6 +54,7 @@ fit_to_limit(const ScValueType *type, const char *text, size_t *len,
 	size_t limit = type->typmod - SC_TYPMOD_OFFSET;
 	size_t count;
 
+	sc_assert(type->typmod >= SC_TYPMOD_OFFSET);
 	if (!count_characters(type->settings->characters, text, *len, &count))
 		return false;
 	for (; count > limit; count--)
@@ -80,6 +87,7 @@ sc_parse_varchar(const ScValueType *type, const char *text, size_t len,
 	return sc_store_varlena(dest, text, len, type->packable);
 }
 
+/* This is the general case, for long limits and for text that is not ASCII. */
 static __attribute__((noinline)) char *
 parse_any_bpchar(const ScValueType *type, const char *text, size_t len,
 				 char *dest)
@@ -95,6 +103,10 @@ parse_any_bpchar(const ScValueType *type, const char *text, size_t len,
 	return dest + missing;
 }
 
+/*
+ * A short ASCII value is copied whole, and spaces are written over what
+ * follows.
+ */
 char *
 sc_parse_bpchar(const ScValueType *type, const char *text, size_t len,
 				char *dest)

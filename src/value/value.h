@@ -4,8 +4,14 @@
  *	  Fast paths between a value's text and its bytes in a heap tuple.
  *
  * A parser or printer gives exactly the answer of the type's own input or
- * output function, or declines by returning NULL.  It never reports an error,
- * and it is pure; bind.h picks one for a column.  All buffers are padded.
+ * output function, or declines by returning NULL.  The caller then asks that
+ * function.  So a fast path never reports an error, and need not know every
+ * spelling: declining is always correct, and only costs time.
+ *
+ * Parsers and printers are pure (see pure.h), so that helper threads can run
+ * them.  Whatever they need from the catalog or from settings is copied when
+ * bind.h chooses them for a column.  All their buffers are padded, and one
+ *that declines may leave rubbish after dest.
  *
  *-------------------------------------------------------------------------
  */
@@ -16,7 +22,7 @@
 
 typedef struct ScValueType ScValueType;
 
-/* A snapshot of the settings that text depends on, safe to share. */
+/* This is a copy of the settings that text depends on; see settings.h. */
 typedef struct ScValueSettings ScValueSettings;
 
 /*
@@ -63,7 +69,10 @@ typedef char *(*ScGrowingPrinter)(const ScValueType *type, const char *stored,
 
 struct ScValueType
 {
-	/* At most one of each pair is set, and none if there is no fast path. */
+	/*
+	 * At most one parser and one printer are set, and none if there is no fast
+	 * path.
+	 */
 	ScValueParser parse;
 	ScGrowingParser parse_growing;
 	ScValuePrinter print;
@@ -76,9 +85,9 @@ struct ScValueType
 	const void *state;
 
 	const ScValueSettings *settings;
-	int32_t typmod;
-	uint32_t slack;
-	bool packable; /* may a short varlena take a 1-byte header? */
+	int32_t typmod; /* of the base type, if the column is a domain */
+	uint32_t slack; /* bounds the output, as the contracts above say */
+	bool packable;	/* may a short varlena take a 1-byte header? */
 
 	/*
 	 * The column's type is a domain with constraints.  The parser knows only
@@ -96,10 +105,17 @@ struct ScValueType
 	 */
 	int32_t verbatim;
 
-	/* Every byte that print() can write, or NULL if it may write any. */
+	/*
+	 * This lists every byte that print() can write, so that an export can skip
+	 * its search for bytes to escape.  It also promises that the text is never
+	 * empty.  It is NULL if the printer may write anything.
+	 */
 	const char *alphabet;
 
-	/* Under number or date options: the parser for the usual spelling. */
+	/*
+	 * If an option changes how numbers are spelled, parse() rewrites the text
+	 * and passes it on to this parser for the usual spelling.
+	 */
 	ScValueParser parse_plain;
 };
 

@@ -3,6 +3,9 @@
  * vector.h
  *	  Sixteen bytes at a time, with what every CPU of an architecture has.
  *
+ * Values are short, so wider vectors would gain less than choosing a kernel
+ *for each call would cost.
+ *
  * Arithmetic and comparisons are the compiler's vector extensions.  Only the
  * operations that those lack are written for SSE2, for NEON and in plain C;
  * defining SC_PLAIN_VECTORS selects the last on any machine.
@@ -43,17 +46,25 @@ sc_bytes_put(char *dest, ScBytes bytes)
 	memcpy(dest, &bytes, sizeof(bytes));
 }
 
-/* All ones in each byte whose place is below count, from -16 to 32. */
+/*
+ * Make a mask of the first "count" bytes.  The count may be from -16 to 32, so
+ * that callers need not clamp it for the two halves of a longer text.  The
+ * mask is read from a window that slides over 32 bytes of ones and 32 of
+ * zeroes.
+ */
 static inline ScBytes
 sc_bytes_below(ptrdiff_t count)
 {
 	static const int64_t window[8]
 		__attribute__((aligned(64))) = {-1, -1, -1, -1};
 
+	sc_assert(count >= -16 && count <= 32);
 	return sc_bytes_load((const char *) window + 32 - count);
 }
 
-/* The top bit of each byte, the first byte's lowest. */
+/*
+ * Collect the top bit of each byte, with the first byte's as the lowest bit.
+ */
 static inline uint32_t
 sc_bytes_mask(ScBytes bytes)
 {
@@ -62,6 +73,10 @@ sc_bytes_mask(ScBytes bytes)
 #else
 	ScWords tops = (ScWords) (bytes & 0x80);
 
+	/*
+	 * The factor has every seventh bit set, which moves the top bit of byte i
+	 * to bit 56 + i.
+	 */
 	return (tops[0] * 0x0002040810204081) >> 56 |
 		   (tops[1] * 0x0002040810204081) >> 56 << 8;
 #endif
@@ -80,7 +95,7 @@ sc_bytes_any(ScBytes bytes)
 #endif
 }
 
-/* A bit for each lane that is zero. */
+/* Return a mask with a bit set for each lane that is zero. */
 static inline uint32_t
 sc_quads_zero_mask(ScQuads quads)
 {

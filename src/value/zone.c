@@ -106,7 +106,11 @@ read_span(const pg_tz *source, int64 start)
 	return span;
 }
 
-/* The span after one that began at "previous" and ended at "start". */
+/*
+ * Return the span after one that began at "previous" and ended at "start".
+ * Outside the years that the index covers, a rule that repeats would add
+ * thousands of spans, so one unknown span stands for them.
+ */
 static ScZoneSpan
 next_span(const pg_tz *source, int64 previous, int64 start)
 {

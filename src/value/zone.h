@@ -20,10 +20,10 @@
 #define SC_ZONE_INDEX_SHIFT 23
 #define SC_ZONE_INDEX_SIZE 1536
 
-/* Later than any timestamp, and far from overflowing. */
+/* This is later than any timestamp, and far from overflowing. */
 #define SC_ZONE_FOREVER (INT64_C(1) << 60)
 
-/* How a printed timestamp ends. */
+/* A label is the text that names the zone at the end of a timestamp. */
 typedef struct ScZoneLabel
 {
 	char text[12];
@@ -42,10 +42,13 @@ typedef struct ScZoneSpan
 typedef struct ScZone
 {
 	uint16_t index[SC_ZONE_INDEX_SIZE];
-	ScZoneSpan spans[]; /* the last is there twice */
+	ScZoneSpan spans[]; /* the last is repeated, so span[1] is always valid */
 } ScZone;
 
-/* Not pure: the table of a server's zone, valid until the session ends. */
+/*
+ * Return the table of one of the server's zones, which is valid until the
+ * session ends.  Only the backend may call this.
+ */
 struct pg_tz;
 extern const ScZone *sc_zone_table(const struct pg_tz *source);
 
@@ -66,7 +69,7 @@ sc_zone_build_index(ScZone *zone)
 	}
 }
 
-/* The span that holds a second of UTC. */
+/* Find the span that holds a second of UTC. */
 static SC_ALWAYS_INLINE const ScZoneSpan *
 sc_zone_span(const ScZone *zone, int64_t utc)
 {
@@ -85,7 +88,7 @@ sc_zone_span(const ScZone *zone, int64_t utc)
 }
 
 /*
- * The offset of a local time, or false if it is not known.
+ * Find the offset of a local time, or return false if it is not known.
  *
  * The server considers only the first transition since a day before, and its
  * cases come to one rule: the new offset holds if it puts the time at or after

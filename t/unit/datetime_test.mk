@@ -1,3 +1,3 @@
 datetime_test_SOURCES = t/unit/datetime_reference.c t/unit/pattern_reference.c \
-	$(addprefix src/value/,datetime_in.c datetime_out.c pattern.c pattern_match.c)
+	$(addprefix src/value/,datetime_parse.c datetime_print.c pattern.c pattern_match.c)
 datetime_test_VARIANTS = asan arm

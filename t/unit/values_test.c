@@ -3,7 +3,7 @@
  * values_test.c
  *	  The value fast paths take the usual spellings, and get them right.
  *
- * Every generated text must be answered.  It is then damaged, after which it
+ * Every generated text must be answered.  It is then spoilt, after which it
  * may be declined but still not answered wrongly.  An argument sets the number
  * of rounds.
  *
@@ -55,7 +55,7 @@ make_decimal(int most_digits, int most_exponent)
 }
 
 static const char *
-damaged(void)
+spoilt(void)
 {
 	int place = random_below((int) strlen(text) + 1);
 
@@ -72,7 +72,7 @@ test_integers(size_t size)
 	sprintf(text, "%lld",
 			(long long) random_bits() >> (63 - random_below(8 * (int) size)));
 	assert(check_integer(text, size));
-	check_integer(damaged(), size);
+	check_integer(spoilt(), size);
 	put_digits(put_random(text, "-+", random_below(2)), random_below(22));
 	check_integer(text, size);
 }
@@ -120,7 +120,7 @@ test_floats(size_t size)
 
 	make_decimal(random_below(2) ? 9 : 24, size == 4 ? 50 : 340);
 	check_float(text, size);
-	check_float(damaged(), size);
+	check_float(spoilt(), size);
 }
 
 static void
@@ -161,7 +161,7 @@ test_numerics(void)
 	assert(check_numeric(text, -1));
 	assert(check_numeric(text, NUMERIC_TYPMOD(1000, scale / 2)));
 	check_numeric(text, NUMERIC_TYPMOD(1 + random_below(2 * digits), scale));
-	check_numeric(damaged(), -1);
+	check_numeric(spoilt(), -1);
 }
 
 static void
@@ -173,7 +173,7 @@ test_booleans(void)
 
 	snprintf(text, sizeof(text), "%s", words[random_below(12)]);
 	assert(check_bool(text));
-	check_bool(damaged());
+	check_bool(spoilt());
 }
 
 static void
@@ -186,11 +186,11 @@ test_hex(void)
 	put_random(text, alphabet, 36);
 	text[8] = text[13] = text[18] = text[23] = '-';
 	assert(check_uuid(text));
-	check_uuid(damaged());
+	check_uuid(spoilt());
 
 	put_random(stpcpy(text, "\\x"), alphabet, 2 * random_below(140));
 	assert(check_bytea(text));
-	check_bytea(damaged());
+	check_bytea(spoilt());
 }
 
 static void
@@ -231,7 +231,7 @@ test_separators(void)
 	if (random_below(5) == 0)
 		sprintf(end, "e%d", random_below(19) - 9);
 	assert(check_separators(text, pair[0], pair[1]));
-	check_separators(damaged(), pair[0], pair[1]);
+	check_separators(spoilt(), pair[0], pair[1]);
 }
 
 int

@@ -1,6 +1,6 @@
 /*-------------------------------------------------------------------------
  *
- * datetime_out.c
+ * datetime_print.c
  *	  Printing dates and times in each DateStyle.
  *
  * Infinity, and years before 1 or after 9999, are declined.
@@ -12,7 +12,7 @@
 #include "value/datetime.h"
 #include "value/digits.h"
 
-/* The two characters of a number below 100. */
+/* Return the two characters of a number below 100. */
 static inline uint64_t
 pair(uint32_t number)
 {
@@ -26,14 +26,12 @@ pair(uint32_t number)
 								"70717273747576777879"
 								"80818283848586878889"
 								"90919293949596979899";
-	uint16_t text;
 
-	/* gcc takes sc_load() of two bytes through the stack, which stalls. */
-	memcpy(&text, pairs + 2 * (size_t) number, 2);
-	return text;
+	sc_assert(number < 100);
+	return sc_load(pairs + 2 * (size_t) number, 2);
 }
 
-/* Write those, and one more character. */
+/* Write two digits, and one more character after them. */
 static inline char *
 put_pair(char *dest, uint32_t number, char after)
 {
@@ -57,7 +55,10 @@ put_name(char *dest, const char *name)
 	return dest + 4;
 }
 
-/* The functions for dates write a space after them. */
+/*
+ * The functions for dates write a space after them, since a time usually
+ * follows.
+ */
 static SC_ALWAYS_INLINE char *
 put_iso_date(int32_t days, char *dest)
 {
@@ -103,7 +104,7 @@ put_time(uint32_t seconds, uint32_t usecs, char *dest)
 		   (unsigned) __builtin_clzll(fraction & SC_BYTES(0x0F)) / 8;
 }
 
-/* Kept apart, so that the ISO style saves fewer registers. */
+/* This is not inlined, so that the ISO style saves fewer registers. */
 static __attribute__((noinline)) char *
 put_regional_timestamp(const ScDateSettings *dates, int32_t days,
 					   uint32_t seconds, uint32_t usecs, char *dest)
@@ -138,7 +139,10 @@ put_timestamp(const ScDateSettings *dates, uint64_t local, uint32_t usecs,
 	return put_time(seconds, usecs, put_iso_date(days, dest));
 }
 
-/* Microseconds since the calendar's start; earlier times wrap around. */
+/*
+ * Load a timestamp as microseconds since the calendar's start.  Earlier times
+ * wrap around to huge values, so one comparison checks both ends of the range.
+ */
 static inline uint64_t
 load_timestamp(const char *stored)
 {

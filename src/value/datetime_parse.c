@@ -1,6 +1,6 @@
 /*-------------------------------------------------------------------------
  *
- * datetime_in.c
+ * datetime_parse.c
  *	  Parsing dates and times in ISO 8601 spellings.
  *
  * 	date		YYYY-MM-DD
@@ -24,8 +24,8 @@
 #define MAX_FRACTION_DIGITS 15
 
 /*
- * Compare eight bytes with a model that has '0' for any digit.  The result has
- * a digit's value in each such place; it fits if no byte is beyond "limits".
+ * Compare eight bytes with a model that has '0' for any digit.  Where the text
+ * fits, the result has the value of each digit, and zero for each other byte.
  */
 static inline uint64_t
 subtract_model(uint64_t text, const char *model)
@@ -33,6 +33,11 @@ subtract_model(uint64_t text, const char *model)
 	return text ^ sc_load(model, 8);
 }
 
+/*
+ * Is no byte of such a result beyond its place in "limits"?  Each byte is
+ * raised by what its limit lacks to 0x7F, so one that is too large gets its
+ * top bit set.
+ */
 static inline bool
 within_limits(uint64_t digits, const char *model, const char *limits)
 {
@@ -41,7 +46,7 @@ within_limits(uint64_t digits, const char *model, const char *limits)
 	return (((digits + room) | digits) & SC_BYTES(0x80)) == 0;
 }
 
-/* The number in the two digits that start at a byte of the word. */
+/* Return the number in the two digits that start at a byte of the word. */
 static inline uint32_t
 pair_at(uint64_t digits, int position)
 {
@@ -146,7 +151,7 @@ read_timestamp(const ScValueType *type, const char *text, size_t len,
 		   sc_names_utc(dates, text, end - text);
 }
 
-/* Kept apart, so that the usual case saves no registers. */
+/* This is not inlined, so that a plain date need not save any registers. */
 static __attribute__((noinline)) char *
 parse_date_of_timestamp(const ScValueType *type, const char *text, size_t len,
 						char *dest)

@@ -227,17 +227,52 @@ utf16_by_iconv(const char *data, size_t len, bool big_endian, Output *output)
 	output->status = len == 0 ? SC_READ_END : SC_READ_FAILED;
 }
 
+static size_t
+make_gzip_member(int level, const char *data, size_t len, char *dest,
+				 size_t room)
+{
+	z_stream gzip = {.next_in = (Bytef *) data,
+					 .avail_in = (uInt) len,
+					 .next_out = (Bytef *) dest,
+					 .avail_out = (uInt) room};
+
+	EXPECT(deflateInit2(&gzip, level, Z_DEFLATED, SC_GZIP_WINDOW_BITS, 8,
+						Z_DEFAULT_STRATEGY) == Z_OK);
+	EXPECT(deflate(&gzip, Z_FINISH) == Z_STREAM_END);
+	deflateEnd(&gzip);
+	return gzip.total_out;
+}
+
+/* The libraries make the frame, with a checksum over its content. */
 void
 append_frame(ScCompression compression, int level, const char *data,
 			 size_t len, char *dest, size_t *dest_len)
 {
-	ScCompressor *compressor = sc_compressor_create(compression, level);
-	size_t room = sc_compress_bound(compression, len);
+	size_t room = MAX_OUTPUT - *dest_len;
 	size_t size;
 
-	EXPECT(compressor != NULL && room <= MAX_OUTPUT - *dest_len);
-	size = sc_compress_frame(compressor, data, len, dest + *dest_len, room);
-	EXPECT(size > 0 && size <= room);
+	dest += *dest_len;
+	if (compression == SC_COMPRESSION_LZ4)
+	{
+		LZ4F_preferences_t preferences = {
+			.frameInfo = {.blockMode = LZ4F_blockIndependent,
+						  .contentChecksumFlag = LZ4F_contentChecksumEnabled},
+			.compressionLevel = level};
+
+		size = LZ4F_compressFrame(dest, room, data, len, &preferences);
+		EXPECT(!LZ4F_isError(size));
+	}
+	else if (compression == SC_COMPRESSION_ZSTD)
+	{
+		ZSTD_CCtx *zstd = ZSTD_createCCtx();
+
+		ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, level);
+		ZSTD_CCtx_setParameter(zstd, ZSTD_c_checksumFlag, 1);
+		size = ZSTD_compress2(zstd, dest, room, data, len);
+		EXPECT(!ZSTD_isError(size));
+		ZSTD_freeCCtx(zstd);
+	}
+	else
+		size = make_gzip_member(level, data, len, dest, room);
 	*dest_len += size;
-	sc_compressor_free(compressor);
 }

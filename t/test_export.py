@@ -87,7 +87,7 @@ def test_settings_and_declined_values(db):
                     "extra_float_digits = -2", "bytea_output = escape"):
         db.execute(f"SET {setting}")
         for format in FORMATS:
-            assert both_ways(db, "t", format).report.slow_values >= 8 * 30
+            assert both_ways(db, "t", format).report.slow_values >= 2 * 30
 
 
 @pytest.mark.parametrize("name, value", [
@@ -143,6 +143,55 @@ def test_toast(db, method):
         assert both_ways(db, "u", format, via="file").report.slow_values == 0
     db.compare_to("u (c, n)", "csv")
     db.compare_to("u (n, c)", "csv")
+
+    db.execute("SET simdcopy.parallel = 3; SET simdcopy.debug_chunk_size = 500")
+    for source in ("u", "u (c, a)"):
+        report = db.compare_to(source, "csv", via="file").report
+        assert (report.threads, report.slow_values) == (3, 0)
+
+
+def test_out_of_line_values_on_helper_threads(db):
+    """Some values are too large for a helper, or are declined after they were fetched for one."""
+    db.execute("""
+        CREATE TABLE t (k int, v text, n numeric, e text) PARTITION BY RANGE (k);
+        CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (200);
+        CREATE TABLE high PARTITION OF t DEFAULT;
+        ALTER TABLE t ALTER e SET STORAGE EXTERNAL, ALTER n SET STORAGE EXTERNAL;
+        INSERT INTO t SELECT k, v, CASE k % 97 WHEN 0 THEN repeat('7', 9000)::numeric END,
+                             CASE k % 150 WHEN 0 THEN repeat('e', 70000) ELSE left(v, k * 9) END
+        FROM generate_series(1, 400) k,
+             LATERAL (SELECT string_agg(repeat(md5((k + w % 90)::text), 2), ',') v
+                      FROM generate_series(1, k) w) _;
+        SET simdcopy.parallel = 3; SET simdcopy.debug_chunk_size = 3000""")
+    expected = db.copy_to("(SELECT * FROM t)", "FORMAT csv", via="file").data
+    assert db.copy_to("t", "FORMAT simd_csv", via="file").data == expected
+    assert db.last_copy().threads == 3
+
+
+def test_expanded_values_and_those_of_other_tables(db):
+    db.execute("""
+        CREATE TABLE t (v text); ALTER TABLE t ALTER v SET STORAGE EXTERNAL;
+        INSERT INTO t SELECT repeat(n::text, 5000) FROM generate_series(1, 3) n""")
+    outcome = db.compare_to("(SELECT v, array_append(ARRAY[1], length(v)) FROM t)", "csv")
+    assert outcome.report.slow_values == 0
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_damaged_toast_table(db, threads):
+    db.execute(f"""
+        CREATE TABLE t (n int, v text); ALTER TABLE t ALTER v SET STORAGE EXTERNAL;
+        INSERT INTO t SELECT n, repeat(n::text, 3000) FROM generate_series(1, 60) n;
+        SET simdcopy.parallel = {threads}; SET simdcopy.debug_chunk_size = 9000""")
+    toast = db.value("SELECT reltoastrelid::regclass FROM pg_class WHERE oid = 't'::regclass")
+
+    # INSERT refuses a TOAST table, so that passes for a plain one meanwhile.
+    kind = f"UPDATE pg_class SET relkind = '{{}}' WHERE oid = '{toast}'::regclass"
+    db.execute(kind.format("r"))
+    db.execute(f"""INSERT INTO {toast} SELECT chunk_id, 99, '' FROM {toast}
+                   WHERE chunk_seq = 0 AND substr(chunk_data, 1, 2) = '50'""")
+    db.execute(kind.format("t"))
+    outcome = db.compare_to("t", "csv")
+    assert (outcome.error.sqlstate, len(outcome.messages)) == ("XX001", 49)
 
 
 def test_encodings(db):

@@ -94,6 +94,18 @@ def test_stalled_program(big, connect, before, verb):
         wait_for(lambda: is_gone(big.pid))
 
 
+@pytest.mark.parametrize("rows", [1, 14])
+def test_error_does_not_wait_for_the_program(big, rows):
+    """The 14 rows before the error are more than the pipe holds."""
+    pidfile, held = big.file(), holdings(big)
+    big.set("simdcopy.debug_chunk_size", 100000)
+    statement = f"""COPY (SELECT v, 1 / ({rows + 1} - n) FROM t)
+                    TO {DEAF_PROGRAM.format(pidfile=pidfile, before="")} (FORMAT simd_csv)"""
+    with ThreadPoolExecutor() as pool:
+        assert pool.submit(big.execute, statement).exception(timeout=30).sqlstate == "22012"
+    assert holdings(big) == held
+
+
 def test_timeout_on_a_named_pipe(big, server_dir):
     fifo, before = server_dir / "fifo", holdings(big)
     os.mkfifo(fifo)

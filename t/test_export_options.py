@@ -126,7 +126,7 @@ def test_threads_change_nothing(db, chunk):
 
 
 def test_threads_start_only_where_they_help(db):
-    db.execute(f"CREATE TABLE t AS SELECT *, to_jsonb(n) j FROM ({ROWS}) _")
+    db.execute(f"CREATE TABLE t AS SELECT *, point(n, n) p FROM ({ROWS}) _")
     db.set("simdcopy.parallel", 4)
     assert db.compare_to("t (n, u, t)", "csv").report.threads == 1
     db.execute("CREATE TABLE big AS SELECT repeat('a', 1000) FROM generate_series(1, 5000)")
@@ -151,6 +151,35 @@ def test_escape_formulas(db):
     query = """(SELECT '=a'::name "=h", -1.5 b, date '-infinity' c, interval '-1 day' d)"""
     assert export(db, query, "simd_csv, ESCAPE_FORMULAS, HEADER") == (
         b"'=h,b,c,d\n'=a,-1.5,-infinity,-1 days\n")
+
+
+def test_formulas_after_a_line_feed_a_wide_sign_or_a_separator(db):
+    values(db, "\n=1", "＝1", "＋1", "－1", "＠a", "＃a", "a;=1+1", "a\t＝1", "a;b", "a;", "=a;-b")
+    assert export(db, "t (v)", "simd_csv, ESCAPE_FORMULAS").decode() == (
+        "\"'\n=1\"\n'＝1\n'＋1\n'－1\n'＠a\n＃a\n\"a;=1+1\"\n\"a\t＝1\"\na;b\na;\n\"'=a;-b\"\n")
+
+    # Without quotes, only an apostrophe can help.
+    values(db, "a;=1+1", "=a;-b;c", "{1,-2}")
+    for options in ("simd_text", "simd_csv, QUOTE '', DELIMITER '|'"):
+        assert export(db, "t (v)", f"{options}, ESCAPE_FORMULAS") == (
+            b"a;'=1+1\n'=a;'-b;c\n{1,-2}\n")
+    assert export(db, "(SELECT 'a|=1')", "simd_text, DELIMITER '|', ESCAPE_FORMULAS") == (
+        b"a\\|'=1\n")
+
+
+def test_formulas_in_values_that_are_not_stored_as_text(db):
+    db.execute("""CREATE TABLE t AS SELECT '=' || repeat('é', 9000) v, '-1'::jsonb j, '@é'::name n
+                  FROM generate_series(1, 3)""")
+    for source in ("t", "(TABLE t)"):
+        assert export(db, source, "simd_csv, ESCAPE_FORMULAS, ENCODING 'LATIN1'") == (
+            b"'=" + b"\xe9" * 9000 + b",'-1,'@\xe9\n") * 3
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("encoding", ["EUC_KR", "SQL_ASCII"])
+def test_wide_signs_in_other_database_encodings(database, encoding):
+    db = database(f"ENCODING '{encoding}' LOCALE 'C'")
+    assert export(db, "(SELECT '＝1', '＃1')", "simd_csv, ESCAPE_FORMULAS").decode() == "'＝1,＃1\n"
 
 
 @pytest.mark.parametrize("start, encoding", [

@@ -55,6 +55,7 @@ sc_scan_find_tables(Relation rel)
 	return leaves;
 }
 
+/* Is this a heap scan that keeps a list of the visible tuples of its page? */
 static bool
 scans_by_page(TableScanDesc scan)
 {
@@ -77,9 +78,11 @@ put_rest_of_page(ScWriter *writer, HeapScanDesc scan)
 	 */
 	uint32 start = ((volatile PageHeaderData *) page)->pd_upper;
 
+	Assert(count >= 1 && count <= MaxHeapTuplesPerPage);
 	for (size_t i = 0; i < count; i++)
 		offsets[i] = ItemIdGetOffset(PageGetItemId(page, visible[i])) - start;
 
+	/* The scan has counted only the one tuple that it returned. */
 	scan->rs_cindex = scan->rs_ntuples - 1;
 	if (pgstat_should_count_relation(scan->rs_base.rs_rd))
 		sc_count_tuples_returned(scan->rs_base.rs_rd, (int64) count - 1);
@@ -95,15 +98,17 @@ scan_table(ScWriter *writer, Relation table)
 	TupleTableSlot *slot = table_slot_create(table, NULL);
 	bool by_page = scans_by_page(scan);
 
+	sc_toast_reader_begin(&writer->toast, table);
 	while (table_scan_getnextslot(scan, ForwardScanDirection, slot))
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (by_page && writer->begun)
+		if (by_page && writer->has_first_line)
 			put_rest_of_page(writer, (HeapScanDesc) scan);
 		else
 			sc_writer_put_slot(writer, slot);
 	}
 
+	sc_toast_reader_end(&writer->toast);
 	ExecDropSingleTupleTableSlot(slot);
 	table_endscan(scan);
 }
@@ -117,11 +122,11 @@ scan_partition(ScWriter *writer, Relation parent, Oid relid)
 									  RelationGetDescr(parent));
 	List *attnums = NIL;
 
-	for (int i = 0; i < list_length(writer->attnums); i++)
-		attnums =
-			lappend_int(attnums,
-						map->attnums[list_nth_int(writer->attnums, i) - 1]);
-	sc_writer_plan_rows(writer, RelationGetDescr(partition), attnums);
+	for (int i = 0; i < list_length(writer->spec->attnums); i++)
+		attnums = lappend_int(
+			attnums, map->attnums[list_nth_int(writer->spec->attnums, i) - 1]);
+	sc_writer_plan_columns(writer, RelationGetDescr(partition), attnums,
+						   writer->spec->force_quote);
 	list_free(attnums);
 	free_attrmap(map);
 

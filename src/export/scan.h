@@ -10,7 +10,7 @@
 
 #include "utils/relcache.h"
 
-#include "export/write.h"
+#include "export/writer.h"
 
 /*
  * The OIDs of the tables that hold the relation's rows: itself, or its leaf
@@ -18,7 +18,7 @@
  */
 extern List *sc_scan_find_tables(Relation rel);
 
-/* Give their rows to a writer that was started with rel's descriptor. */
+/* Give their rows to a writer that was opened with rel's descriptor. */
 extern void sc_scan_tables(ScWriter *writer, Relation rel, List *tables);
 
 #endif /* SC_SCAN_H */

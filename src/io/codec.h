@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * codec.h
- *	  Compression, through liblz4, libzstd and zlib.
+ *	  The compression formats that are read and written.
  *
  *-------------------------------------------------------------------------
  */
@@ -36,24 +36,5 @@ extern const ScCodec *sc_codec(ScCompression compression);
 
 /* What a file name's ending asks for, or SC_COMPRESSION_NONE. */
 extern ScCompression sc_compression_for_name(const char *filename);
-
-/*
- * Output is a series of frames (gzip: members) that each stand alone and
- * carry a checksum, so that any thread can make any of them.  A compressor
- * belongs to one thread at a time.
- */
-typedef struct ScCompressor ScCompressor;
-
-/* NULL if memory is short. */
-extern ScCompressor *sc_compressor_create(ScCompression compression,
-										  int level);
-extern void sc_compressor_free(ScCompressor *compressor);
-
-/* The most that a frame of len bytes can take. */
-extern size_t sc_compress_bound(ScCompression compression, size_t len);
-
-/* Write one frame and return its size, or 0 if memory is short. */
-extern size_t sc_compress_frame(ScCompressor *compressor, const char *data,
-								size_t len, char *dest, size_t room);
 
 #endif /* SC_CODEC_H */

@@ -21,6 +21,7 @@
 #include "storage/fd.h"
 #include "storage/latch.h"
 #include "utils/memutils.h"
+#include "utils/timestamp.h"
 #include "utils/wait_event.h"
 
 #include "io/sink.h"
@@ -33,14 +34,20 @@
 /* The most to write between two checks for interrupts. */
 #define LONGEST_WRITE ((size_t) 8 * 1024 * 1024)
 
+/* How long the rows before an error may wait for a pipe to take them. */
+#define FAILING_WRITE_MS 300
+
+/* A failed file is at least as long as a magic number. */
+#define FAILURE_MARK_SIZE 4
+
 void
-sc_sink_init(ScSink *sink, const char *name, bool is_program)
+sc_sink_init(ScSink *sink, ScSinkKind kind, const char *name, bool compressed)
 {
-	*sink = (ScSink){.name = name, .pipe = -1};
-	if (name == NULL)
-		sink->kind = SC_SINK_CLIENT;
-	else
-		sink->kind = is_program ? SC_SINK_PROGRAM : SC_SINK_FILE;
+	*sink = (ScSink){.kind = kind,
+					 .name = name,
+					 .compressed = compressed,
+					 .program = {.fd = -1},
+					 .pipe = -1};
 }
 
 static void
@@ -90,33 +97,36 @@ open_file(ScSink *sink)
 		sink->pipe = fileno(sink->file);
 }
 
-void
-sc_sink_open(ScSink *sink)
+/* Compressed data is announced as binary, so that clients leave it alone. */
+static void
+announce_data(const ScSink *sink, int nfields)
 {
-	if (sink->kind == SC_SINK_FILE)
+	StringInfoData message;
+
+	pq_beginmessage(&message, COPY_OUT_RESPONSE);
+	pq_sendbyte(&message, sink->compressed);
+	pq_sendint16(&message, (uint16) nfields);
+	for (int i = 0; i < nfields; i++)
+		pq_sendint16(&message, sink->compressed);
+	pq_endmessage(&message);
+}
+
+void
+sc_sink_open(ScSink *sink, int nfields)
+{
+	if (sink->kind == SC_SINK_CLIENT)
+		announce_data(sink, nfields);
+	else if (sink->kind == SC_SINK_FILE)
 		open_file(sink);
-	else if (sink->kind == SC_SINK_PROGRAM)
-		sc_sink_start_program(sink);
+	else
+	{
+		sc_program_start(&sink->program, sink->name, false);
+		sink->pipe = sink->program.fd;
+	}
 
 	if (sink->pipe >= 0 && !pg_set_noblock(sink->pipe))
 		ereport(ERROR, errcode_for_file_access(),
 				errmsg("could not set pipe to nonblocking mode: %m"));
-}
-
-void
-sc_sink_begin(const ScSink *sink, int nfields, bool binary)
-{
-	StringInfoData message;
-
-	if (sink->kind != SC_SINK_CLIENT)
-		return;
-
-	pq_beginmessage(&message, COPY_OUT_RESPONSE);
-	pq_sendbyte(&message, binary);
-	pq_sendint16(&message, (uint16) nfields);
-	for (int i = 0; i < nfields; i++)
-		pq_sendint16(&message, binary);
-	pq_endmessage(&message);
 }
 
 void
@@ -136,13 +146,40 @@ raise_write_failure(ScSink *sink)
 
 	/* So is the program's own failure, if that is why it stopped reading. */
 	if (sink->kind == SC_SINK_PROGRAM && cause == EPIPE)
-		sc_sink_end_program(sink);
+		sc_sink_close(sink);
 
 	errno = cause;
 	ereport(ERROR, errcode_for_file_access(),
 			sink->kind == SC_SINK_PROGRAM
 				? errmsg("could not write to COPY program: %m")
 				: errmsg("could not write to COPY file: %m"));
+}
+
+/*
+ * Wait until the pipe may have room.  Returns false if we are failing and
+ * should wait no more; an interrupt cannot be served then, only heeded.
+ */
+static bool
+wait_for_pipe(const ScSink *sink)
+{
+	int events = WL_LATCH_SET | WL_SOCKET_WRITEABLE | WL_EXIT_ON_PM_DEATH;
+	long timeout = -1;
+
+	if (sink->failing)
+	{
+		events |= WL_TIMEOUT;
+		timeout = TimestampDifferenceMilliseconds(GetCurrentTimestamp(),
+												  sink->give_up_at);
+		if (timeout == 0 || QueryCancelPending || ProcDiePending)
+			return false;
+	}
+	else
+		CHECK_FOR_INTERRUPTS();
+
+	(void) WaitLatchOrSocket(MyLatch, events, sink->pipe, timeout,
+							 WAIT_EVENT_COPY_FILE_WRITE);
+	ResetLatch(MyLatch);
+	return true;
 }
 
 /* Write some of the bytes, perhaps none.  Returns how many, or -1. */
@@ -157,28 +194,21 @@ write_some(const ScSink *sink, const char *data, size_t len)
 	written = write(sink->pipe, data, len);
 	if (written >= 0 || (errno != EAGAIN && errno != EINTR))
 		return written;
-
-	WaitLatchOrSocket(MyLatch,
-					  WL_LATCH_SET | WL_SOCKET_WRITEABLE | WL_EXIT_ON_PM_DEATH,
-					  sink->pipe, -1, WAIT_EVENT_COPY_FILE_WRITE);
-	ResetLatch(MyLatch);
-	return 0;
+	return wait_for_pipe(sink) ? 0 : -1;
 }
 
+/*
+ * No interrupt is served before the first attempt.  One that is pending must
+ * not keep the header from a compressed file, which would then be empty.
+ */
 static void
 write_all(ScSink *sink, const char *data, size_t len)
 {
 	sink->torn = true;
 	while (len > 0)
 	{
-		ssize_t written;
+		ssize_t written = write_some(sink, data, Min(len, LONGEST_WRITE));
 
-		if (!sink->failing)
-			CHECK_FOR_INTERRUPTS();
-		else if (sc_sink_interrupted())
-			return;
-
-		written = write_some(sink, data, Min(len, LONGEST_WRITE));
 		if (written < 0)
 		{
 			if (!sink->failing)
@@ -188,6 +218,8 @@ write_all(ScSink *sink, const char *data, size_t len)
 		data += written;
 		len -= (size_t) written;
 		sink->bytes += (size_t) written;
+		if (len > 0 && !sink->failing)
+			CHECK_FOR_INTERRUPTS();
 	}
 	sink->torn = false;
 }
@@ -237,12 +269,59 @@ sc_sink_write_rows(ScSink *sink, const char *rows, size_t len)
 }
 
 void
+sc_sink_flush(ScSink *sink)
+{
+	if (sink->kind == SC_SINK_CLIENT)
+		(void) pq_flush();
+	else if (sink->pipe < 0 && fflush(sink->file) != 0)
+		raise_write_failure(sink);
+}
+
+void
 sc_sink_close(ScSink *sink)
 {
+	FILE *file = sink->file;
+
 	sink->torn = true;
+	sink->file = NULL;
+	sink->pipe = -1;
 	if (sink->kind == SC_SINK_PROGRAM)
-		sc_sink_end_program(sink);
-	else if (sink->kind == SC_SINK_FILE && FreeFile(sink->file) != 0)
+		sc_program_finish(&sink->program, false);
+	else if (sink->kind == SC_SINK_FILE && FreeFile(file) != 0)
 		ereport(ERROR, errcode_for_file_access(),
 				errmsg("could not close file \"%s\": %m", sink->name));
+}
+
+/*
+ * If the disk had no room even for the header, the file is empty, and some
+ * readers take that for no rows.  A few zero bytes are no compressed file and
+ * no text either, and as a hole they need no room.
+ */
+static void
+mark_empty_file(FILE *file)
+{
+	struct stat status;
+
+	if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) &&
+		status.st_size == 0 && ftruncate(fileno(file), FAILURE_MARK_SIZE) != 0)
+		return; /* an error is on its way already */
+}
+
+void
+sc_sink_note_failure(ScSink *sink)
+{
+	sink->failing = true;
+	sink->give_up_at = TimestampTzPlusMilliseconds(GetCurrentTimestamp(),
+												   FAILING_WRITE_MS);
+	if (sink->file != NULL && sink->compressed)
+		mark_empty_file(sink->file);
+}
+
+void
+sc_sink_abandon(ScSink *sink)
+{
+	sink->torn = true;
+	sink->file = NULL;
+	sink->pipe = -1;
+	sc_program_stop(&sink->program);
 }

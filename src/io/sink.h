@@ -8,7 +8,9 @@
 #ifndef SC_SINK_H
 #define SC_SINK_H
 
-#include <sys/types.h>
+#include "datatype/timestamp.h"
+
+#include "io/program.h"
 
 typedef enum ScSinkKind
 {
@@ -21,24 +23,33 @@ typedef struct ScSink
 {
 	ScSinkKind kind;
 	const char *name; /* of the file, or the command */
-	uint64 bytes;	  /* written so far */
+	bool compressed;
+	uint64 bytes; /* written so far */
 
 	FILE *file;
-	int pipe;	  /* to the program, or the file's if it is one; or -1 */
-	pid_t child;  /* the program's shell until it is reaped, or 0 */
-	bool torn;	  /* was a write cut short, so that none may follow? */
-	bool failing; /* is an error on its way, so that none may be raised? */
+	ScProgram program;
+	int pipe;  /* the program's, or the file if it is a pipe; or -1 */
+	bool torn; /* was a write cut short, so that none may follow? */
+
+	/* Set by sc_sink_note_failure() */
+	bool failing;
+	TimestampTz give_up_at;
 } ScSink;
 
-/* Set the kind and the name.  After this, sc_sink_abandon() may be called. */
-extern void sc_sink_init(ScSink *sink, const char *name, bool is_program);
+static inline ScSinkKind
+sc_sink_kind(const char *name, bool is_program)
+{
+	if (name == NULL)
+		return SC_SINK_CLIENT;
+	return is_program ? SC_SINK_PROGRAM : SC_SINK_FILE;
+}
 
-/* Create the file or start the program. */
-extern void sc_sink_open(ScSink *sink);
+/* This raises no error.  After it, sc_sink_abandon() may be called. */
+extern void sc_sink_init(ScSink *sink, ScSinkKind kind, const char *name,
+						 bool compressed);
 
-/* Tell the client, if that is the sink, that data begins or has ended. */
-extern void sc_sink_begin(const ScSink *sink, int nfields, bool binary);
-extern void sc_sink_end(const ScSink *sink);
+/* Create the file, start the program, or tell the client that data begins. */
+extern void sc_sink_open(ScSink *sink, int nfields);
 
 /* For the client, the bytes are one CopyData message. */
 extern void sc_sink_write(ScSink *sink, const char *data, size_t len);
@@ -46,18 +57,25 @@ extern void sc_sink_write(ScSink *sink, const char *data, size_t len);
 /* Send the client one message per row; each follows its length, a uint32. */
 extern void sc_sink_write_rows(ScSink *sink, const char *rows, size_t len);
 
+/* Push what has been written out of this process. */
+extern void sc_sink_flush(ScSink *sink);
+
+/* Tell the client, if that is the sink, that the data has ended. */
+extern void sc_sink_end(const ScSink *sink);
+
+/* Close the file, or wait for the program and report its failure. */
 extern void sc_sink_close(ScSink *sink);
 
 /*
- * Let go of the program after an error; a file is closed with the transaction.
- * If "patient", it may take its time over what it has until an interrupt
- * comes.
+ * An error is on its way.  From here on, writing raises no other, and waits
+ * only for a moment if a pipe is full.
  */
-extern void sc_sink_abandon(ScSink *sink, bool patient);
+extern void sc_sink_note_failure(ScSink *sink);
 
-/* sink_program.c, for sink.c */
-extern void sc_sink_start_program(ScSink *sink);
-extern void sc_sink_end_program(ScSink *sink);
-extern bool sc_sink_interrupted(void);
+/*
+ * Stop the program after an error, or at the exit of the process.  A file is
+ * closed with the transaction.  This raises no error, and may be repeated.
+ */
+extern void sc_sink_abandon(ScSink *sink);
 
 #endif /* SC_SINK_H */

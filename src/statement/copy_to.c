@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * copy_to.c
- *	  COPY TO, from the validation of its options on.
+ *	  From a COPY TO statement to the specification of an export.
  *
  * The steps are in core's order, which decides what error is reported.
  *
@@ -9,49 +9,25 @@
  */
 #include "postgres.h"
 
-#include "access/htup_details.h"
-#include "commands/progress.h"
 #include "mb/pg_wchar.h"
-#include "storage/bufmgr.h"
-#include "utils/backend_progress.h"
 #include "utils/rel.h"
+#include "utils/rls.h"
 
-#include "statement/copy.h"
+#include "export/export.h"
 #include "export/query.h"
 #include "export/scan.h"
-
-/* Text in a batch: it should stay in the cache until it is written. */
-#define TABLE_BATCH_SIZE ((size_t) 128 * 1024)
-
-/* A query may be slow, so its rows wait in little more than core's buffer. */
-#define QUERY_BATCH_SIZE ((size_t) 8 * 1024)
-
-/* Longer frames compress a little better, but keep interrupts waiting. */
-#define FRAME_SIZE ((size_t) 512 * 1024)
-
-/* What a helper may print: pages can make far more text than was expected. */
-#define BATCH_ROOM (4 * FRAME_SIZE)
-#define DEBUG_BATCH_ROOM ((size_t) 64 * 1024)
-
-/*
- * Threads and their buffers cost a millisecond or two, which the rest of the
- * output has to repay.  It is likely to after this many batches.  A small
- * table has much output only if its values are compressed.
- */
-#define HIRE_AFTER_FRAMES 2
-#define HIRE_AFTER_BATCHES 8
-#define HIRE_AFTER_BATCHES_OF_SMALL_TABLE 256
-#define SMALL_TABLE_BLOCKS (4 * 1024 * 1024 / BLCKSZ)
+#include "statement/copy.h"
 
 static bool *
-resolve_force_quote(const ScCopy *copy, TupleDesc desc, List *attnums)
+resolve_force_quote(const ScOptions *options, Relation rel, TupleDesc desc,
+					List *attnums)
 {
-	const CopyFormatOptions *core = &copy->options->core;
+	const CopyFormatOptions *core = &options->core;
 	bool *forced = palloc(list_length(attnums) * sizeof(bool));
 	List *named = NIL;
 
 	if (core->force_quote != NIL)
-		named = CopyGetAttnums(desc, copy->rel, core->force_quote);
+		named = CopyGetAttnums(desc, rel, core->force_quote);
 	for (int i = 0; i < list_length(named); i++)
 	{
 		int attnum = list_nth_int(named, i);
@@ -85,13 +61,13 @@ resolve_encoding(const ScOptions *options)
 }
 
 static ScCompression
-resolve_compression(const ScOptions *options, const ScSink *sink)
+resolve_compression(const ScOptions *options, const CopyStmt *stmt)
 {
 	if (options->compression != SC_COMPRESSION_AUTO)
 		return options->compression;
-	if (sink->kind != SC_SINK_FILE || options->strict)
+	if (stmt->filename == NULL || stmt->is_program || options->strict)
 		return SC_COMPRESSION_NONE;
-	return sc_compression_for_name(sink->name);
+	return sc_compression_for_name(stmt->filename);
 }
 
 static int
@@ -117,130 +93,95 @@ resolve_level(const ScOptions *options, const ScCodec *codec)
 	return level;
 }
 
-static int
-batches_before_threads(Relation rel, const ScWriteConfig *config)
+/* "rel" is the table that has this descriptor, or NULL for a query's. */
+static ScExportSpec
+make_spec(ScCopy *copy, Relation rel, TupleDesc desc)
 {
-	if (config->compression != SC_COMPRESSION_NONE)
-		return HIRE_AFTER_FRAMES;
-	if (config->threads > 1 && sc_debug_chunk_size == 0 && rel != NULL &&
-		RELKIND_HAS_STORAGE(rel->rd_rel->relkind) &&
-		RelationGetNumberOfBlocks(rel) < SMALL_TABLE_BLOCKS)
-		return HIRE_AFTER_BATCHES_OF_SMALL_TABLE;
-	return HIRE_AFTER_BATCHES;
-}
-
-static ScWriteConfig
-resolve_config(const ScCopy *copy, const ScSink *sink)
-{
-	ScWriteConfig config;
-
-	config.compression = resolve_compression(copy->options, sink);
-	config.level = resolve_level(copy->options, sc_codec(config.compression));
-	config.threads = copy->options->threads;
-	config.max_columns = MaxHeapAttributeNumber;
-	config.batch_room = BATCH_ROOM;
-	config.hire_after = batches_before_threads(copy->rel, &config);
-
-	if (config.compression != SC_COMPRESSION_NONE)
-		config.batch_size = FRAME_SIZE;
-	else if (copy->rel != NULL)
-		config.batch_size = TABLE_BATCH_SIZE;
-	else if (sink->kind != SC_SINK_CLIENT)
-		config.batch_size = QUERY_BATCH_SIZE;
-	else
-		config.batch_size = 1; /* rows keep their place among the notices */
-
-	if (sc_debug_chunk_size > 0 && config.batch_size > 1)
-	{
-		config.batch_size = (size_t) sc_debug_chunk_size;
-		config.batch_room = Max(4 * config.batch_size, DEBUG_BATCH_ROOM);
-	}
-	return config;
-}
-
-static void
-start_progress(const ScCopy *copy, const ScSink *sink)
-{
-	static const int64 types[] = {
-		[SC_SINK_CLIENT] = PROGRESS_COPY_TYPE_PIPE,
-		[SC_SINK_FILE] = PROGRESS_COPY_TYPE_FILE,
-		[SC_SINK_PROGRAM] = PROGRESS_COPY_TYPE_PROGRAM,
+	const CopyStmt *stmt = copy->stmt;
+	const ScOptions *options = copy->options;
+	ScExportSpec spec = {
+		.sink = sc_sink_kind(stmt->filename, stmt->is_program),
+		.target = stmt->filename,
+		.header = options->header_lines > 0,
+		.bom = options->bom,
+		.protect_start = !options->strict,
+		.routine = copy->format->to,
+		.syntax = &sc_delimited_printing,
+		.print = {.kernel = copy->report.kernel,
+				  .crlf = options->crlf,
+				  .dialect = options->dialect,
+				  .null = options->core.null_print,
+				  .escape_formulas = options->escape_formulas},
+		.spelling = options->spelling,
+		.threads = options->threads,
+		.report = &copy->report,
 	};
-	const int columns[] = {PROGRESS_COPY_COMMAND, PROGRESS_COPY_TYPE};
-	const int64 values[] = {PROGRESS_COPY_COMMAND_TO, types[sink->kind]};
 
-	pgstat_progress_start_command(PROGRESS_COMMAND_COPY,
-								  copy->rel != NULL
-									  ? RelationGetRelid(copy->rel)
-									  : InvalidOid);
-	pgstat_progress_update_multi_param(lengthof(columns), columns, values);
+	spec.attnums = CopyGetAttnums(desc, rel, stmt->attlist);
+	spec.force_quote = resolve_force_quote(options, rel, desc, spec.attnums);
+	spec.print.encoding = resolve_encoding(options);
+	spec.compression = resolve_compression(options, stmt);
+	spec.compression_level = resolve_level(options,
+										   sc_codec(spec.compression));
+	return spec;
 }
 
 static void
-begin_output(const ScCopy *copy, ScWriter *writer, TupleDesc desc)
-{
-	writer->attnums = CopyGetAttnums(desc, copy->rel, copy->stmt->attlist);
-	writer->force_quote = resolve_force_quote(copy, desc, writer->attnums);
-	writer->encoding = resolve_encoding(copy->options);
-	writer->config = resolve_config(copy, &writer->sink);
-
-	sc_sink_open(&writer->sink);
-	start_progress(copy, &writer->sink);
-	sc_writer_start(writer, desc);
-}
-
-static void
-end_output(ScWriter *writer)
-{
-	writer->routine->CopyToEnd(writer);
-	sc_sink_end(&writer->sink);
-}
-
-static void
-export_table(const ScCopy *copy, ScWriter *writer)
+export_table(ScCopy *copy)
 {
 	List *tables = sc_scan_find_tables(copy->rel);
+	ScExportSpec spec;
 
 	sc_options_resolve(copy->options, copy->pstate);
-	begin_output(copy, writer, RelationGetDescr(copy->rel));
-	sc_scan_tables(writer, copy->rel, tables);
-	end_output(writer);
+	spec = make_spec(copy, copy->rel, RelationGetDescr(copy->rel));
+	sc_export_table(&spec, copy->rel, tables);
 }
 
 static void
-export_query(const ScCopy *copy, ScWriter *writer)
+export_query(ScCopy *copy, RawStmt *raw, Oid relid)
 {
 	QueryDesc *query;
+	ScExportSpec spec;
 
-	sc_query_check_kind(copy);
 	sc_options_resolve(copy->options, copy->pstate);
-	query = sc_query_begin(copy, writer);
-	begin_output(copy, writer, query->tupDesc);
-	sc_query_run(query);
-	end_output(writer);
-	sc_query_end(query);
+	query = sc_query_begin(copy->pstate, raw, relid);
+	spec = make_spec(copy, NULL, query->tupDesc);
+	sc_export_query(&spec, query);
+}
+
+/* Where core refuses MERGE, it does so before it looks at the options. */
+static void
+check_kind_of_query(const ScCopy *copy)
+{
+	uint64 rows;
+
+	if (!SC_CORE_EXPORTS_MERGE && IsA(copy->query->stmt, MergeStmt))
+	{
+		DoCopy(copy->pstate, copy->stmt, copy->query->stmt_location,
+			   copy->query->stmt_len, &rows);
+		elog(ERROR, "COPY unexpectedly accepted MERGE");
+	}
 }
 
 void
 sc_copy_to(ScCopy *copy)
 {
-	ScWriter *writer = sc_writer_create(copy);
+	Oid relid = copy->rel != NULL ? RelationGetRelid(copy->rel) : InvalidOid;
 
-	PG_TRY();
+	if (copy->rel == NULL)
 	{
-		if (copy->rel != NULL)
-			export_table(copy, writer);
-		else
-			export_query(copy, writer);
-		sc_sink_close(&writer->sink);
-		pgstat_progress_end_command();
+		check_kind_of_query(copy);
+		export_query(copy, copy->query, InvalidOid);
 	}
-	PG_CATCH();
+	else if (check_enable_rls(relid, InvalidOid, false) == RLS_ENABLED)
 	{
-		sc_writer_abort(writer);
-		sc_writer_free(writer);
-		PG_RE_THROW();
+		/*
+		 * As in core, the executor checks the query's privileges in addition
+		 * to the check that admitted the statement.
+		 */
+		export_query(copy, sc_query_for_table(copy->rel, copy->stmt->attlist),
+					 relid);
 	}
-	PG_END_TRY();
-	sc_writer_free(writer);
+	else
+		export_table(copy);
 }

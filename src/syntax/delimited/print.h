@@ -1,90 +1,26 @@
 /*-------------------------------------------------------------------------
  *
  * print.h
- *	  From stored rows to lines of text.
+ *	  What the files that print text and CSV share.
  *
- * All of this is pure.  What takes the server (memory, TOAST, a type's output
- * function, another encoding, an error) is asked of an ScPrintHost.  A printer
- * on a helper thread has no host, and stops before the first row that needs
- * one.
+ * print_setup.c is the only one of them that calls the server.
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_PRINT_H
-#define SC_PRINT_H
+#ifndef SC_DELIMITED_PRINT_H
+#define SC_DELIMITED_PRINT_H
 
-#include "kernel/kernel.h"
-#include "value/value.h"
+#include "syntax/print.h"
 
-/* A buffer of "room" bytes and SC_PADDING more, of which len are in use. */
-typedef struct ScPrintBuffer
-{
-	char *data;
-	size_t len;
-	size_t room;
-} ScPrintBuffer;
-
-/* The longest payload of a varlena with a 1-byte header. */
-#define SC_SHORT_PAYLOAD 126
-
+/* The values of ScPrintColumn.method */
 typedef enum ScPrintMethod
 {
 	SC_PRINT_SKIP,	   /* the column is not in the output */
 	SC_PRINT_VERBATIM, /* the payload is the text, and few rules apply */
 	SC_PRINT_IN_PLACE, /* type.print writes nothing that needs protection */
-	SC_PRINT_GENERAL
+	SC_PRINT_GENERAL,
+	SC_PRINT_NO_FORMULAS /* as general, under escape_formulas */
 } ScPrintMethod;
-
-/* One attribute of the rows, as they are stored. */
-typedef struct ScPrintColumn
-{
-	ScPrintMethod method;
-	int len;			  /* as attlen */
-	uintptr_t align_mask; /* the alignment, less one */
-	ScValueType type;
-	int position; /* among the fields of the output */
-	bool by_value;
-	bool force_quote;
-	bool defuse_formulas;
-	const char *missing; /* for tuples older than the column, or NULL */
-} ScPrintColumn;
-
-typedef enum ScConversion
-{
-	SC_CONVERT_NOTHING,
-	SC_CONVERT_NON_ASCII,
-	SC_CONVERT_EVERYTHING
-} ScConversion;
-
-/* How values and rows are written.  The strings are padded. */
-typedef struct ScPrintStyle
-{
-	const ScKernel *kernel;
-	ScDialect dialect;
-	ScConversion conversion;
-	const char *null; /* in the file's encoding */
-	size_t null_len;
-	const char *like_null; /* a value that must be told from NULL */
-	size_t like_null_len;  /* SIZE_MAX if there is none */
-	bool crlf;
-	bool lone_field; /* is there one field, which could be an end marker? */
-	bool framed;	 /* does each row follow its length, as a uint32_t? */
-} ScPrintStyle;
-
-/* What is constant over the rows of one table or query. */
-typedef struct ScPrintPlan
-{
-	ScPrintStyle style;
-	ScPrintColumn *columns; /* up to the last one in the output */
-	int ncolumns;
-	int *order; /* for each field, an index into columns */
-	int nfields;
-
-	/* Set by sc_print_prepare() */
-	bool in_order;	 /* are the fields in the order of the columns? */
-	bool needs_host; /* is there a column that no helper can print? */
-	size_t row_room; /* enough for a row of fixed-size and short values */
-} ScPrintPlan;
 
 /* Why a value cannot be written without a quote character. */
 typedef enum ScUnquotable
@@ -96,76 +32,69 @@ typedef enum ScUnquotable
 	SC_UNQUOTABLE_SIGNATURE
 } ScUnquotable;
 
-typedef struct ScPrintHost ScPrintHost;
+/* The full-width forms of = + - and @, and the most bytes that one takes */
+#define SC_WIDE_SIGNS 4
+#define SC_WIDE_SIGN_LEN 4
 
-/*
- * "stored" points to a value as it would lie in a tuple.  Any may not return.
- */
-struct ScPrintHost
+/* How values and rows are written.  This is the plan's state. */
+typedef struct ScDelimitedStyle
 {
-	/* Set the buffer's room, keeping the bytes that fit. */
-	void (*resize)(ScPrintHost *host, ScPrintBuffer *buffer, size_t room);
+	const ScKernel *kernel;
+	ScDialect dialect; /* in the file's encoding */
+	const char *null;  /* likewise, and padded */
+	size_t null_len;
 
-	/* A varlena fetched and decompressed, padded, good until the next call. */
-	const char *(*fetch)(ScPrintHost *host, const char *stored);
+	/*
+	 * In CSV, a value that equals the NULL string is quoted to tell them
+	 * apart.  This is that string in the database's encoding.  In text format
+	 * its length is SIZE_MAX, which no value's is.
+	 */
+	const char *like_null;
+	size_t like_null_len;
 
-	/* Fill "into" with what the type's output function says. */
-	void (*spell)(ScPrintHost *host, const ScPrintColumn *column,
-				  const char *stored, ScPrintBuffer *into);
+	/* Is this CSV with one field, so that \. could pass for the end marker? */
+	bool lone_field;
 
-	/* Fill "into", where the text may lie, with it in the file's encoding. */
-	void (*convert)(ScPrintHost *host, const char *text, size_t len,
-					ScPrintBuffer *into);
+	/* Under escape_formulas; empty if the database's encoding lacks one. */
+	char wide_signs[SC_WIDE_SIGNS][SC_WIDE_SIGN_LEN + 1];
 
-	/* Raise the error. */
-	void (*refuse)(ScPrintHost *host, const ScPrintColumn *column,
-				   ScUnquotable why);
-};
+	/* Raise the error.  This may be called only if there is a server. */
+	void (*refuse)(const ScPrintColumn *column, ScUnquotable why);
+} ScDelimitedStyle;
 
-/* The state of one thread. */
-typedef struct ScPrinter
+static inline const ScDelimitedStyle *
+sc_delimited_style(const ScPrintPlan *plan)
 {
-	const ScPrintPlan *plan;
-	ScPrintHost *host;		/* NULL on a helper */
-	ScPrintBuffer *out;		/* its len covers whole rows only */
-	ScPrintBuffer unpacked; /* scratch space for a payload */
-	ScPrintBuffer spelled;	/* scratch space for a text */
-	const char **values;	/* scratch space for plan->ncolumns pointers */
-} ScPrinter;
-
-/*
- * What precedes a framed row.  No message can hold one that is cut off here.
- */
-static inline uint32_t
-sc_print_frame(size_t row_len)
-{
-	return (uint32_t) sc_min(row_len, UINT32_MAX);
+	return plan->state;
 }
 
-/* Can pure code print at least some values of the type? */
-static inline bool
-sc_has_printer(const ScValueType *type)
-{
-	return type->print != NULL || type->print_growing != NULL ||
-		   type->verbatim >= 0;
-}
-
-/* Choose the methods of the columns in plan->order, and complete the plan. */
-extern void sc_print_prepare(ScPrintPlan *plan);
+/* ---- print_rows.c ---- */
 
 /*
- * Print the heap tuples at these offsets from "base", which is padded and on
- * an 8-byte boundary.  Stops early once the output has "enough" bytes, or for
- * want of a host.  Returns how many were printed.
+ * Complete the plan, and choose a method for each field that has none yet.
+ * This and the next two are callbacks of ScPrintSyntax.
  */
-extern size_t sc_print_tuples(ScPrinter *printer, const char *base,
-							  const uint32_t *offsets, size_t count,
-							  size_t enough);
+extern void sc_delimited_prepare(ScPrintPlan *plan);
+extern bool sc_delimited_print_row(ScPrinter *printer,
+								   const char *const *values, bool padded);
+extern size_t sc_delimited_print_tuples(ScPrinter *printer, const char *base,
+										const uint32_t *offsets, size_t count,
+										size_t enough);
+
+/* ---- print_field.c ---- */
 
 /*
- * Print a row from one pointer per column, NULL for a null.  The values need
- * no padding.  Returns false for want of a host.
+ * Print one field under every rule, from a stored value or from its padded
+ * text.  These take the end of the unfinished row in printer->out, and return
+ * its new end with plan->row_room bytes free after it.  The buffer may have
+ * moved.  They return NULL if they need the server and there is none.
  */
-extern bool sc_print_row(ScPrinter *printer, const char *const *values);
+extern char *sc_delimited_print_value(ScPrinter *printer,
+									  const ScPrintColumn *column,
+									  const char *stored, bool padded,
+									  char *dest);
+extern char *sc_delimited_print_text(ScPrinter *printer,
+									 const ScPrintColumn *column,
+									 const char *data, size_t len, char *dest);
 
-#endif /* SC_PRINT_H */
+#endif /* SC_DELIMITED_PRINT_H */

@@ -1,11 +1,11 @@
 /*-------------------------------------------------------------------------
  *
- * write_queue_test.c
+ * export_queue_test.c
  *	  The pipeline of COPY TO, with tiny batches and more threads than cores.
  *
  * Made-up pages of (id int4, note text) go in.  What comes out must be the
  * lines that printf() makes of the same rows: all of them, or after an error
- * exactly those before it.
+ * exactly those before it.  Some notes are stored out of line.
  *
  *-------------------------------------------------------------------------
  */
@@ -14,11 +14,13 @@
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <zlib.h>
 #include <zstd.h>
 
-#include "syntax/delimited/print_stored.h"
-#include "export/write_queue.h"
+#include "export/queue.h"
 #include "kernel/instances.h"
+#include "syntax/delimited/print.h"
+#include "syntax/print_stored.h"
 
 #define ROWS 6000
 #define ROWS_PER_PAGE 7
@@ -27,6 +29,7 @@
 #define TUPLE_ROOM (TUPLE_HEADER + 8 + LONGEST_NOTE + 4)
 #define OUTPUT_ROOM ((size_t) ROWS * (LONGEST_NOTE + 100))
 #define MAX_BLOCKS 256
+#define EXTERNAL_EVERY 13
 #define NEVER (ROWS + 1)
 
 typedef struct Case
@@ -67,11 +70,11 @@ static void
 require_backend(void)
 {
 	require(pthread_equal(pthread_self(), backend),
-			"a helper called the host");
+			"a helper called the server");
 }
 
 static void
-resize(ScPrintHost *host, ScPrintBuffer *buffer, size_t room)
+resize(ScPrintServer *server, ScPrintBuffer *buffer, size_t room)
 {
 	int slot = 0;
 
@@ -83,8 +86,8 @@ resize(ScPrintHost *host, ScPrintBuffer *buffer, size_t room)
 }
 
 static void
-spell(ScPrintHost *host, const ScPrintColumn *column, const char *stored,
-	  ScPrintBuffer *into)
+output_id(ScPrintServer *server, const ScPrintColumn *column,
+		  const char *stored, ScPrintBuffer *into)
 {
 	int id = (int) sc_stored_word(stored);
 
@@ -95,7 +98,7 @@ spell(ScPrintHost *host, const ScPrintColumn *column, const char *stored,
 }
 
 static void
-emit(ScWriteHost *host, const char *data, size_t len)
+write_bytes(ScQueueServer *server, const char *data, size_t len)
 {
 	require_backend();
 	require(output_len + len <= OUTPUT_ROOM, "too much output");
@@ -104,9 +107,40 @@ emit(ScWriteHost *host, const char *data, size_t len)
 }
 
 static void
-breathe(ScWriteHost *host)
+check_for_interrupts(ScQueueServer *server)
 {
 	require_backend();
+}
+
+static uint32_t
+make_note(int id, char *note)
+{
+	uint32_t len = 1 + (uint32_t) id * 37 % (id % 5 == 0 ? LONGEST_NOTE : 20);
+
+	memset(note, 'a' + id % 26, len);
+	if (id % 3 == 0)
+		note[len / 2] = ',';
+	return len;
+}
+
+/* Our TOAST pointers have the row's id where the server's have a size. */
+static void
+fetch_into(ScQueueServer *server, const char *pointer, char *dest)
+{
+	int id = (int) sc_stored_word(pointer + SC_TOAST_POINTER_BODY);
+	uint32_t header = (make_note(id, dest + 4) + 4) << 2;
+
+	require_backend();
+	memcpy(dest, &header, sizeof(header));
+}
+
+static const char *
+fetch(ScPrintServer *server, const char *pointer)
+{
+	static char value[4 + LONGEST_NOTE + SC_PADDING];
+
+	fetch_into(NULL, pointer, value);
+	return value;
 }
 
 static char *
@@ -126,15 +160,12 @@ static void
 make_row(int id, char *tuple)
 {
 	char note[LONGEST_NOTE + 1] = {0};
-	uint32_t len = 1 + (uint32_t) id * 37 % (id % 5 == 0 ? LONGEST_NOTE : 20);
+	uint32_t len = make_note(id, note);
+	char *stored = tuple + TUPLE_HEADER + sizeof(id);
 	uint32_t header = len < SC_SHORT_PAYLOAD ? 1 : 4;
 	uint32_t size = header == 1 ? (len + 1) << 1 | 1 : (len + 4) << 2;
 	bool null = id % 11 == 0;
 	const char *quote = id % 3 == 0 && !null ? "\"" : "";
-
-	memset(note, 'a' + id % 26, len);
-	if (*quote)
-		note[len / 2] = ',';
 
 	memset(tuple, 0, TUPLE_ROOM);
 	tuple[SC_TUPLE_INFOMASK2] = 2;
@@ -142,8 +173,16 @@ make_row(int id, char *tuple)
 	tuple[SC_TUPLE_HOFF] = TUPLE_HEADER;
 	tuple[SC_TUPLE_BITS] = 1;
 	memcpy(tuple + TUPLE_HEADER, &id, sizeof(id));
-	memcpy(tuple + TUPLE_HEADER + sizeof(id), &size, header);
-	memcpy(tuple + TUPLE_HEADER + sizeof(id) + header, note, len);
+	memcpy(stored, &size, header);
+	memcpy(stored + header, note, len);
+	if (id % EXTERNAL_EVERY == 0 && !null)
+	{
+		tuple[SC_TUPLE_INFOMASK] = SC_TUPLE_HAS_EXTERNAL;
+		stored[0] = 1;
+		stored[1] = SC_TOAST_POINTER_SIZE;
+		memcpy(stored + SC_TOAST_POINTER_BODY, &id, sizeof(id));
+		memcpy(stored + SC_TOAST_POINTER_EXTINFO, &len, sizeof(len));
+	}
 
 	if (id < current.bad_id)
 		expected_len += (size_t) sprintf(expected + expected_len,
@@ -152,7 +191,7 @@ make_row(int id, char *tuple)
 }
 
 static void
-scan(ScWriteQueue *queue)
+scan(ScQueue *queue)
 {
 	_Alignas(8) char page[ROWS_PER_PAGE * TUPLE_ROOM];
 	uint32_t offsets[ROWS_PER_PAGE];
@@ -189,18 +228,27 @@ make_plan(void)
 				  .alphabet = "0123456789"}},
 		{.len = -1, .align_mask = 3, .type = {.verbatim = INT32_MAX}},
 	};
-	static ScPrintPlan plan = {.style = {.dialect = {SC_PROTECT_QUOTES, ",", 1,
-													 '"', '"', '\n', '\n',
-													 false},
-										 .null = null,
-										 .like_null = null},
+	static const ScPrintSyntax syntax = {.print_row = sc_delimited_print_row,
+										 .print_tuples =
+											 sc_delimited_print_tuples};
+	static ScDelimitedStyle style = {.kernel = &sc_kernel_portable,
+									 .dialect = {.protection =
+													 SC_PROTECT_QUOTES,
+												 .delimiter = ",",
+												 .delimiter_len = 1,
+												 .quote = '"',
+												 .escape = '"'},
+									 .null = null,
+									 .like_null = null};
+	static ScPrintPlan plan = {.syntax = &syntax,
+							   .state = &style,
 							   .columns = columns,
 							   .ncolumns = 2,
 							   .order = order,
-							   .nfields = 2};
+							   .nfields = 2,
+							   .in_order = true};
 
-	plan.style.kernel = &sc_kernel_portable;
-	sc_print_prepare(&plan);
+	sc_delimited_prepare(&plan);
 	return &plan;
 }
 
@@ -216,6 +264,21 @@ check_output(void)
 		len = ZSTD_decompress(unpacked, OUTPUT_ROOM, output, output_len);
 		text = unpacked;
 	}
+	else if (current.compression == SC_COMPRESSION_GZIP)
+	{
+		z_stream gzip = {.next_in = (Bytef *) output,
+						 .avail_in = (uInt) output_len,
+						 .next_out = (Bytef *) unpacked,
+						 .avail_out = OUTPUT_ROOM};
+
+		require(inflateInit2(&gzip, SC_GZIP_WINDOW_BITS) == Z_OK &&
+					inflate(&gzip, Z_FINISH) == Z_STREAM_END &&
+					gzip.avail_in == 0,
+				"not one gzip member");
+		len = gzip.total_out;
+		text = unpacked;
+		inflateEnd(&gzip);
+	}
 	require(len == expected_len && memcmp(text, expected, len) == 0,
 			"wrong output");
 }
@@ -223,31 +286,34 @@ check_output(void)
 static void
 run(Case test)
 {
-	static ScWriteQueue queue;
-	static ScWriteHost host = {.print = {.resize = resize, .spell = spell},
-							   .emit = emit,
-							   .breathe = breathe};
-	ScWriteConfig config = {test.compression,
-							1,
-							test.threads,
-							test.batch_size,
-							sc_max(4 * test.batch_size, 16384),
-							2,
-							4};
+	static ScQueue queue;
+	static ScQueueServer server = {
+		.print = {.resize = resize, .fetch = fetch, .output = output_id},
+		.write = write_bytes,
+		.fetch_into = fetch_into,
+		.check_for_interrupts = check_for_interrupts};
+	ScQueueConfig config = {.compression = test.compression,
+							.level = 1,
+							.threads = test.threads,
+							.batch_size = test.batch_size,
+							.batch_room = sc_max(4 * test.batch_size, 16384),
+							.max_columns = 2,
+							.batches_before_helpers = 4};
 
 	current = test;
 	output_len = expected_len = 0;
 	memset(&queue, 0, sizeof(queue));
 
-	sc_queue_open(&queue, &config, make_plan(), &host);
+	sc_queue_open(&queue, &config, make_plan(), &server);
+	sc_queue_begin(&queue);
 	if (setjmp(on_error) == 0)
 		scan(&queue);
 	else
 		sc_queue_salvage(&queue);
 	sc_queue_close(&queue);
 
-	require(queue.pool.nhelpers == current.threads - 1,
-			"wrong number of helpers");
+	require(sc_queue_threads(&queue) == current.threads,
+			"wrong number of threads");
 	check_output();
 	for (int i = 0; i < MAX_BLOCKS; i++)
 	{
@@ -274,8 +340,9 @@ main(void)
 		run((Case){threads, size, SC_COMPRESSION_NONE, 1999, 5000 + i, NEVER});
 		run((Case){threads, size, SC_COMPRESSION_NONE, NEVER, NEVER,
 				   5000 + i});
-		run((Case){threads, sc_max(size, 300), SC_COMPRESSION_ZSTD, 2503,
+		run((Case){threads, sc_max(size, 300), SC_COMPRESSION_GZIP, 2503,
 				   NEVER, NEVER});
+		run((Case){threads, size, SC_COMPRESSION_ZSTD, 2503, NEVER, NEVER});
 	}
 	require(printed_by_helpers > 0, "no helper ever printed");
 	return 0;

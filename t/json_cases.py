@@ -2,7 +2,8 @@
 
 import json
 
-ALPHABETS = ["ab", "abcdefghijklmnopqrstuvwxyz_ ", 'a"\\/\b\f\n\r\t\x01\x1f\x7f{}[]:,', "aé東😀\u2028"]
+ALPHABETS = ["ab", "abcdefghijklmnopqrstuvwxyz_ ", 'a"\\/\b\f\n\r\t\x01\x1f\x7f{}[]:,',
+             "aé東😀\u2028"]
 
 # Texts that are not JSON.
 INVALID = [

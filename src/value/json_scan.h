@@ -78,7 +78,7 @@ extern ScJsonKind sc_json_any_number_kind(const char *text, size_t len);
  * Check the array or object whose bracket is the current token, and move past
  * it.  This is out of line; sc_json_value() calls it with a copy of the scan.
  */
-extern ScJsonValue sc_json_container(ScJsonScan *scan);
+extern ScJsonValue sc_json_container(ScJsonScan *caller);
 
 static inline bool
 sc_json_is_string(ScJsonKind kind)

@@ -17,6 +17,6 @@
  * sc_print_jsonb() agree with the reference on this text.  The last two start
  * with "room" bytes.  Returns whether the text was taken as a jsonb.
  */
-extern bool check_json(const char *text, size_t len, size_t room);
+extern bool check_json(const char *input, size_t len, size_t room);
 
 #endif /* SC_JSON_CHECK_H */

@@ -1,0 +1,41 @@
+/*-------------------------------------------------------------------------
+ *
+ * toast.h
+ *	  Insert tuples that need TOAST, without the server's toaster.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_LOAD_TOAST_H
+#define SC_LOAD_TOAST_H
+
+#include "access/heapam.h"
+
+#include "syntax/toast.h"
+
+/* These count the values that we compressed, or found not to compress. */
+typedef struct ScToastCounts
+{
+	uint64 ahead; /* when the tuple was built */
+	uint64 late;  /* when it was stored */
+} ScToastCounts;
+
+/*
+ * Return the rules of a heap table or a partitioned table, in the current
+ * memory context, or NULL if we have nothing to do for it.
+ */
+extern ScToastRules *sc_toast_rules(Relation rel);
+
+/*
+ * Do as heap_multi_insert(), for slots that hold heap tuples.  ahead[i] is
+ * what sc_compress_ahead() left for the row in slots[i], or NULL.  The slots
+ * keep their tuples as they were.  This leaves garbage in the current memory
+ * context.
+ */
+extern void sc_toast_and_insert(Relation rel, ScToastRules *rules,
+								TupleTableSlot **slots,
+								const ScCompressed *const *ahead, int count,
+								CommandId command, int options,
+								BulkInsertState bistate,
+								ScToastCounts *counts);
+
+#endif /* SC_LOAD_TOAST_H */

@@ -228,7 +228,11 @@ sc_toast_and_insert(Relation rel, ScToastRules *rules, TupleTableSlot **slots,
 					CommandId command, int options, BulkInsertState bistate,
 					ScToastCounts *counts)
 {
-	Toasting toasting = {rel, rules, command, options, counts};
+	Toasting toasting = {.rel = rel,
+						 .rules = rules,
+						 .command = command,
+						 .options = options,
+						 .counts = counts};
 	TupleTableSlot **toasted;
 
 	Assert(rel->rd_tableam == GetHeapamTableAmRoutine());

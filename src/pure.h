@@ -54,6 +54,10 @@ sc_assertion_failed(const char *condition, const char *file, int line)
 #endif
 
 #if defined(SC_ASSERTIONS) && defined(Assert) && !defined(USE_ASSERT_CHECKING)
+/* The assertions in these need variables that such a server does not have. */
+#include "access/htup_details.h"
+#include "executor/tuptable.h"
+
 #undef Assert
 #define Assert(condition) sc_assert(condition)
 #endif

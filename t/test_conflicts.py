@@ -70,8 +70,9 @@ def test_conflicts_are_recorded(db):
     assert db.copy_from("t", data, options + ", REJECT_LIMIT 2").error.sqlstate == "22P02"
     assert db.copy_from("t", data, options).count == 2
     assert (db.last_copy().rejected, db.last_copy().skipped) == (3, 0)
-    assert db.rows("SELECT sqlstate, message FROM r") == expected
-    assert db.rows("SELECT line, raw FROM r") == [(2, b"1,b"), (3, b"2,a"), (4, b"x,c")]
+    assert db.rows("SELECT sqlstate, message FROM r ORDER BY line") == expected
+    assert db.rows("SELECT line, raw FROM r ORDER BY line") == \
+        [(2, b"1,b"), (3, b"2,a"), (4, b"x,c")]
 
 
 @pytest.mark.parametrize("constraint, sqlstate", [
@@ -112,7 +113,7 @@ def test_waits_for_a_concurrent_writer(db, connect, isolation, ending):
     outcome = load.result()
     if ending == "COMMIT" and isolation != "READ COMMITTED":
         assert (outcome.error.sqlstate, outcome.error.context) == \
-            ("40001", 'COPY t, line 3: "3,v3"')
+            ("40001", "COPY t, line 3")
     else:
         assert outcome.count == (2 if ending == "COMMIT" else 3)
 

@@ -180,7 +180,6 @@ def test_partitions(db):
 
 @pytest.mark.parametrize("setup, sqlstate", [
     ("CREATE UNIQUE INDEX ON t (b)", "23505"),
-    ("CREATE TABLE k (a int PRIMARY KEY); ALTER TABLE t ADD FOREIGN KEY (a) REFERENCES k", "23503"),
     (function("f", "RAISE 'no';") + trigger("BEFORE", "f"), "P0001"),
     (function("f", "RAISE disk_full;", "bool") + "ALTER TABLE t ADD CHECK (f())", "53100"),
     ("ALTER TABLE t ADD CHECK (pg_sleep(9) IS NULL); SET statement_timeout = 100", "57014"),

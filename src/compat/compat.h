@@ -46,6 +46,9 @@ typedef struct CopyToRoutine
 #define SC_CORE_HAS_ON_ERROR (PG_VERSION_NUM >= 170000)
 /* With LOG_VERBOSITY silent */
 #define SC_CORE_HAS_REJECT_LIMIT (PG_VERSION_NUM >= 180000)
+#define SC_CORE_HAS_SET_NULL (PG_VERSION_NUM >= 190000)
+#define SC_CORE_HAS_HEADER_COUNT (PG_VERSION_NUM >= 190000)
+#define SC_CORE_EXPORTS_PARTITIONS (PG_VERSION_NUM >= 190000)
 #define SC_CORE_EXPORTS_MATVIEWS (PG_VERSION_NUM >= 180000)
 
 /* Require a privilege on columns of the statement's one table. */
@@ -132,50 +135,5 @@ sc_check_permissions(ParseState *pstate, AclMode mode, Bitmapset *columns)
 #else
 #define sc_executor_run(desc) ExecutorRun(desc, ForwardScanDirection, 0, true)
 #endif
-
-/* ---- COPY FROM ---- */
-
-/* Before 18, \. also ends CSV data, and may have data before it in text. */
-#define SC_OLD_END_MARKER (PG_VERSION_NUM < 180000)
-
-/* Does a row that ON_ERROR skips still use up its defaults? */
-#define SC_SKIPPED_ROW_TAKES_DEFAULTS (PG_VERSION_NUM / 10000 != 17)
-
-#define SC_HAVE_SOFT_ERRORS (PG_VERSION_NUM >= 160000)
-
-/* compat_from.c */
-
-/* Run core's CopyFrom() on the rows that a routine reads. */
-extern uint64 sc_run_core_copy_from(CopyFromState cstate,
-									const CopyFromRoutine *routine);
-
-/* Call an input function; false if it raised a soft error.  16 and later. */
-extern bool sc_input_softly(FmgrInfo *function, char *text, Oid ioparam,
-							int32 typmod, Datum *result);
-
-extern void sc_progress_skipped(uint64 rows);
-
-/* Set up an executor state for inserting into the statement's table. */
-extern void sc_init_result_relation(EState *estate, ResultRelInfo *target,
-									CopyFromState cstate);
-
-extern TupleConversionMap *sc_root_to_partition_map(ResultRelInfo *partition,
-													EState *estate);
-
-/* With a "conflict" to set, a duplicate key is no error. */
-extern List *sc_insert_index_tuples(ResultRelInfo *target,
-									TupleTableSlot *slot, EState *estate,
-									bool *conflict);
-
-/* Is there a row that conflicts in one of the indexes (NIL: in any)? */
-extern bool sc_find_conflict(ResultRelInfo *target, TupleTableSlot *slot,
-							 EState *estate, List *indexes, ItemPointer tid);
-
-/* Put its expression in place of each virtual generated column. */
-extern Node *sc_expand_virtual_columns(Node *expr, Relation rel);
-
-/* The subtransaction that last gave the table new storage, if any. */
-extern SubTransactionId sc_newest_storage(Relation rel);
-extern bool sc_storage_is_new(Relation rel);
 
 #endif /* SC_COMPAT_H */

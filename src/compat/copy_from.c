@@ -1,7 +1,11 @@
 /*-------------------------------------------------------------------------
  *
  * copy_from.c
- *	  What COPY FROM needs of the server, in the form that each version has it.
+ *	  Running core's CopyFrom() on rows that we read.
+ *
+ * This is the only file that touches core's private COPY state.  It is needed
+ * for the tables that our own loop leaves to core's, such as views and those
+ * with BEFORE ROW triggers.
  *
  *-------------------------------------------------------------------------
  */
@@ -9,22 +13,55 @@
 
 #include "commands/copyfrom_internal.h"
 #include "commands/progress.h"
-#include "executor/execPartition.h"
 #include "mb/pg_wchar.h"
 #include "pgstat.h"
-#include "rewrite/rewriteHandler.h"
 #include "utils/rel.h"
 
-#if PG_VERSION_NUM >= 160000
-#include "nodes/miscnodes.h"
-#endif
+#include "compat/copy_from.h"
+#include "pure.h"
 
-#include "compat/compat.h"
+/* This is more than an error message shows of a line. */
+#define SHOWN_BYTES 128
+
+static int
+refuse_to_read(void *buffer, int minread, int maxread)
+{
+	elog(ERROR, "built-in COPY tried to read simdcopy's input");
+	return 0;
+}
+
+CopyFromState
+sc_core_begin_copy_from(ParseState *pstate, Relation rel, Node *where,
+						List *column_names, List *options)
+{
+	return BeginCopyFrom(pstate, rel, where, NULL, false, refuse_to_read,
+						 column_names, options);
+}
+
+void
+sc_core_set_context(CopyFromState cstate, const char *name, uint64 lineno,
+					const char *line, size_t len)
+{
+	StringInfo shown = &cstate->line_buf;
+	size_t shown_len = Min(len, SHOWN_BYTES);
+
+	cstate->cur_relname = name;
+	cstate->cur_lineno = lineno;
+	cstate->line_buf_valid = line != NULL;
+	if (line == NULL)
+		return;
+
+	Assert(shown->maxlen > SHOWN_BYTES);
+	memcpy(shown->data, line, shown_len);
+	shown->data[shown_len] = '\0';
+	shown->len = (int) len;
+}
 
 /* Our routine evaluates defaults and skips bad rows, so core must not. */
 static void
-relieve_core(CopyFromState cstate)
+relieve_core(CopyFromState cstate, bool one_at_a_time)
 {
+	cstate->volatile_defexprs = one_at_a_time;
 	cstate->num_defaults = 0;
 #if PG_VERSION_NUM >= 170000
 	cstate->opts.on_error = COPY_ON_ERROR_STOP;
@@ -35,12 +72,13 @@ relieve_core(CopyFromState cstate)
 #if PG_VERSION_NUM >= 180000
 
 uint64
-sc_run_core_copy_from(CopyFromState cstate, const CopyFromRoutine *routine)
+sc_core_copy_from(CopyFromState cstate, const CopyFromRoutine *routine,
+				  bool one_at_a_time)
 {
 	const CopyFromRoutine *builtin = cstate->routine;
 	uint64 rows;
 
-	relieve_core(cstate);
+	relieve_core(cstate, one_at_a_time);
 	cstate->routine = routine;
 	rows = CopyFrom(cstate);
 	cstate->routine = builtin;
@@ -54,6 +92,11 @@ sc_run_core_copy_from(CopyFromState cstate, const CopyFromRoutine *routine)
  * that the input has no columns, and that every column has a default.  Its
  * reader gets an empty line for each row of ours, and the "defaults", whose
  * evaluation is a call through a pointer, return that row's values.
+ *
+ * The ExprStates for those are made up here, which is no supported use of
+ * them.  The supported way is to encode each row in the binary format for core
+ * to decode, and that would take back nearly all that our parser has gained.
+ * The layout of the struct is fixed in the three versions concerned.
  */
 typedef struct Adapter
 {
@@ -80,8 +123,6 @@ supply_line(void *buffer, int minread, int maxread)
 	MemoryContext old;
 	int len;
 
-	/* The routine resets this context after each row that it skips. */
-	ResetExprContext(adapter->econtext);
 	old = MemoryContextSwitchTo(adapter->econtext->ecxt_per_tuple_memory);
 	if (adapter->routine->CopyFromOneRow(cstate, adapter->econtext,
 										 adapter->values, adapter->nulls))
@@ -95,7 +136,8 @@ supply_line(void *buffer, int minread, int maxread)
 
 	/* Core adds our length to its count of bytes, and reports the sum. */
 	len = (int) strlen(line);
-	cstate->bytes_processed -= len;
+	cstate->bytes_processed =
+		MyBEEntry->st_progress_param[PROGRESS_COPY_BYTES_PROCESSED] - len;
 	memcpy(buffer, line, len);
 	return len;
 }
@@ -152,13 +194,14 @@ attach(Adapter *adapter)
 }
 
 uint64
-sc_run_core_copy_from(CopyFromState cstate, const CopyFromRoutine *routine)
+sc_core_copy_from(CopyFromState cstate, const CopyFromRoutine *routine,
+				  bool one_at_a_time)
 {
 	Adapter adapter = {.cstate = cstate, .routine = routine};
 	Adapter *outer = innermost_adapter;
 	uint64 rows;
 
-	relieve_core(cstate);
+	relieve_core(cstate, one_at_a_time);
 	attach(&adapter);
 
 	PG_TRY();
@@ -177,119 +220,3 @@ sc_run_core_copy_from(CopyFromState cstate, const CopyFromRoutine *routine)
 }
 
 #endif /* PG_VERSION_NUM >= 180000 */
-
-bool
-sc_input_softly(FmgrInfo *function, char *text, Oid ioparam, int32 typmod,
-				Datum *result)
-{
-#if PG_VERSION_NUM >= 160000
-	ErrorSaveContext errors = {.type = T_ErrorSaveContext};
-
-	return InputFunctionCallSafe(function, text, ioparam, typmod,
-								 (Node *) &errors, result);
-#else
-	*result = InputFunctionCall(function, text, ioparam, typmod);
-	return true;
-#endif
-}
-
-void
-sc_progress_skipped(uint64 rows)
-{
-#if PG_VERSION_NUM >= 170000
-	pgstat_progress_update_param(PROGRESS_COPY_TUPLES_SKIPPED, (int64) rows);
-#endif
-}
-
-void
-sc_init_result_relation(EState *estate, ResultRelInfo *target,
-						CopyFromState cstate)
-{
-#if PG_VERSION_NUM >= 180000
-	ExecInitRangeTable(estate, cstate->range_table, cstate->rteperminfos,
-					   bms_make_singleton(1));
-#elif PG_VERSION_NUM >= 160000
-	ExecInitRangeTable(estate, cstate->range_table, cstate->rteperminfos);
-#else
-	ExecInitRangeTable(estate, cstate->range_table);
-#endif
-	ExecInitResultRelation(estate, target, 1);
-}
-
-TupleConversionMap *
-sc_root_to_partition_map(ResultRelInfo *partition, EState *estate)
-{
-#if PG_VERSION_NUM >= 160000
-	return ExecGetRootToChildMap(partition, estate);
-#else
-	return partition->ri_RootToPartitionMap;
-#endif
-}
-
-List *
-sc_insert_index_tuples(ResultRelInfo *target, TupleTableSlot *slot,
-					   EState *estate, bool *conflict)
-{
-	if (target->ri_NumIndices == 0)
-		return NIL;
-#if PG_VERSION_NUM >= 190000
-	return ExecInsertIndexTuples(target, estate,
-								 conflict != NULL ? EIIT_NO_DUPE_ERROR : 0,
-								 slot, NIL, conflict);
-#elif PG_VERSION_NUM >= 160000
-	return ExecInsertIndexTuples(target, slot, estate, false, conflict != NULL,
-								 conflict, NIL, false);
-#else
-	return ExecInsertIndexTuples(target, slot, estate, false, conflict != NULL,
-								 conflict, NIL);
-#endif
-}
-
-bool
-sc_find_conflict(ResultRelInfo *target, TupleTableSlot *slot, EState *estate,
-				 List *indexes, ItemPointer tid)
-{
-#if PG_VERSION_NUM >= 180000
-	ItemPointerData none;
-
-	ItemPointerSetInvalid(&none);
-	return !ExecCheckIndexConstraints(target, slot, estate, tid, &none,
-									  indexes);
-#else
-	return !ExecCheckIndexConstraints(target, slot, estate, tid, indexes);
-#endif
-}
-
-Node *
-sc_expand_virtual_columns(Node *expr, Relation rel)
-{
-#if PG_VERSION_NUM >= 180000
-	return expand_generated_columns_in_expr(expr, rel, 1);
-#else
-	return expr;
-#endif
-}
-
-SubTransactionId
-sc_newest_storage(Relation rel)
-{
-#if PG_VERSION_NUM >= 160000
-	return rel->rd_newRelfilelocatorSubid;
-#else
-	return rel->rd_newRelfilenodeSubid;
-#endif
-}
-
-bool
-sc_storage_is_new(Relation rel)
-{
-#if PG_VERSION_NUM >= 160000
-	SubTransactionId first = rel->rd_firstRelfilelocatorSubid;
-#else
-	SubTransactionId first = rel->rd_firstRelfilenodeSubid;
-#endif
-
-	return RELKIND_HAS_STORAGE(rel->rd_rel->relkind) &&
-		   (rel->rd_createSubid != InvalidSubTransactionId ||
-			first != InvalidSubTransactionId);
-}

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * input.c
- *	  The stack of streams for one COPY FROM, as the backend handles it.
+ *	  The stack of streams for one source, as the backend handles it.
  *
  * 	source -> [decompress] -> [UTF-16] -> [convert or verify] -> reader
  *
@@ -11,12 +11,9 @@
  */
 #include "postgres.h"
 
-#include "commands/copy.h"
-#include "commands/copyfrom_internal.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "storage/latch.h"
-#include "tcop/tcopprot.h"
 #include "utils/timestamp.h"
 
 #include "io/decompress_error.h"
@@ -41,7 +38,6 @@ struct ScInput
 	bool from_client;
 	bool sent_as_text;	 /* so psql would have dropped NUL bytes */
 	bool encoding_given; /* by the ENCODING option */
-	bool released;		 /* the source needs no more attention */
 	bool failure_raised;
 	ScEncoding encoding;
 
@@ -52,43 +48,41 @@ struct ScInput
 	ScUtf16 *utf16; /* or NULL */
 };
 
-static int
-placeholder(void *outbuf, int minread, int maxread)
+static ScSource *
+open_source(const ScInput *input, const ScSourceSpec *source)
 {
-	elog(ERROR, "COPY read past simdcopy's input stream");
-	return 0;
-}
-
-copy_data_source_cb
-sc_input_placeholder(const CopyStmt *stmt, ScCompression compression)
-{
-	bool from_client = stmt->filename == NULL &&
-					   whereToSendOutput == DestRemote;
-
-	return from_client && sc_codec(compression) != NULL ? placeholder : NULL;
+	switch (source->kind)
+	{
+		case SC_SOURCE_FILE:
+			return sc_file_source(source->name);
+		case SC_SOURCE_PROGRAM:
+			return sc_program_source(source->name);
+		case SC_SOURCE_MEMORY:
+			return sc_memory_source(source->data, source->size);
+		case SC_SOURCE_CLIENT:
+			sc_client_ask_for_data(source->nfields, !input->sent_as_text);
+			return sc_client_source();
+	}
+	pg_unreachable();
 }
 
 ScInput *
-sc_input_open(CopyFromState cstate, ScCompression compression, bool forgiving)
+sc_input_open(const ScSourceSpec *source, const ScInputSpec *spec)
 {
 	ScInput *input = palloc0(sizeof(ScInput));
 
 	input->context = CurrentMemoryContext;
-	input->compression = compression;
-	input->forgiving = forgiving;
-	input->from_client = cstate->copy_src != COPY_FILE;
-	input->sent_as_text = cstate->copy_src == COPY_FRONTEND;
-	input->encoding_given = cstate->opts.file_encoding >= 0;
-	input->encoding.id = cstate->file_encoding;
-	if (cstate->need_transcoding)
-		input->encoding.conversion = cstate->conversion_proc;
+	input->compression = spec->compression;
+	input->forgiving = spec->forgiving;
+	input->encoding_given = spec->encoding >= 0;
+	input->encoding = sc_encoding_for(
+		input->encoding_given ? spec->encoding : pg_get_client_encoding());
 
-	if (cstate->copy_src == COPY_CALLBACK)
-		sc_client_ask_for_binary(list_length(cstate->attnumlist));
-	if (input->from_client)
-		input->source = sc_client_source();
-	else
-		input->source = sc_file_source(cstate->copy_file, cstate->is_program);
+	/* psql passes bytes on unchanged only if it is asked for binary data. */
+	input->from_client = source->kind == SC_SOURCE_CLIENT;
+	input->sent_as_text = input->from_client &&
+						  sc_codec(spec->compression) == NULL;
+	input->source = open_source(input, source);
 	return input;
 }
 
@@ -293,7 +287,6 @@ sc_input_drain(ScInput *input)
 	if (stream != NULL &&
 		discard_rest(input, stream, DT_NOEND) == SC_READ_FAILED)
 		raise_byte_failure(input);
-	input->released = true;
 }
 
 void
@@ -320,22 +313,30 @@ sc_input_bytes(const ScInput *input)
 	return input->source->bytes;
 }
 
-bool
-sc_input_reached_eof(const ScInput *input)
+uint64
+sc_input_size(const ScInput *input)
 {
-	return input->source->status == SC_READ_END;
+	return input->source->size;
+}
+
+uint64
+sc_input_replaced(const ScInput *input)
+{
+	return 0;
+}
+
+void
+sc_input_finish(ScInput *input)
+{
+	if (input->source->routine->finish != NULL)
+		input->source->routine->finish(input->source);
 }
 
 void
 sc_input_close(ScInput *input)
 {
-	const ScSourceRoutine *routine = input->source->routine;
-
 	sc_decompressor_free(input->decompressor);
 	input->decompressor = NULL;
-
-	if (!input->released && !sc_input_reached_eof(input) &&
-		routine->abandon != NULL)
-		routine->abandon(input->source);
-	input->released = true;
+	if (input->source->routine->close != NULL)
+		input->source->routine->close(input->source);
 }

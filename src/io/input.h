@@ -1,17 +1,15 @@
 /*-------------------------------------------------------------------------
  *
  * input.h
- *	  The stack of streams for one COPY FROM, as the backend handles it.
+ *	  The stack of streams for one source, as the backend handles it.
  *
  *-------------------------------------------------------------------------
  */
 #ifndef SC_INPUT_H
 #define SC_INPUT_H
 
-#include "commands/copy.h"
-
 #include "io/codec.h"
-#include "io/stream.h"
+#include "io/source.h"
 
 typedef struct ScInput ScInput;
 
@@ -27,21 +25,21 @@ typedef enum ScValidation
 	SC_VALIDATE_UTF8
 } ScValidation;
 
-/*
- * What to pass to BeginCopyFrom() as data_source_cb.  It is NULL unless the
- * client is to send data in a named codec.  Then it keeps core from asking for
- * text, and sc_input_open() asks for binary, which psql passes on unchanged.
- */
-extern copy_data_source_cb sc_input_placeholder(const CopyStmt *stmt,
-												ScCompression compression);
+/* How a source's bytes are to be turned into text. */
+typedef struct ScInputSpec
+{
+	ScCompression compression;
+	int encoding;		  /* -1 for the client's */
+	bool forgiving;		  /* are byte-order marks obeyed, and hints given? */
+	bool replace_invalid; /* are bad characters replaced, not marked? */
+} ScInputSpec;
 
 /*
- * Take over the source that BeginCopyFrom() opened.  This reads nothing and
- * keeps its own copy of what it needs from cstate.  "forgiving" allows
- * byte-order marks.
+ * Open a source in the current memory context, but read nothing yet.  The
+ * result must be passed to sc_input_close(), after an error too.
  */
-extern ScInput *sc_input_open(CopyFromState cstate, ScCompression compression,
-							  bool forgiving);
+extern ScInput *sc_input_open(const ScSourceSpec *source,
+							  const ScInputSpec *spec);
 
 /*
  * Look at the first bytes, waiting for no more than it takes, and stack the
@@ -83,13 +81,22 @@ extern void sc_input_check_integrity(ScInput *input);
 /* The source's own bytes read so far.  Safe while another thread reads. */
 extern uint64 sc_input_bytes(const ScInput *input);
 
-/* Has the source itself ended?  Ask only when no other thread reads. */
-extern bool sc_input_reached_eof(const ScInput *input);
+/* How many it has in all, or zero if that is not known. */
+extern uint64 sc_input_size(const ScInput *input);
+
+/* How many bad characters have been replaced.  Ask when no thread reads. */
+extern uint64 sc_input_replaced(const ScInput *input);
 
 /*
- * Free library state, once no other thread reads.  A program that has neither
- * ended nor been drained is stopped, so that the abort need not wait for it.
- * Raises no error, and may be repeated.
+ * Reading has gone well, and no other thread reads any more.  Wait for a
+ * program, and raise an error if it has failed.
+ */
+extern void sc_input_finish(ScInput *input);
+
+/*
+ * Let go of the source and of library state, once no other thread reads.  A
+ * program that is still running is stopped.  This raises no error, and may be
+ * repeated.
  */
 extern void sc_input_close(ScInput *input);
 

@@ -32,6 +32,7 @@ sc_source_init(ScSource *source, const ScSourceRoutine *routine,
 	source->stream = (ScStream){.read = source_read,
 								.backend_only = backend_only};
 	source->routine = routine;
+	source->size = 0;
 	atomic_init(&source->status, SC_READ_DATA);
 	atomic_init(&source->bytes, 0);
 }

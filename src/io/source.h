@@ -1,16 +1,15 @@
 /*-------------------------------------------------------------------------
  *
  * source.h
- *	  The bottom of a stack of streams: a file, a program or the client.
+ *	  The bottom of a stack of streams: a file, a program, the client or
+ *memory.
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_SOURCE_H
-#define SC_SOURCE_H
+#ifndef SC_IO_SOURCE_H
+#define SC_IO_SOURCE_H
 
 #include <stdatomic.h>
-
-#include "commands/copy.h"
 
 #include "io/stream.h"
 
@@ -19,6 +18,25 @@
  * that would have ended it.
  */
 #define SC_SOURCE_WAIT_MS 100
+
+typedef enum ScSourceKind
+{
+	SC_SOURCE_FILE,
+	SC_SOURCE_PROGRAM,
+	SC_SOURCE_CLIENT,
+	SC_SOURCE_MEMORY
+} ScSourceKind;
+
+/* Where input comes from.  Whoever makes one has checked the role's rights. */
+typedef struct ScSourceSpec
+{
+	ScSourceKind kind;
+	const char *name; /* the path or the command */
+	bool one_of_many; /* must messages say which file they are about? */
+	const char *data; /* in memory, the bytes */
+	uint64 size;	  /* their number, or a file's if it is known */
+	int nfields;	  /* how many a client is told to send */
+} ScSourceSpec;
 
 typedef struct ScSource ScSource;
 
@@ -31,28 +49,42 @@ typedef struct ScSourceRoutine
 	/* Sleep until there may be more, or the latch is set. */
 	void (*wait)(ScSource *source);
 
+	/* Raise the error for which read() has returned SC_READ_FAILED. */
 	void (*raise_failure)(ScSource *source);
 
-	/* The COPY has failed before the source ended.  May be NULL. */
-	void (*abandon)(ScSource *source);
+	/*
+	 * Reading has gone well, though it may have stopped before the end.  Raise
+	 * any error that shows only now.  This may be NULL.
+	 */
+	void (*finish)(ScSource *source);
+
+	/*
+	 * Let go of what the source holds, whether or not it has been finished.
+	 * This raises no error, and may be repeated.  It may be NULL.
+	 */
+	void (*close)(ScSource *source);
 } ScSourceRoutine;
 
 struct ScSource
 {
 	ScStream stream;
 	const ScSourceRoutine *routine;
+	uint64 size;				 /* zero if it is not known */
 	_Atomic ScReadStatus status; /* of the last read */
-	_Atomic uint64 bytes;
+	_Atomic uint64 bytes;		 /* read so far */
 };
 
 extern void sc_source_init(ScSource *source, const ScSourceRoutine *routine,
 						   bool backend_only);
 
-/* Read what BeginCopyFrom() opened.  EndCopyFrom() still closes it. */
-extern ScSource *sc_file_source(FILE *file, bool is_program);
+/* Each of these opens a source in the current memory context. */
+extern ScSource *sc_file_source(const char *path);
+extern ScSource *sc_program_source(const char *command);
+extern ScSource *sc_memory_source(const char *data, size_t len);
 extern ScSource *sc_client_source(void);
 
-/* Start the client sending, in place of core, which would ask for text. */
+/* Tell the client to start sending. */
+extern void sc_client_ask_for_data(int columns, bool binary);
 extern void sc_client_ask_for_binary(int columns);
 
-#endif /* SC_SOURCE_H */
+#endif /* SC_IO_SOURCE_H */

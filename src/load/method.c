@@ -24,7 +24,7 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
-#include "load/insert.h"
+#include "load/stage.h"
 
 bool
 sc_table_takes_batches(Relation rel)
@@ -109,27 +109,28 @@ may_freeze(Relation rel)
 }
 
 ScInsertMethod
-sc_choose_insert_method(const ScReader *reader)
+sc_choose_insert_method(const ScLoadRequest *request)
 {
-	const ScOptions *options = reader->options;
-	Relation rel = reader->copy->rel;
+	const ScLoadSpec *spec = request->spec;
+	Relation rel = request->rel;
 	bool partitioned = rel->rd_rel->relkind == RELKIND_PARTITIONED_TABLE;
 
 	if (!partitioned && rel->rd_rel->relkind != RELKIND_RELATION)
 	{
-		if (options->skip_conflicts)
+		if (spec->on_conflict != SC_ON_CONFLICT_ERROR)
 			sc_refuse_conflicts(rel);
 		return SC_INSERT_CORE;
 	}
-	if (options->core.freeze && !may_freeze(rel))
+	if (spec->freeze && !may_freeze(rel))
 		return SC_INSERT_CORE;
 
-	if (!reader->volatile_defaults &&
-		!contain_volatile_functions(reader->copy->where) &&
+	if (!sc_reader_is_volatile(request->reader) &&
+		!contain_volatile_functions(request->where) &&
 		(partitioned ? partitions_take_batches(rel)
 					 : sc_table_takes_batches(rel)))
 		return SC_INSERT_BATCH;
-	return options->rejects_table != NULL || options->skip_conflicts
+	return spec->rejects_table != NULL ||
+				   spec->on_conflict != SC_ON_CONFLICT_ERROR
 			   ? SC_INSERT_ROW
 			   : SC_INSERT_CORE;
 }

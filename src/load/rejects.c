@@ -20,7 +20,6 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
-#include "utils/rel.h"
 #include "utils/varlena.h"
 
 #include "load/rejects.h"
@@ -28,28 +27,48 @@
 #define FLUSH_ROWS 1000
 #define FLUSH_BYTES ((size_t) 1024 * 1024)
 
-#define NCOLUMNS 5
-
-static Oid column_types[NCOLUMNS] = {INT8OID, TEXTOID, TEXTOID, TEXTOID,
-									 BYTEAOID};
-
-struct ScRejects
+/* The columns that we supply.  The first release's tables end before FILE. */
+typedef enum Column
 {
-	char *name;
-	char *insert;
+	LINE,
+	COLUMN_NAME,
+	SQLSTATE,
+	MESSAGE,
+	RAW,
+	FILE_NAME,
+	NCOLUMNS
+} Column;
+
+static Oid column_types[NCOLUMNS] = {INT8OID, TEXTOID,	TEXTOID,
+									 TEXTOID, BYTEAOID, TEXTOID};
+
+#define DEFINITION                                                            \
+	"line bigint, column_name pg_catalog.text, sqlstate pg_catalog.text,"     \
+	" message pg_catalog.text, raw pg_catalog.bytea, file pg_catalog.text,"   \
+	" rejected_at pg_catalog.timestamptz"                                     \
+	" DEFAULT pg_catalog.statement_timestamp()"
+
+typedef struct Rejects
+{
+	ScBadRowSink sink;
+	char *insert_one;	   /* takes a value for each column */
+	char *insert_many;	   /* takes an array for each column */
 	MemoryContext context; /* for the rows not yet written */
 	ArrayBuildState *columns[NCOLUMNS];
 	size_t bytes;
-};
+} Rejects;
 
 static void
-execute(const char *command, int nargs, Oid *types, Datum *values)
+execute(const char *command, int nargs, Oid *types, Datum *values,
+		const char *nulls, int plan_options)
 {
+	SPIPlanPtr plan;
 	int result;
 
 	SPI_connect();
-	result = SPI_execute_with_args(command, nargs, types, values, NULL, false,
-								   0);
+	plan = SPI_prepare_cursor(command, nargs, types, plan_options);
+	result = plan == NULL ? SPI_result
+						  : SPI_execute_plan(plan, values, nulls, false, 0);
 	if (result < 0)
 		elog(ERROR, "could not execute \"%s\": %s", command,
 			 SPI_result_code_string(result));
@@ -57,7 +76,7 @@ execute(const char *command, int nargs, Oid *types, Datum *values)
 }
 
 static void
-forget_rows(ScRejects *rejects)
+forget_rows(Rejects *rejects)
 {
 	MemoryContextReset(rejects->context);
 	for (int i = 0; i < NCOLUMNS; i++)
@@ -67,7 +86,7 @@ forget_rows(ScRejects *rejects)
 }
 
 static void
-flush(ScRejects *rejects)
+flush(Rejects *rejects)
 {
 	Oid types[NCOLUMNS];
 	Datum arrays[NCOLUMNS];
@@ -77,7 +96,8 @@ flush(ScRejects *rejects)
 		types[i] = get_array_type(column_types[i]);
 		arrays[i] = makeArrayResult(rejects->columns[i], rejects->context);
 	}
-	execute(rejects->insert, NCOLUMNS, types, arrays);
+	execute(rejects->insert_many, NCOLUMNS, types, arrays, NULL,
+			CURSOR_OPT_CUSTOM_PLAN);
 	forget_rows(rejects);
 }
 
@@ -88,8 +108,8 @@ qualified_name(Oid namespace, const char *name)
 									  name);
 }
 
-static char *
-find_or_create(const char *name, Relation loaded)
+static Oid
+find_or_create(const char *name, Oid loaded)
 {
 	RangeVar *table = makeRangeVarFromNameList(
 		textToQualifiedNameList(cstring_to_text(name)));
@@ -97,12 +117,12 @@ find_or_create(const char *name, Relation loaded)
 	Oid namespace;
 	char *qualified;
 
-	if (relid == RelationGetRelid(loaded))
+	if (relid == loaded)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg(
 					"rejects_table cannot be the table that is being loaded"));
 	if (OidIsValid(relid))
-		return qualified_name(get_rel_namespace(relid), get_rel_name(relid));
+		return relid;
 
 	/* Concurrent loads take turns, so that only the first creates it. */
 	namespace = RangeVarGetCreationNamespace(table);
@@ -113,40 +133,9 @@ find_or_create(const char *name, Relation loaded)
 					   1, ExclusiveLock);
 
 	if (!OidIsValid(get_relname_relid(table->relname, namespace)))
-		execute(
-			psprintf(
-				"CREATE TABLE %s (line bigint, column_name pg_catalog.text,"
-				" sqlstate pg_catalog.text, message pg_catalog.text, raw pg_catalog.bytea)",
-				qualified),
-			0, NULL, NULL);
-	return qualified;
-}
-
-ScRejects *
-sc_rejects_open(const char *name, Relation loaded)
-{
-	ScRejects *rejects = palloc0(sizeof(ScRejects));
-
-	rejects->name = find_or_create(name, loaded);
-	rejects->insert = psprintf(
-		"INSERT INTO %s (line, column_name, sqlstate, message, raw)"
-		" SELECT pg_catalog.unnest($1), pg_catalog.unnest($2), pg_catalog.unnest($3),"
-		" pg_catalog.unnest($4), pg_catalog.unnest($5)",
-		rejects->name);
-	rejects->context = AllocSetContextCreate(CurrentMemoryContext,
-											 "simdcopy rejects",
-											 ALLOCSET_DEFAULT_SIZES);
-
-	/* Writing no rows shows now, not after an hour, that it can be done. */
-	forget_rows(rejects);
-	flush(rejects);
-	return rejects;
-}
-
-const char *
-sc_rejects_name(const ScRejects *rejects)
-{
-	return rejects->name;
+		execute(psprintf("CREATE TABLE %s (" DEFINITION ")", qualified), 0,
+				NULL, NULL, NULL, 0);
+	return get_relname_relid(table->relname, namespace);
 }
 
 static Datum
@@ -176,34 +165,117 @@ escape_invalid_bytes(const char *text)
 	return result.data;
 }
 
-void
-sc_rejects_add(ScRejects *rejects, uint64 lineno, const char *column,
-			   const ErrorData *error, const bytea *raw)
+/* Write one row without the copies that putting it into arrays would take. */
+static void
+write_huge_row(Rejects *rejects, Datum *values)
 {
-	MemoryContext old = MemoryContextSwitchTo(rejects->context);
-	Datum values[NCOLUMNS] = {Int64GetDatum((int64) lineno),
-							  text_datum(column),
-							  text_datum(unpack_sql_state(error->sqlerrcode)),
-							  text_datum(escape_invalid_bytes(error->message)),
-							  PointerGetDatum(raw)};
+	char nulls[NCOLUMNS];
+
+	for (int i = 0; i < NCOLUMNS; i++)
+		nulls[i] = values[i] == (Datum) 0 ? 'n' : ' ';
+
+	/* A custom plan would hold another copy of each value. */
+	execute(rejects->insert_one, NCOLUMNS, column_types, values, nulls,
+			CURSOR_OPT_GENERIC_PLAN);
+	forget_rows(rejects);
+}
+
+static void
+add_row(ScBadRowSink *sink, const ScBadRow *row)
+{
+	Rejects *rejects = (Rejects *) sink;
+	bool huge = VARSIZE(row->raw) > FLUSH_BYTES;
+	Datum values[NCOLUMNS];
+	MemoryContext old;
+
+	if (huge && rejects->columns[LINE]->nelems > 0)
+		flush(rejects);
 
 	/* No line has the number zero, so that means NULL throughout. */
+	old = MemoryContextSwitchTo(rejects->context);
+	values[LINE] = Int64GetDatum((int64) row->lineno);
+	values[COLUMN_NAME] = text_datum(row->column);
+	values[SQLSTATE] = text_datum(unpack_sql_state(row->error->sqlerrcode));
+	values[MESSAGE] = text_datum(escape_invalid_bytes(row->error->message));
+	values[RAW] = PointerGetDatum(row->raw);
+	values[FILE_NAME] = text_datum(
+		row->file != NULL ? escape_invalid_bytes(row->file) : NULL);
+	MemoryContextSwitchTo(old);
+
+	if (huge)
+	{
+		write_huge_row(rejects, values);
+		return;
+	}
+
 	for (int i = 0; i < NCOLUMNS; i++)
 		accumArrayResult(rejects->columns[i], values[i],
 						 values[i] == (Datum) 0, column_types[i],
 						 rejects->context);
-	MemoryContextSwitchTo(old);
-
-	rejects->bytes += VARSIZE(raw);
-	if (rejects->columns[0]->nelems >= FLUSH_ROWS ||
+	rejects->bytes += VARSIZE(row->raw);
+	if (rejects->columns[LINE]->nelems >= FLUSH_ROWS ||
 		rejects->bytes >= FLUSH_BYTES)
 		flush(rejects);
 }
 
-void
-sc_rejects_close(ScRejects *rejects)
+static bool
+has_column(Oid relid, const char *name, Oid type)
 {
-	if (rejects->columns[0]->nelems > 0)
+	AttrNumber attnum = get_attnum(relid, name);
+
+	return attnum != InvalidAttrNumber && get_atttype(relid, attnum) == type;
+}
+
+/* An INSERT of the parameters, each of which is put between two strings. */
+static char *
+make_insert(const char *table, bool with_file, const char *before,
+			const char *after)
+{
+	StringInfoData command;
+
+	initStringInfo(&command);
+	appendStringInfo(
+		&command,
+		"INSERT INTO %s (line, column_name, sqlstate, message, raw%s) SELECT",
+		table, with_file ? ", file" : "");
+	for (int i = 0; i < (with_file ? NCOLUMNS : FILE_NAME); i++)
+		appendStringInfo(&command, "%s %s$%d%s", i > 0 ? "," : "", before,
+						 i + 1, after);
+	return command.data;
+}
+
+ScBadRowSink *
+sc_rejects_open(const char *name, Oid loaded)
+{
+	Rejects *rejects = palloc0(sizeof(Rejects));
+	Oid relid = find_or_create(name, loaded);
+	char *table = qualified_name(get_rel_namespace(relid),
+								 get_rel_name(relid));
+
+	/* A user's own column "file", in an older table, is not ours to fill. */
+	bool with_file = has_column(relid, "file", TEXTOID) &&
+					 has_column(relid, "rejected_at", TIMESTAMPTZOID);
+
+	rejects->sink = (ScBadRowSink){.name = table, .add = add_row};
+	rejects->insert_one = make_insert(table, with_file, "", "");
+	rejects->insert_many = make_insert(table, with_file, "pg_catalog.unnest(",
+									   ")");
+	rejects->context = AllocSetContextCreate(CurrentMemoryContext,
+											 "simdcopy rejects",
+											 ALLOCSET_DEFAULT_SIZES);
+
+	/* Writing no rows shows now, not after an hour, that it can be done. */
+	forget_rows(rejects);
+	flush(rejects);
+	return &rejects->sink;
+}
+
+void
+sc_rejects_close(ScBadRowSink *sink)
+{
+	Rejects *rejects = (Rejects *) sink;
+
+	if (rejects->columns[LINE]->nelems > 0)
 		flush(rejects);
 	MemoryContextDelete(rejects->context);
 }

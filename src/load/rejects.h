@@ -5,24 +5,18 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_REJECTS_H
-#define SC_REJECTS_H
+#ifndef SC_LOAD_REJECTS_H
+#define SC_LOAD_REJECTS_H
 
-#include "utils/relcache.h"
+#include "read/reader.h"
 
-typedef struct ScRejects ScRejects;
+/*
+ * Find or create the table that "name" stands for in SQL, and make sure that
+ * the user can write to it.  It must not be the table that is being loaded.
+ */
+extern ScBadRowSink *sc_rejects_open(const char *name, Oid loaded);
 
-/* Find or create the table, and make sure that the user can write to it. */
-extern ScRejects *sc_rejects_open(const char *name, Relation loaded);
+/* Write the rows that are still waiting. */
+extern void sc_rejects_close(ScBadRowSink *sink);
 
-/* Its qualified, quoted name. */
-extern const char *sc_rejects_name(const ScRejects *rejects);
-
-/* "column" may be NULL. */
-extern void sc_rejects_add(ScRejects *rejects, uint64 lineno,
-						   const char *column, const ErrorData *error,
-						   const bytea *raw);
-
-extern void sc_rejects_close(ScRejects *rejects);
-
-#endif /* SC_REJECTS_H */
+#endif /* SC_LOAD_REJECTS_H */

@@ -1,162 +1,207 @@
 /*-------------------------------------------------------------------------
  *
  * columns.c
- *	  Planning how fields become columns: fast paths, input functions,
+ *	  Planning how fields become columns: fast paths, input functions and
  *	  defaults.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
+#include "commands/copy.h"
+#include "executor/executor.h"
 #include "mb/pg_wchar.h"
 #include "optimizer/optimizer.h"
-#include "rewrite/rewriteHandler.h"
 #include "utils/lsyscache.h"
-#include "utils/rel.h"
+#include "utils/memutils.h"
 
-#include "read/reader.h"
+#include "read/columns.h"
+#include "simdcopy.h"
 #include "value/store.h"
 
-static ScMarker
-make_marker(ScLayout *layout, const char *text)
+/* The attribute numbers that an option such as FORCE_NULL applies to. */
+static List *
+resolve_names(const ScReadTarget *target, const ScColumnNames *columns)
 {
-	ScMarker marker = {text, strlen(text)};
-
-	for (size_t byte = 0; byte < lengthof(layout->marker_lengths); byte++)
-	{
-		if (marker.len == 0 || byte == (uint8) text[0])
-			layout->marker_lengths[byte] |= sc_length_bit(marker.len);
-	}
-	return marker;
-}
-
-/* The part of the layout that does not depend on the columns. */
-void
-sc_plan_markers(ScReader *reader)
-{
-	const ScOptions *options = reader->options;
-	ScLayout *layout = &reader->layout;
-
-	layout->kernel = reader->copy->report.kernel;
-	layout->dialect = &options->dialect;
-	layout->max_line_size = reader->pipeline.chunker.max_line_size;
-	layout->skip_empty_rows = options->skip_empty_rows;
-	layout->mixed_endings = reader->pipeline.chunker.rules.mixed_endings;
-	layout->csv_marker = options->csv && SC_OLD_END_MARKER;
-
-	layout->nnulls = 1 + list_length(options->null_values);
-	layout->nulls = palloc(layout->nnulls * sizeof(ScMarker));
-	layout->nulls[0] = make_marker(layout, options->core.null_print);
-	for (int i = 1; i < layout->nnulls; i++)
-		layout->nulls[i] = make_marker(layout,
-									   list_nth(options->null_values, i - 1));
-	if (options->default_print != NULL)
-		layout->default_marker = make_marker(layout, options->default_print);
+	if (columns->all)
+		return target->attnums;
+	if (columns->names == NIL)
+		return NIL;
+	return CopyGetAttnums(target->desc, NULL, columns->names);
 }
 
 static void
-plan_input(ScReader *reader, int index)
+plan_input(ScColumns *columns, int index, bool tolerant)
 {
-	const ScOptions *options = reader->options;
-	const CopyFormatOptions *core = &reader->cstate->opts;
-	ScColumn *column = &reader->layout.columns[index];
-	ScColumnInput *input = &reader->inputs[index];
+	ScLayout *layout = &columns->layout;
+	ScColumn *column = &layout->columns[index];
+	ScColumnInput *input = &columns->inputs[index];
 	Oid type = input->attr->atttypid;
+	Oid function;
 	bool preferred;
+	bool has_fast_path;
 
-	reader->copy->format->from->CopyFromInFunc(reader->cstate, type,
-											   &input->function,
-											   &input->ioparam);
-	sc_value_bind_input(&column->type, input->attr, reader->settings);
+	getTypeInputInfo(type, &function, &input->ioparam);
+	fmgr_info(function, &input->function);
 	get_type_category_preferred(type, &input->category, &preferred);
-	if (options->rejects_table != NULL ||
-		options->on_error != SC_ON_ERROR_STOP)
-		input->guard = sc_guard_for_type(type);
+	if (tolerant)
+		input->catch_level = sc_catch_level_for_type(type);
+	columns->needs_subtransactions |= input->catch_level ==
+									  SC_CATCH_SUBTRANSACTION;
 
-	column->force_null = options->force_null_all ||
-						 core->force_null_flags[index];
-	column->force_not_null = options->force_notnull_all ||
-							 core->force_notnull_flags[index];
-	column->varwidth = input->attr->attlen < 0;
-	reader->layout.varwidth_columns += column->varwidth;
+	sc_value_bind_input(&column->type, input->attr, columns->settings);
+	has_fast_path = column->type.parse != NULL ||
+					column->type.parse_growing != NULL;
 
 	/* A domain's input function is not strict, so that it can refuse NULL. */
 	column->null_is_plain = input->function.fn_strict ||
-							column->type.parse != NULL ||
-							column->type.parse_growing != NULL;
-	reader->layout.grows |= column->type.parse_growing != NULL;
-	reader->layout.slack += column->type.slack + SC_VARLENA_OVERHEAD;
+							(has_fast_path && !column->type.domain_checks);
+	column->varwidth = input->attr->attlen < 0;
+
+	layout->varwidth_columns += column->varwidth;
+	layout->slack += column->type.slack + SC_VARLENA_OVERHEAD;
+	layout->grows |= column->type.parse_growing != NULL;
+	layout->always_incomplete |= column->type.domain_checks;
+}
+
+/* A column's default, ready for execution, or NULL. */
+static Expr *
+planned_default(const ScReadTarget *target, int index)
+{
+	Form_pg_attribute attr = TupleDescAttr(target->desc, index);
+	Expr *expr;
+
+	if (target->column_default == NULL || attr->attisdropped ||
+		attr->attgenerated)
+		return NULL;
+	expr = target->column_default(target->arg, index + 1);
+	return expr == NULL ? NULL : expression_planner(expr);
+}
+
+bool
+sc_has_volatile_default(const ScReadTarget *target)
+{
+	for (int i = 0; i < list_length(target->attnums); i++)
+	{
+		Expr *expr = planned_default(target,
+									 list_nth_int(target->attnums, i) - 1);
+
+		if (contain_volatile_functions_not_nextval((Node *) expr))
+			return true;
+	}
+	return false;
 }
 
 static void
-plan_default(ScReader *reader, int index)
+plan_default(ScColumns *columns, const ScReadTarget *target, int index)
 {
-	ScColumnInput *input = &reader->inputs[index];
-	Expr *expr = (Expr *) build_column_default(reader->copy->rel, index + 1);
+	ScColumn *column = &columns->layout.columns[index];
+	Expr *expr = planned_default(target, index);
 
 	if (expr == NULL)
 		return;
 
-	expr = expression_planner(expr);
-	input->default_value = ExecInitExpr(expr, NULL);
-	if (contain_volatile_functions_not_nextval((Node *) expr))
-		reader->volatile_defaults = true;
-	if (reader->layout.columns[index].field == SC_NO_FIELD)
-		reader->defaulted = lappend_int(reader->defaulted, index);
+	column->has_default = true;
+	columns->inputs[index].default_value = ExecInitExpr(expr, NULL);
+	columns->is_volatile |= contain_volatile_functions_not_nextval(
+		(Node *) expr);
+	if (column->field == SC_NO_FIELD)
+	{
+		columns->defaulted = lappend_int(columns->defaulted, index);
+		columns->layout.always_incomplete = true;
+	}
 }
 
-void
-sc_plan_columns(ScReader *reader, List *attnums)
+static void
+plan_fields(ScColumns *columns, const ScReadSpec *spec,
+			const ScReadTarget *target, bool tolerant)
 {
-	MemoryContext old = MemoryContextSwitchTo(reader->context);
-	TupleDesc desc = RelationGetDescr(reader->copy->rel);
-	ScLayout *layout = &reader->layout;
+	ScLayout *layout = &columns->layout;
+	List *force_null = resolve_names(target, &spec->file->force_null);
+	List *force_not_null = resolve_names(target, &spec->file->force_not_null);
 
-	/* No row can be read without a layout, so this guards every load. */
-	if (!reader->copy->columns_checked)
-		elog(ERROR, "privileges on the columns have not been checked");
+	layout->in_order = (int) layout->nfields == layout->ncolumns;
+	for (int field = 0; field < (int) layout->nfields; field++)
+	{
+		int attnum = list_nth_int(columns->mapping, field);
+		ScColumn *column;
+
+		columns->column_of_field[field] = attnum - 1;
+		layout->in_order &= attnum - 1 == field;
+		if (attnum == InvalidAttrNumber)
+			continue;
+
+		column = &layout->columns[attnum - 1];
+		Assert(column->field == SC_NO_FIELD);
+		column->field = field;
+		column->force_null = list_member_int(force_null, attnum);
+		column->force_not_null = list_member_int(force_not_null, attnum);
+		plan_input(columns, attnum - 1, tolerant);
+	}
+}
+
+/* Make a plan in which no column has a field yet. */
+static ScColumns *
+make_columns(const ScReadSpec *spec, TupleDesc desc, List *mapping)
+{
+	ScColumns *columns = palloc0(sizeof(ScColumns));
+	ScLayout *layout = &columns->layout;
+	int encoding = spec->file->encoding >= 0 ? spec->file->encoding
+											 : pg_get_client_encoding();
+
+	columns->context = CurrentMemoryContext;
+	columns->mapping = list_copy(mapping);
+	columns->supplied = list_difference_int(mapping,
+											list_make1_int(InvalidAttrNumber));
 
 	/* Bytes declared to be SQL_ASCII get into any database unchecked. */
-	reader->settings = sc_value_settings(&reader->options->spelling,
-										 reader->cstate->file_encoding !=
-											 PG_SQL_ASCII);
+	columns->settings = sc_value_settings(&spec->file->spelling,
+										  encoding != PG_SQL_ASCII);
 
+	layout->build = spec->syntax->build;
+	layout->max_line_size = sc_max_line_size;
 	layout->ncolumns = desc->natts;
-	layout->nfields = list_length(attnums);
-	layout->in_order = list_length(attnums) == desc->natts;
+	layout->nfields = list_length(mapping);
 	layout->columns = palloc0(desc->natts * sizeof(ScColumn));
-	reader->inputs = palloc0(desc->natts * sizeof(ScColumnInput));
-	reader->column_of_field = palloc(layout->nfields * sizeof(int));
+	columns->inputs = palloc0(desc->natts * sizeof(ScColumnInput));
+	columns->column_of_field = palloc(layout->nfields * sizeof(int));
+	columns->fields = palloc0(layout->nfields * sizeof(ScFieldValue));
 
 	for (int i = 0; i < desc->natts; i++)
 	{
 		layout->columns[i].field = SC_NO_FIELD;
 		layout->columns[i].null_is_plain = true;
-		reader->inputs[i].attr = TupleDescAttr(desc, i);
+		columns->inputs[i].attr = TupleDescAttr(desc, i);
 	}
+	return columns;
+}
 
-	for (int field = 0; field < list_length(attnums); field++)
+ScColumns *
+sc_columns_plan(const ScReadSpec *spec, const ScReadTarget *target,
+				List *mapping, bool tolerant)
+{
+	MemoryContext old = MemoryContextSwitchTo(
+		AllocSetContextCreate(CurrentMemoryContext, "simdcopy columns",
+							  ALLOCSET_DEFAULT_SIZES));
+	ScColumns *columns = make_columns(spec, target->desc, mapping);
+	bool any_default = spec->syntax->sparse ||
+					   spec->file->default_string != NULL;
+
+	/*
+	 * No row can be built without a plan, and this is the only way to get
+	 * one.  So no option can take a column past the privilege check.
+	 */
+	Assert(list_difference_int(columns->supplied, target->attnums) == NIL);
+	target->authorize(target->arg, columns->supplied);
+
+	columns->needs_subtransactions = tolerant && spec->syntax->convert != NULL;
+	plan_fields(columns, spec, target, tolerant);
+	for (int i = 0; i < target->desc->natts; i++)
 	{
-		int index = list_nth_int(attnums, field) - 1;
-
-		reader->column_of_field[field] = index;
-		layout->in_order &= index == field;
-		if (index < 0)
-			continue;
-		layout->columns[index].field = field;
-		plan_input(reader, index);
+		if (any_default || columns->layout.columns[i].field == SC_NO_FIELD)
+			plan_default(columns, target, i);
 	}
-
-	for (int i = 0; i < desc->natts; i++)
-	{
-		Form_pg_attribute attr = reader->inputs[i].attr;
-
-		if (!attr->attisdropped && !attr->attgenerated &&
-			(layout->columns[i].field == SC_NO_FIELD ||
-			 reader->options->default_print != NULL))
-			plan_default(reader, i);
-	}
-	layout->has_defaults = reader->defaulted != NIL;
 
 	MemoryContextSwitchTo(old);
+	return columns;
 }

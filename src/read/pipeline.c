@@ -45,7 +45,7 @@ build_a_batch(ScPipeline *pipeline)
 
 		slot->stage = SC_STAGE_BUILDING;
 		sc_pool_unlock(&pipeline->pool);
-		sc_build_tuples(pipeline->layout, &slot->batch, BUILD_BUDGET);
+		pipeline->layout->build(pipeline->layout, &slot->batch, BUILD_BUDGET);
 		sc_pool_lock(&pipeline->pool);
 		slot->stage = SC_STAGE_READY;
 		return true;

@@ -9,7 +9,7 @@
 #ifndef SC_PIPELINE_H
 #define SC_PIPELINE_H
 
-#include "syntax/delimited/chunker.h"
+#include "syntax/chunker.h"
 #include "syntax/layout.h"
 #include "io/ring.h"
 #include "thread/pool.h"

@@ -1,368 +1,210 @@
 /*-------------------------------------------------------------------------
  *
  * reader.c
- *	  The backend's side of reading: batches, lines and the end of input.
+ *	  A reader's life, and the loops over its batches and rows.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
-#include "commands/progress.h"
+#include "executor/executor.h"
 #include "miscadmin.h"
-#include "pgstat.h"
+#include "utils/memutils.h"
 
-#include "read/reader.h"
+#include "read/internal.h"
 
-/* Text, its field offsets and a window of tuples fit in a level 2 cache. */
-#define CHUNK_SIZE ((size_t) 128 * 1024)
-#define WINDOW_SIZE ((size_t) 192 * 1024)
-
-/* Threads are started once the input has proved this long. */
-#define CHUNKS_BEFORE_THREADS 8
-
-/* More than an error message shows of a line. */
-#define SHOWN_BYTES 128
-
-void
-sc_reader_init(ScReader *reader, ScCopy *copy, CopyFromState cstate)
+static void
+close_at_exit(void *arg)
 {
-	ScOptions *options = copy->options;
-	ScChunker *chunker = &reader->pipeline.chunker;
-
-	reader->copy = copy;
-	reader->options = options;
-	reader->cstate = cstate;
-	reader->context = cstate->copycontext;
-	reader->outer_errors = error_context_stack;
-	reader->from_client = copy->stmt->filename == NULL;
-
-	sc_pipeline_init(&reader->pipeline);
-	reader->pipeline.layout = &reader->layout;
-	chunker->kernel = copy->report.kernel;
-	chunker->rules.dialect = options->dialect;
-	chunker->rules.mixed_endings = options->csv && !options->strict;
-	chunker->rules.old_marker = SC_OLD_END_MARKER;
-	chunker->chunk_size = sc_debug_chunk_size > 0
-							  ? (size_t) sc_debug_chunk_size
-							  : CHUNK_SIZE;
-	chunker->max_line_size = sc_max_line_size;
-	chunker->tolerant = options->rejects_table != NULL;
-
-	sc_plan_markers(reader);
-	reader->input = sc_input_open(cstate, options->compression,
-								  !options->strict);
+	sc_cursor_close(&((ScReader *) arg)->source.cursor);
 }
 
-/*
- * Core shows only the start of a line, so we copy no more than that.  But the
- * length is the true one, since core's insert loop flushes by it.
- */
-static void
-show_line(ScReader *reader)
+ScReader *
+sc_reader_create(const ScReadSpec *spec, const ScReadTarget *target,
+				 List *sources, ScBadRowSink *sink)
 {
-	StringInfo shown = &reader->cstate->line_buf;
-	size_t len;
+	MemoryContext context = AllocSetContextCreate(CurrentMemoryContext,
+												  "simdcopy reader",
+												  ALLOCSET_DEFAULT_SIZES);
+	ScReader *reader = MemoryContextAllocZero(context, sizeof(ScReader));
 
-	reader->cstate->line_buf_valid = reader->line_valid;
-	if (!reader->line_valid)
-		return;
+	Assert(sources != NIL && target->authorize != NULL);
+	reader->spec = spec;
+	reader->target = target;
+	reader->sources = sources;
+	reader->sink = sink;
+	reader->context = context;
+	reader->source.context = AllocSetContextCreate(context, "simdcopy source",
+												   ALLOCSET_DEFAULT_SIZES);
+	reader->errors.field = -1;
+	reader->errors.outer = error_context_stack;
+	reader->stats.threads = 1;
+	for (int i = 0; i < list_length(sources); i++)
+		reader->stats.total_bytes += sc_source_spec(reader, i)->size;
 
-	len = Min(reader->line_len, SHOWN_BYTES);
-	Assert(shown->maxlen > SHOWN_BYTES);
-	if (len > 0)
+	/* No abort may free this memory while helper threads are using it. */
+	sc_cleanup_register(&reader->cleanup, close_at_exit, reader);
+	MemoryContextSetParent(context, TopMemoryContext);
+	return reader;
+}
+
+void
+sc_reader_start(ScReader *reader)
+{
+	ErrorContextCallback errors = {error_context_stack,
+								   sc_reader_error_context, reader};
+
+	sc_open_source(reader, 0);
+	if (reader->spec->file->match_by_name)
 	{
-		ScRecordView record = sc_reader_record(reader);
-
-		memcpy(shown->data, record.text + record.start, len);
+		error_context_stack = &errors;
+		sc_read_header(reader);
+		error_context_stack = errors.previous;
 	}
-	shown->data[len] = '\0';
-	shown->len = (int) reader->line_len;
-}
-
-void
-sc_reader_set_line_valid(ScReader *reader, bool valid)
-{
-	reader->line_valid = valid;
-	if (reader->show_every_line)
-		show_line(reader);
-}
-
-static void
-start_stream(ScReader *reader)
-{
-	ScChunker *chunker = &reader->pipeline.chunker;
-	ScValidation validation;
-	MemoryContext old;
-
-	if (chunker->stream != NULL)
-		return;
-
-	old = MemoryContextSwitchTo(reader->context);
-	chunker->stream = sc_input_start(reader->input, &validation);
-	chunker->validate_utf8 = validation == SC_VALIDATE_UTF8;
-	MemoryContextSwitchTo(old);
 }
 
 bool
-sc_reader_peek(ScReader *reader)
+sc_reader_next_batch(ScReader *reader)
 {
-	ScChunker *chunker = &reader->pipeline.chunker;
+	ScOpenSource *source = &reader->source;
 
-	start_stream(reader);
-	CHECK_FOR_INTERRUPTS();
-	if (chunker->status == SC_READ_LATER)
-		sc_input_wait(reader->input);
-	if (!sc_chunker_peek(chunker))
-		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY),
-				errmsg("out of memory"));
-	return chunker->status == SC_READ_DATA || chunker->status == SC_READ_LATER;
-}
-
-static void
-report_progress(ScReader *reader)
-{
-	reader->copy->report.bytes = sc_input_bytes(reader->input);
-	reader->cstate->bytes_processed = reader->copy->report.bytes;
-	pgstat_progress_update_param(PROGRESS_COPY_BYTES_PROCESSED,
-								 (int64) reader->copy->report.bytes);
-}
-
-static void
-consider_threads(ScReader *reader)
-{
-	ScPipeline *pipeline = &reader->pipeline;
-
-	if (reader->spread || !reader->started || reader->options->threads == 1 ||
-		reader->consumed <
-			CHUNKS_BEFORE_THREADS * pipeline->chunker.chunk_size)
-		return;
-
-	reader->spread = true;
-	sc_pipeline_spread(pipeline, reader->options->threads);
-	reader->copy->report.threads = pipeline->pool.nhelpers + 1;
-}
-
-static void
-release_batch(ScReader *reader)
-{
-	if (reader->batch == NULL)
-		return;
-
-	reader->consumed += reader->batch->len;
-	reader->batch = NULL;
-	sc_pipeline_release(&reader->pipeline);
-}
-
-/* Returns false if there is no batch without waiting and we may not. */
-static bool
-fetch_batch(ScReader *reader, bool may_wait)
-{
-	ScProgress progress;
-
-	release_batch(reader);
-	reader->next = 0;
-	reader->counted = 0;
-	consider_threads(reader);
-
-	do
-	{
-		CHECK_FOR_INTERRUPTS();
-		progress = sc_pipeline_poll(&reader->pipeline, &reader->batch);
-		report_progress(reader);
-		if (progress == SC_PROGRESS_STARVED && !may_wait)
-			return false;
-		if (progress == SC_PROGRESS_STARVED)
-			sc_input_wait(reader->input);
-	} while (progress != SC_PROGRESS_DONE);
-	return true;
-}
-
-static bool
-has_more_text(const ScBatch *batch, size_t from)
-{
-	for (size_t i = from; i < batch->len; i++)
-	{
-		if (strchr(" \t\r\n", batch->text.data[i]) == NULL)
-			return true;
-	}
-	return false;
-}
-
-/* In CSV a line of \. is as likely to be data, so say what it has cut off. */
-static void
-warn_of_data_after_marker(ScReader *reader)
-{
-
-	size_t from = reader->batch->split.records[reader->next - 1].next;
-
-	while (!has_more_text(reader->batch, from))
-	{
-		if (reader->batch->status != SC_BATCH_MORE ||
-			!fetch_batch(reader, reader->from_client))
-			return;
-		from = 0;
-	}
-
-	ereport(
-		WARNING, errcode(ERRCODE_WARNING),
-		errmsg("data after the end-of-copy marker was ignored"),
-		errdetail(
-			"Before PostgreSQL 18, a line that is only \\. ends CSV data."),
-		errhint("If the line is a value, put it in quotes."));
-}
-
-static void
-give_up_tuples(ScReader *reader)
-{
-	if (reader->before_reuse != NULL)
-		reader->before_reuse(reader->before_reuse_arg);
-}
-
-static void
-finish(ScReader *reader)
-{
-	reader->finished = true;
-	give_up_tuples(reader);
-
-	if (reader->at_marker && reader->options->csv && !reader->options->strict)
-		warn_of_data_after_marker(reader);
-
-	sc_pipeline_stop(&reader->pipeline);
-	if (reader->at_marker)
-		sc_input_drain(reader->input);
-	report_progress(reader);
-	sc_report_bad_rows(reader);
-}
-
-/* Find the batch that has the next record.  Returns false if none has. */
-static bool
-find_record(ScReader *reader)
-{
-	sc_reader_set_line_valid(reader, false);
-	if (reader->finished)
+	if (source->ended)
 		return false;
 
-	/* The attempt to read a line counts, unless a marker was that attempt. */
-	if (reader->at_marker)
+	sc_read_header(reader);
+	while (!sc_find_record(reader))
 	{
-		reader->cstate->cur_lineno = reader->lineno + (reader->line.len > 0);
-		finish(reader);
-		return false;
-	}
-	reader->cstate->cur_lineno = reader->lineno + 1;
-	start_stream(reader);
-
-	while (reader->batch == NULL ||
-		   reader->next == reader->batch->split.nrecords)
-	{
-		if (reader->batch != NULL && reader->batch->status == SC_BATCH_END)
+		if (source->number + 1 == list_length(reader->sources))
 		{
-			finish(reader);
+			sc_report_bad_rows(reader);
 			return false;
 		}
-		if (reader->batch != NULL && reader->batch->status != SC_BATCH_MORE)
-			sc_raise_batch_status(reader);
-
-		give_up_tuples(reader);
-		fetch_batch(reader, true);
-	}
-	return true;
-}
-
-static inline void
-step_to_record(ScReader *reader)
-{
-	uint32 counted = reader->batch->split.records[reader->next++].counted;
-
-	reader->lineno += 1 + counted - reader->counted;
-	reader->counted = counted;
-	reader->cstate->cur_lineno = reader->lineno;
-	reader->line_valid = true;
-}
-
-bool
-sc_reader_next_line(ScReader *reader)
-{
-	while (find_record(reader))
-	{
-		step_to_record(reader);
-		if (sc_screen_line(reader, true))
-			return true;
-	}
-	return false;
-}
-
-/* Find the next record, and see that its tuple has been built. */
-static bool
-find_window(ScReader *reader)
-{
-	ScBatch *batch;
-
-	if (!reader->started)
+		sc_open_source(reader, source->number + 1);
 		sc_read_header(reader);
-	if (!find_record(reader))
-		return false;
-
-	batch = reader->batch;
-	if (reader->next >= batch->nbuilt)
-	{
-		give_up_tuples(reader);
-		batch->nbuilt = reader->next;
-		sc_build_tuples(&reader->layout, batch, WINDOW_SIZE);
 	}
+
+	sc_cursor_build(&source->cursor);
+	sc_reader_check_settings(reader);
 	return true;
 }
 
-bool
+ScReadRow *
 sc_reader_next_row(ScReader *reader)
 {
-	for (;;)
+	ScOpenSource *source = &reader->source;
+	ScCursor *cursor = &source->cursor;
+	ScReadRow *result = &reader->row;
+
+	while (likely(cursor->next < cursor->batch->nbuilt &&
+				  !source->last_line.ends_data))
 	{
-		const ScRow *row;
+		uint32 index = sc_cursor_step(cursor);
+		const ScRow *row = &sc_batch_rows(cursor->batch)[index];
 
 		CHECK_FOR_INTERRUPTS();
-		if (unlikely(reader->batch == NULL || reader->at_marker ||
-					 reader->next >= reader->batch->nbuilt) &&
-			!find_window(reader))
-			return false;
+		reader->stats.rows++;
+		result->origin.position = (uint64) source->number << SC_LINE_BITS |
+								  cursor->lineno;
+		result->origin.record = index;
+		reader->errors.source = source->number;
+		reader->errors.place.lineno = cursor->lineno;
+		reader->errors.place.show_line = true;
 
-		row = &sc_batch_rows(reader->batch)[reader->next];
-		step_to_record(reader);
-		reader->tuple.t_data = (HeapTupleHeader) row->tuple;
-		reader->tuple.t_len = row->len;
-		reader->line_len = row->line_len;
-		reader->complete = !(row->flags & SC_ROW_INCOMPLETE);
-		if (reader->show_every_line)
-			show_line(reader);
+		if (unlikely(row->flags & SC_ROW_DOUBTFUL) &&
+			!sc_examine_line(reader, false))
+			continue;
 
-		if (likely(!(row->flags & SC_ROW_DOUBTFUL)) ||
-			sc_screen_line(reader, false))
-		{
-			reader->rows_read++;
-			return true;
-		}
+		result->tuple.t_data = (HeapTupleHeader) row->tuple;
+		result->tuple.t_len = row->len;
+		result->complete = !(row->flags & SC_ROW_INCOMPLETE) &&
+						   !reader->settings_changed;
+		return result;
 	}
+	return NULL;
 }
 
-void
-sc_reader_error_callback(void *reader)
+bool
+sc_reader_next_values(ScReader *reader, ExprContext *econtext, Datum *values,
+					  bool *nulls)
 {
-	show_line(reader);
-	CopyFromErrorCallback(((ScReader *) reader)->cstate);
-}
+	MemoryContext old = MemoryContextSwitchTo(econtext->ecxt_per_tuple_memory);
+	const ScOpenSource *source = &reader->source;
+	bool found = false;
 
-/* This also runs when the transaction or the process is on its way out. */
-void
-sc_reader_close(ScReader *reader)
-{
-	reader->batch = NULL;
-	reader->line_valid = false;
-	sc_pipeline_free(&reader->pipeline);
-
-	if (reader->input != NULL)
+	while (!found)
 	{
-		reader->cstate->raw_reached_eof = sc_input_reached_eof(reader->input);
-		sc_input_close(reader->input);
-		reader->input = NULL;
+		bool has_batch = source->header_read && !source->ended &&
+						 source->cursor.batch != NULL;
+
+		ResetExprContext(econtext);
+		if (has_batch && sc_reader_next_row(reader) != NULL)
+			found = sc_reader_values(reader, econtext, values, nulls);
+		else if (!sc_reader_next_batch(reader))
+			break;
 	}
+	MemoryContextSwitchTo(old);
+	return found;
+}
+
+void
+sc_reader_check_settings(ScReader *reader)
+{
+	reader->settings_changed = sc_value_settings_stale(
+		reader->columns->settings);
+}
+
+void
+sc_reader_finish(ScReader *reader)
+{
+	ScCursor *cursor = &reader->source.cursor;
+
+	sc_cursor_stop(cursor);
+	sc_input_finish(cursor->input);
+}
+
+void
+sc_reader_free(ScReader *reader)
+{
+	sc_cursor_close(&reader->source.cursor);
+	sc_cleanup_cancel(&reader->cleanup);
+	MemoryContextDelete(reader->context);
+}
+
+const ScReadStats *
+sc_reader_stats(const ScReader *reader)
+{
+	return &reader->stats;
+}
+
+List *
+sc_reader_supplied_columns(const ScReader *reader)
+{
+	return reader->columns->supplied;
+}
+
+bool
+sc_reader_is_volatile(const ScReader *reader)
+{
+	/* A later header may leave any column to its default. */
+	return reader->columns->is_volatile ||
+		   (list_length(reader->sources) > 1 &&
+			reader->spec->file->match_by_name &&
+			sc_has_volatile_default(reader->target));
+}
+
+bool
+sc_reader_needs_subtransactions(const ScReader *reader)
+{
+	/* A later header may name a column of any type. */
+	return reader->columns->needs_subtransactions ||
+		   (list_length(reader->sources) > 1 &&
+			reader->spec->file->match_by_name &&
+			(reader->sink != NULL ||
+			 reader->spec->on_error != SC_ON_ERROR_STOP));
+}
+
+bool
+sc_reader_can_reject(const ScReader *reader)
+{
+	return reader->sink != NULL;
 }

@@ -1,174 +1,202 @@
 /*-------------------------------------------------------------------------
  *
  * reader.h
- *	  The backend's side of reading: one row after another, with core's errors.
+ *	  Sources in, batches of tuples out.
  *
- *	reader.c	batches, lines and the end of input
- *	screen.c	lines that may not be rows
- *	header.c	what comes before the rows
- *	columns.c	the layout, input functions and defaults
- *	row.c		what the fast paths left undone
- *	tolerate.c	bad rows that do not stop the load
- *	hint.c		advice to go with an error
+ * A reader knows neither COPY nor tables.  It is used like this:
+ *
+ *	while (sc_reader_next_batch(reader))
+ *	{
+ *		while ((row = sc_reader_next_row(reader)) != NULL)
+ *			... gather the row ...
+ *		... use the rows, any of which can still be rejected ...
+ *	}
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_READER_H
-#define SC_READER_H
+#ifndef SC_READ_READER_H
+#define SC_READ_READER_H
 
 #include "access/htup.h"
-#include "commands/copyfrom_internal.h"
+#include "nodes/execnodes.h"
 
-#include "read/pipeline.h"
-#include "io/input.h"
-#include "statement/copy.h"
-#include "load/guard.h"
-#include "load/rejects.h"
+#include "io/source.h"
+#include "read/spec.h"
 
-/* Hints look at no more of a line than this. */
-#define SC_HINT_SAMPLE 65536
+typedef struct ScReader ScReader;
 
-/* What the backend needs to read a column, beside its ScColumn. */
-typedef struct ScColumnInput
+/* A line of one of the sources.  Later lines have higher positions. */
+typedef uint64 ScPosition;
+
+/* Where a row came from. */
+typedef struct ScRowOrigin
 {
-	Form_pg_attribute attr;
-	FmgrInfo function;
-	Oid ioparam;
-	char category; /* pg_type.typcategory */
-	ScGuardKind guard;
-	ExprState *default_value; /* NULL if it has none, or needs none */
+	ScPosition position; /* good for as long as the reader is */
+	uint32 record;		 /* good until the next batch is asked for */
+} ScRowOrigin;
 
-	/* The current row's field, where the tuple lacks its value */
-	bool pending;
-	ScFieldKind kind;
-	char *text;
-} ScColumnInput;
-
-typedef struct ScReader
+typedef struct ScReadRow
 {
-	struct ScReader *outer; /* that of a COPY around this one */
-	ScCopy *copy;
-	ScOptions *options;
-	CopyFromState cstate; /* holds the position for core's error callback */
-	MemoryContext context;
-	ErrorContextCallback *outer_errors; /* those from around the statement */
-
-	ScInput *input;
-	bool from_client;
-	ScPipeline pipeline;
-	bool started;
-	bool spread;	 /* have threads been asked for? */
-	uint64 consumed; /* bytes of text */
-
-	ScLayout layout;
-	ScValueSettings *settings;
-	ScColumnInput *inputs;
-	int *column_of_field; /* -1 for a field that is ignored */
-	List *defaulted;	  /* columns without a field that have a default */
-	bool volatile_defaults;
-
-	/* Called before the memory of tuples handed out so far is reused. */
-	void (*before_reuse)(void *arg);
-	void *before_reuse_arg;
-
-	/* The current line */
-	ScBatch *batch;
-	uint32 next;	/* index of the record after it */
-	uint32 counted; /* that record's ScRecord.counted starts from this */
-	uint64 lineno;
-	bool line_valid;
-	bool show_every_line;	  /* is core's error callback the one in use? */
-	uint64 open_quote_lineno; /* of a quote still open at the end, or 0 */
-	ScLine line;			  /* if it was doubtful */
-	bool at_marker;			  /* did it end the data? */
-	bool finished;
-
-	/* The current row, if it is one; t_data is NULL if there is no tuple. */
+	/*
+	 * If the row is complete, this is all of it.  It may be changed in place,
+	 * and lasts until the next batch is asked for.  For any other row, call
+	 * sc_reader_values().
+	 */
 	HeapTupleData tuple;
 	bool complete;
-	uint32 line_len;
-	bool interpreting; /* would an error now be about the row's text? */
-	const ScColumnInput *converting; /* and if so, about which column? */
+	ScRowOrigin origin;
+} ScReadRow;
 
-	char *header; /* the last header line, if any, for hints */
-	int warnings;
-	uint64 rows_read;
-	uint64 rows_with_nulls_set;
-	ScRejects *rejects; /* NULL without rejects_table */
-} ScReader;
-
-/* from_routine.c */
-extern ScReader *sc_active_reader;
-
-/* reader.c */
-extern void sc_reader_init(ScReader *reader, ScCopy *copy,
-						   CopyFromState cstate);
-
-/* Move to the next line that is a row.  Returns false at the end. */
-extern bool sc_reader_next_row(ScReader *reader);
-
-/* For header.c: the same for any line, with no tuple. */
-extern bool sc_reader_next_line(ScReader *reader);
-
-/* For header.c: read more for a look ahead; false if there is no more. */
-extern bool sc_reader_peek(ScReader *reader);
-
-extern void sc_reader_close(ScReader *reader);
-
-/* Is an error's context to show the text of the current line? */
-extern void sc_reader_set_line_valid(ScReader *reader, bool valid);
-extern void sc_reader_error_callback(void *reader);
-
-static inline ScRecordView
-sc_reader_record(const ScReader *reader)
+/* A row that does not stop the reading. */
+typedef struct ScBadRow
 {
-	return sc_batch_record(reader->batch, reader->next - 1);
-}
+	const char *file; /* NULL if the source is not one */
+	uint64 lineno;
+	const char *column; /* NULL unless the fault is one column's */
+	const ErrorData *error;
+	const bytea *raw; /* the line without its ending */
+} ScBadRow;
 
-/* screen.c: is the doubtful line a row?  Raises its error, if it has one. */
-extern bool sc_screen_line(ScReader *reader, bool is_header);
+typedef struct ScBadRowSink ScBadRowSink;
 
-/* screen.c: raise the error for a batch's status. */
-extern void sc_raise_batch_status(ScReader *reader);
+struct ScBadRowSink
+{
+	const char *name; /* of the table, for the closing notice */
 
-/* header.c: read all that precedes the rows. */
-extern void sc_read_header(ScReader *reader);
+	/* Record a row.  Nothing in it lasts beyond the call. */
+	void (*add)(ScBadRowSink *sink, const ScBadRow *row);
+};
 
-/* columns.c: lay out records with these columns; 0 is an ignored field. */
-extern void sc_plan_markers(ScReader *reader);
-extern void sc_plan_columns(ScReader *reader, List *attnums);
+typedef struct ScReadStats
+{
+	uint64 rows;		/* all lines but headers, whatever became of them */
+	uint64 rejected;	/* of those, the bad ones */
+	uint64 bytes;		/* of the sources themselves, so far */
+	uint64 total_bytes; /* and in all, as far as that is known */
+	uint64 slow_values; /* that went through their type's own function */
+	int threads;		/* the most that have worked at once */
+} ScReadStats;
+
+/* What the rows are for.  Each callback gets "arg". */
+typedef struct ScReadTarget
+{
+	const char *name; /* for messages */
+	TupleDesc desc;
+	List *attnums; /* the columns that the input may supply */
+
+	/*
+	 * Raise an error unless the input may supply these columns.  This is
+	 * required, and is called for each source before a row of it is built.
+	 */
+	void (*authorize)(void *arg, List *attnums);
+
+	/* Return a column's default expression, or NULL.  This may be NULL. */
+	Expr *(*column_default)(void *arg, int attnum);
+
+	/* Take note that the counts have moved.  This may be NULL. */
+	void (*progress)(void *arg, const ScReadStats *stats);
+
+	void *arg;
+} ScReadTarget;
 
 /*
- * row.c: the current row's values, in the current memory context or in its
- * tuple.  Returns false if the row is bad and has been set aside.
+ * Make a reader for a non-empty list of ScSourceSpec.  Without a sink, a bad
+ * row is an error, unless spec->on_error covers it.  The arguments must last
+ * as long as the reader, which must be passed to sc_reader_free(), after an
+ * error too.
  */
-extern bool sc_row_values(ScReader *reader, ExprContext *econtext,
-						  Datum *values, bool *nulls);
+extern ScReader *sc_reader_create(const ScReadSpec *spec,
+								  const ScReadTarget *target, List *sources,
+								  ScBadRowSink *sink);
 
-/* row.c: a field's value as a C string; "column" may be NULL. */
-extern ScFieldKind sc_row_field(const ScReader *reader,
-								const ScRecordView *record, uint32 index,
-								const ScColumn *column, char **value);
+/*
+ * Open the first source and plan the columns.  This reads nothing, unless it
+ * takes the header to know the columns.
+ */
+extern void sc_reader_start(ScReader *reader);
 
-/* row.c: raise the error for a line that ends inside quotes. */
-extern void sc_check_quotes_closed(const ScReader *reader);
+/*
+ * Let go of the last batch, and get the next, which may have no rows.  Returns
+ * false once all the sources have been read.  A batch has rows of one source.
+ */
+extern bool sc_reader_next_batch(ScReader *reader);
 
-/* tolerate.c: take a step; false if it failed and the row is rejected. */
-extern bool sc_attempt(ScReader *reader, ScGuardKind guard, ScGuarded step,
-					   void *arg);
+/* The batch's next row, or NULL.  The struct lasts until the next call. */
+extern ScReadRow *sc_reader_next_row(ScReader *reader);
 
-/* tolerate.c: record the current line in the rejects table. */
-extern void sc_reject_row(ScReader *reader, const ErrorData *error);
+/*
+ * Get the values of the row that was last returned, complete or not.  They lie
+ * in its tuple or in the current memory context, which must be econtext's
+ * per-tuple one.  Returns false if the row is bad and has been set aside.
+ */
+extern bool sc_reader_values(ScReader *reader, ExprContext *econtext,
+							 Datum *values, bool *nulls);
 
-/* tolerate.c: tell of a bad value that ON_ERROR lets pass, and count it. */
-extern void sc_note_skip(ScReader *reader);
-extern void sc_count_bad_row(ScReader *reader);
-extern void sc_note_null_set(ScReader *reader);
+/*
+ * For those who have no use for batches: get the values of the next good row.
+ * They last until the next call, which resets econtext.
+ */
+extern bool sc_reader_next_values(ScReader *reader, ExprContext *econtext,
+								  Datum *values, bool *nulls);
 
-/* tolerate.c: the closing notices. */
-extern void sc_report_bad_rows(ScReader *reader);
+/*
+ * User code has run since the last row.  If it has changed a setting that
+ * values depend on, those that were parsed ahead must not be used.
+ */
+extern void sc_reader_check_settings(ScReader *reader);
 
-/* hint.c: advice on an error about the current row, or NULL. */
-extern const char *sc_hint_for(const ScReader *reader, const ErrorData *error);
+/* All has gone well: raise any error that shows only when a source closes. */
+extern void sc_reader_finish(ScReader *reader);
 
-#endif /* SC_READER_H */
+/* Join any threads, and free everything.  This raises no error. */
+extern void sc_reader_free(ScReader *reader);
+
+/* ---- Questions, for after sc_reader_start() ---- */
+
+extern const ScReadStats *sc_reader_stats(const ScReader *reader);
+
+/* The attribute numbers of the columns that the current source supplies. */
+extern List *sc_reader_supplied_columns(const ScReader *reader);
+
+/* Could finishing a row call a function that looks at the earlier ones? */
+extern bool sc_reader_is_volatile(const ScReader *reader);
+
+/* Could finishing a row start a subtransaction? */
+extern bool sc_reader_needs_subtransactions(const ScReader *reader);
+
+/* Is there a sink for bad rows? */
+extern bool sc_reader_can_reject(const ScReader *reader);
+
+/* ---- Errors (errors.c and bad_rows.c) ---- */
+
+/*
+ * An error context callback, whose argument is the reader.  Callers keep it on
+ * the stack while they read, and while they work on the rows.
+ */
+extern void sc_reader_error_context(void *reader);
+
+/* Make that context name an earlier line, or the current row again. */
+extern void sc_reader_point_at(ScReader *reader, ScPosition position);
+extern void sc_reader_point_at_row(ScReader *reader);
+
+/* What it would show, for a caller whose own callback has to show it. */
+typedef struct ScReadContext
+{
+	const char *name; /* the target's, and the file's if there are many */
+	uint64 lineno;
+	ScText line; /* its data is NULL if no line is to be shown */
+} ScReadContext;
+
+extern ScReadContext sc_reader_context(const ScReader *reader);
+
+/*
+ * Set aside a row of the current batch, as having caused this error.  There
+ * must be a sink.  This raises an error if it is one row too many.
+ */
+extern void sc_reader_reject(ScReader *reader, ScRowOrigin origin,
+							 const ErrorData *error);
+
+/* Within PG_CATCH: throw the error again, or one that explains it better. */
+extern void sc_reader_rethrow(ScReader *reader);
+
+#endif /* SC_READ_READER_H */

@@ -13,159 +13,26 @@
 #include "postgres.h"
 
 #include "access/htup_details.h"
-#include "mb/pg_wchar.h"
-#include "utils/rel.h"
+#include "executor/executor.h"
+#include "utils/builtins.h"
 
-#include "read/reader.h"
+#include "compat/input.h"
+#include "read/internal.h"
 
 typedef struct Row
 {
 	ScReader *reader;
-	ScRecordView record;
+	ScColumns *columns;
 	ExprContext *econtext;
 	Datum *values;
 	bool *nulls;
+	uint32 nfields; /* how many of the expected ones the line has */
 
-	int column; /* the one being converted */
+	/* The field being converted, and its column */
+	ScFieldValue *field;
+	int column;
+	ErrorData *soft_error;
 } Row;
-
-ScFieldKind
-sc_row_field(const ScReader *reader, const ScRecordView *record, uint32 index,
-			 const ScColumn *column, char **value)
-{
-	ScText text = sc_field_raw(reader->layout.dialect, record, index);
-	char *copy = palloc_extended(text.len + SC_PADDING, MCXT_ALLOC_HUGE);
-	ScFieldKind kind = sc_field_decode(&reader->layout, column,
-									   record->fields[index], &text, copy);
-
-	if (text.data != copy)
-		memcpy(copy, text.data, text.len);
-	copy[text.len] = '\0';
-	*value = copy;
-
-	if (kind != SC_FIELD_SUSPECT)
-		return kind;
-	pg_verifymbstr(copy, (int) text.len, false);
-	return SC_FIELD_VALUE;
-}
-
-void
-sc_check_quotes_closed(const ScReader *reader)
-{
-	if (reader->open_quote_lineno > 0)
-		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-				errmsg("unterminated CSV quoted field"));
-}
-
-static void
-decode_field(Row *row, uint32 field)
-{
-	ScReader *reader = row->reader;
-	int index = reader->column_of_field[field];
-	ScColumnInput *input;
-
-	if (index < 0)
-		return;
-
-	input = &reader->inputs[index];
-	input->pending = row->nulls[index];
-	input->kind = SC_FIELD_NULL;
-	if (!input->pending || field >= row->record.nfields)
-		return;
-
-	input->kind = sc_row_field(reader, &row->record, field,
-							   &reader->layout.columns[index], &input->text);
-	if (input->kind == SC_FIELD_DEFAULT && input->default_value == NULL)
-		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-				errmsg("unexpected default marker in COPY data"),
-				errdetail("Column \"%s\" has no default value.",
-						  NameStr(input->attr->attname)));
-}
-
-/* A bad escape in a field too many is reported before the field count is. */
-static void
-verify_surplus_fields(const Row *row)
-{
-	for (uint32 field = row->reader->layout.nfields;
-		 field < row->record.nfields; field++)
-	{
-		char *value;
-
-		sc_row_field(row->reader, &row->record, field, NULL, &value);
-		pfree(value);
-	}
-}
-
-static void
-decode_fields(void *arg)
-{
-	Row *row = arg;
-	ScReader *reader = row->reader;
-	uint32 expected = reader->layout.nfields;
-	bool extra = row->record.nfields > expected &&
-				 !reader->options->ignore_extra;
-
-	/* Where no field is expected, an empty line has none. */
-	if (expected == 0 && reader->line_len == 0)
-		return;
-
-	for (uint32 field = 0; field < expected; field++)
-		decode_field(row, field);
-
-	if (extra && expected > 0 && !reader->options->csv)
-		verify_surplus_fields(row);
-	if (expected > 0)
-		sc_check_quotes_closed(reader);
-	if (extra)
-		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-				errmsg("extra data after last expected column"));
-}
-
-static void
-raise_missing(void *arg)
-{
-	Row *row = arg;
-	ScReader *reader = row->reader;
-
-	if (row->column < 0)
-		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-				errmsg("missing data for a column of the header line"));
-	ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-			errmsg("missing data for column \"%s\"",
-				   NameStr(reader->inputs[row->column].attr->attname)));
-}
-
-static void
-call_input_function(void *arg)
-{
-	Row *row = arg;
-	ScColumnInput *input = &row->reader->inputs[row->column];
-	char *text = input->kind == SC_FIELD_NULL
-					 ? NULL
-					 : sc_value_respell(row->reader->settings, input->attr,
-										input->text);
-
-	row->values[row->column] = InputFunctionCall(&input->function, text,
-												 input->ioparam,
-												 input->attr->atttypmod);
-}
-
-/* Under ON_ERROR: is the value good? */
-static bool
-try_input_function(Row *row)
-{
-	ScColumnInput *input = &row->reader->inputs[row->column];
-
-	/* Like core, forgive only soft errors, where the server has them. */
-	if (SC_HAVE_SOFT_ERRORS &&
-		!sc_spelling_is_given(&row->reader->options->spelling))
-		return sc_input_softly(&input->function,
-							   input->kind == SC_FIELD_NULL ? NULL
-															: input->text,
-							   input->ioparam, input->attr->atttypmod,
-							   &row->values[row->column]);
-	return sc_guard(input->guard, call_input_function, row) == NULL;
-}
 
 typedef enum Outcome
 {
@@ -175,93 +42,227 @@ typedef enum Outcome
 	REJECTED
 } Outcome;
 
+/* Get the text of each field that has no value yet, or one to be checked. */
+static void
+decode_fields(void *arg)
+{
+	Row *row = arg;
+	const ScColumns *columns = row->columns;
+	const ScOpenSource *source = &row->reader->source;
+	ScLineRef line = sc_cursor_line(&source->cursor);
+
+	for (uint32 i = 0; i < columns->layout.nfields; i++)
+	{
+		int column = columns->column_of_field[i];
+
+		columns->fields[i].converts = false;
+		columns->fields[i].wanted =
+			column >= 0 &&
+			(row->nulls[column] ||
+			 columns->layout.columns[column].type.domain_checks);
+	}
+	row->nfields = row->reader->spec->syntax->decode(source->parser, &line,
+													 columns->fields);
+}
+
+static void
+raise_missing(void *arg)
+{
+	Row *row = arg;
+
+	if (row->column < 0)
+		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+				errmsg("missing data for a column of the header line"));
+	ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+			errmsg("missing data for column \"%s\"",
+				   NameStr(row->columns->inputs[row->column].attr->attname)));
+}
+
+/* What the input function is to be given. */
+static char *
+input_text(const Row *row)
+{
+	if (row->field->kind == SC_FIELD_NULL)
+		return NULL;
+	return sc_value_respell(row->columns->settings,
+							row->columns->inputs[row->column].attr,
+							row->field->text);
+}
+
+static void
+call_input_function(void *arg)
+{
+	Row *row = arg;
+	ScColumnInput *input = &row->columns->inputs[row->column];
+
+	if (row->field->converts)
+		row->values[row->column] = row->reader->spec->syntax->convert(
+			row->reader->source.parser,
+			(uint32) (row->field - row->columns->fields), row->field->text);
+	else
+		row->values[row->column] = InputFunctionCall(&input->function,
+													 input_text(row),
+													 input->ioparam,
+													 input->attr->atttypmod);
+}
+
+/* The same, but a type that has soft errors leaves one in row->soft_error. */
+static void
+call_input_function_softly(void *arg)
+{
+	Row *row = arg;
+	ScColumnInput *input = &row->columns->inputs[row->column];
+
+	row->soft_error = sc_input_softly(&input->function, input_text(row),
+									  input->ioparam, input->attr->atttypmod,
+									  row->reader->sink != NULL,
+									  &row->values[row->column]);
+}
+
+static void
+check_domain(Row *row)
+{
+	ScColumnInput *input = &row->columns->inputs[row->column];
+
+	domain_check(row->values[row->column], false, input->attr->atttypid,
+				 &input->domain_state, row->columns->context);
+}
+
+/* Convert a value that may be bad.  Returns its error, if it is. */
+static ErrorData *
+try_input_function(Row *row)
+{
+	const ScReader *reader = row->reader;
+	ErrorData *error = NULL;
+
+	if (row->field->converts)
+		return sc_catch(SC_CATCH_SUBTRANSACTION, call_input_function, row);
+
+	/*
+	 * Under ON_ERROR alone, core forgives only soft errors, and so do we.  But
+	 * an older server has none, and our spelling options raise hard ones.
+	 */
+	row->soft_error = NULL;
+	if (SC_HAVE_SOFT_ERRORS &&
+		!sc_spelling_is_given(&reader->spec->file->spelling) &&
+		(reader->sink == NULL ||
+		 reader->spec->on_error == SC_ON_ERROR_SET_NULL))
+		call_input_function_softly(row);
+	else
+		error = sc_catch(row->columns->inputs[row->column].catch_level,
+						 call_input_function_softly, row);
+	if (row->soft_error != NULL && row->soft_error->message != NULL)
+		sc_clip_message(row->soft_error->message);
+	return error != NULL ? error : row->soft_error;
+}
+
+/* Under ON_ERROR set_null, the value was bad, and a domain may refuse NULL. */
+static void
+store_null_instead(void *arg)
+{
+	Row *row = arg;
+	ScColumnInput *input = &row->columns->inputs[row->column];
+
+	row->nulls[row->column] = true;
+	sc_input_null_instead(&input->function, input->ioparam, input->attr);
+}
+
 static Outcome
 convert_value(Row *row)
 {
 	ScReader *reader = row->reader;
-	ScColumnInput *input = &reader->inputs[row->column];
-	ScOnError on_error = reader->options->on_error;
+	ScOnError on_error = reader->spec->on_error;
+	bool may_be_bad = on_error != SC_ON_ERROR_STOP || reader->sink != NULL;
+	ErrorData *error;
 
-	if (input->kind != SC_FIELD_NULL)
-		reader->copy->report.slow_values++;
-	row->nulls[row->column] = input->kind == SC_FIELD_NULL;
-
-	if (on_error == SC_ON_ERROR_STOP ||
-		(on_error == SC_ON_ERROR_IGNORE && reader->rejects != NULL))
-		return sc_attempt(reader, input->guard, call_input_function, row)
-				   ? CONVERTED
-				   : REJECTED;
-	if (try_input_function(row))
+	/* A fast path has parsed it, and only a domain's constraints are left. */
+	if (!row->nulls[row->column] && !may_be_bad)
+	{
+		check_domain(row);
 		return CONVERTED;
-	if (on_error == SC_ON_ERROR_IGNORE)
-		return SKIPPED;
+	}
 
-	/* A domain may refuse the NULL as well. */
-	input->kind = SC_FIELD_NULL;
-	row->nulls[row->column] = true;
-	if (!sc_attempt(reader, input->guard, call_input_function, row))
-		return REJECTED;
-	sc_note_null_set(reader);
-	return SET_NULL;
+	row->nulls[row->column] = row->field->kind == SC_FIELD_NULL;
+	reader->stats.slow_values += row->field->kind != SC_FIELD_NULL;
+	if (!may_be_bad)
+	{
+		call_input_function(row);
+		return CONVERTED;
+	}
+
+	error = try_input_function(row);
+	if (error == NULL)
+		return CONVERTED;
+
+	if (on_error == SC_ON_ERROR_SET_NULL)
+	{
+		if (!sc_attempt(reader, row->columns->inputs[row->column].catch_level,
+						store_null_instead, row))
+			return REJECTED;
+		sc_note_bad_value(reader);
+		return SET_NULL;
+	}
+	if (reader->sink == NULL)
+		return SKIPPED;
+	sc_reader_reject(reader, reader->row.origin, error);
+	return REJECTED;
 }
 
 static void
 evaluate_default(Row *row, int column)
 {
 	row->values[column] =
-		ExecEvalExpr(row->reader->inputs[column].default_value, row->econtext,
+		ExecEvalExpr(row->columns->inputs[column].default_value, row->econtext,
 					 &row->nulls[column]);
 }
 
 static void
 evaluate_defaults(Row *row)
 {
-	List *columns = row->reader->defaulted;
+	List *columns = row->columns->defaulted;
 
-	row->reader->interpreting = false;
+	row->reader->errors.about_text = false;
 	for (int i = 0; i < list_length(columns); i++)
 		evaluate_default(row, list_nth_int(columns, i));
 }
 
 static Outcome
-convert_field(Row *row, uint32 field)
+convert_field(Row *row, uint32 index)
 {
 	ScReader *reader = row->reader;
-	CopyFromState cstate = reader->cstate;
-	ScColumnInput *input;
+	const ScColumns *columns = row->columns;
+	ScErrorState *errors = &reader->errors;
+	ScFieldValue *field = &columns->fields[index];
 	Outcome outcome = CONVERTED;
 
-	row->column = reader->column_of_field[field];
-	if (field >= row->record.nfields && !reader->options->null_padding)
+	row->field = field;
+	row->column = columns->column_of_field[index];
+	if (index >= row->nfields)
 	{
-		sc_attempt(reader, SC_GUARD_BARE, raise_missing, row);
+		(void) sc_attempt(reader, SC_CATCH_MEMORY, raise_missing, row);
 		return REJECTED;
 	}
-	if (row->column < 0)
+	if (!field->wanted || (field->kind == SC_FIELD_NULL &&
+						   columns->layout.columns[row->column].null_is_plain))
 		return CONVERTED;
 
-	input = &reader->inputs[row->column];
-	if (!input->pending || (input->kind == SC_FIELD_NULL &&
-							reader->layout.columns[row->column].null_is_plain))
-		return CONVERTED;
-
-	cstate->cur_attname = NameStr(input->attr->attname);
-	cstate->cur_attval = input->kind == SC_FIELD_NULL ? NULL : input->text;
-	reader->converting = input;
-	if (input->kind == SC_FIELD_DEFAULT)
+	errors->field = (int) index;
+	errors->place.column = NameStr(columns->inputs[row->column].attr->attname);
+	errors->place.value = field->kind == SC_FIELD_NULL ? NULL : field->text;
+	if (field->kind == SC_FIELD_DEFAULT)
 		evaluate_default(row, row->column);
 	else
 		outcome = convert_value(row);
 
 	if (outcome == SKIPPED)
 	{
-		sc_note_skip(reader);
+		sc_note_bad_value(reader);
 		if (SC_SKIPPED_ROW_TAKES_DEFAULTS)
 			evaluate_defaults(row);
-		sc_count_bad_row(reader);
+		sc_count_skipped_row(reader);
 	}
-	cstate->cur_attname = cstate->cur_attval = NULL;
-	reader->converting = NULL;
+	errors->field = -1;
+	errors->place.column = errors->place.value = NULL;
 	return outcome;
 }
 
@@ -271,10 +272,10 @@ finish_row(Row *row)
 	ScReader *reader = row->reader;
 	bool nulls_set = false;
 
-	if (!sc_attempt(reader, SC_GUARD_BARE, decode_fields, row))
+	if (!sc_attempt(reader, SC_CATCH_MEMORY, decode_fields, row))
 		return false;
 
-	for (uint32 field = 0; field < reader->layout.nfields; field++)
+	for (uint32 field = 0; field < row->columns->layout.nfields; field++)
 	{
 		Outcome outcome = convert_field(row, field);
 
@@ -289,30 +290,32 @@ finish_row(Row *row)
 }
 
 bool
-sc_row_values(ScReader *reader, ExprContext *econtext, Datum *values,
-			  bool *nulls)
+sc_reader_values(ScReader *reader, ExprContext *econtext, Datum *values,
+				 bool *nulls)
 {
 	Row row = {.reader = reader,
+			   .columns = reader->columns,
 			   .econtext = econtext,
 			   .values = values,
 			   .nulls = nulls};
 	bool good;
 
+	Assert(CurrentMemoryContext == econtext->ecxt_per_tuple_memory);
+
 	/* Values were parsed ahead, so a trigger's SET must make us start over. */
-	if (reader->tuple.t_data != NULL &&
-		!sc_value_settings_stale(reader->settings))
+	sc_reader_check_settings(reader);
+	if (reader->row.tuple.t_data != NULL && !reader->settings_changed)
 	{
-		heap_deform_tuple(&reader->tuple, RelationGetDescr(reader->copy->rel),
-						  values, nulls);
-		if (reader->complete)
+		heap_deform_tuple(&reader->row.tuple, reader->target->desc, values,
+						  nulls);
+		if (reader->row.complete)
 			return true;
 	}
 	else
-		memset(nulls, true, reader->layout.ncolumns * sizeof(bool));
+		memset(nulls, true, reader->columns->layout.ncolumns * sizeof(bool));
 
-	row.record = sc_reader_record(reader);
-	reader->interpreting = true;
+	reader->errors.about_text = true;
 	good = finish_row(&row);
-	reader->interpreting = false;
+	reader->errors.about_text = false;
 	return good;
 }

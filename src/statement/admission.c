@@ -25,9 +25,11 @@
 #include "parser/parse_relation.h"
 #include "tcop/tcopprot.h"
 #include "utils/acl.h"
+#include "utils/memutils.h"
 #include "utils/rel.h"
 #include "utils/rls.h"
 
+#include "compat/input.h"
 #include "statement/copy.h"
 #include "statement/handover.h"
 
@@ -75,16 +77,29 @@ has_privileges(const ScCopy *copy, AclMode mode, List *attnums)
 void
 sc_copy_require_columns(ScCopy *copy, List *attnums)
 {
-	Bitmapset *columns = NULL;
+	Bitmapset *columns = bms_copy(copy->allowed);
+	MemoryContext old;
 
 	for (int i = 0; i < list_length(attnums); i++)
 		columns = bms_add_member(columns,
 								 list_nth_int(attnums, i) -
 									 FirstLowInvalidHeapAttributeNumber);
 
-	/* This also tells auditing and security modules, through their hook. */
+	/* Auditing modules hear of each check, so none is made twice. */
+	if (copy->checked && bms_equal(columns, copy->allowed))
+	{
+		bms_free(columns);
+		return;
+	}
+
+	/* The range table keeps the set, and a reader's context may not last. */
+	old = MemoryContextSwitchTo(GetMemoryChunkContext(copy));
+	columns = bms_copy(columns);
+	MemoryContextSwitchTo(old);
+
 	sc_check_permissions(copy->pstate, needed_privilege(copy), columns);
-	copy->columns_checked = true;
+	copy->checked = true;
+	copy->allowed = columns;
 }
 
 /* The columns that an expression reads; the whole row stands for them all. */
@@ -157,7 +172,7 @@ can_export(const ScCopy *copy)
 		case RELKIND_MATVIEW:
 			return SC_CORE_EXPORTS_MATVIEWS && RelationIsPopulated(copy->rel);
 		case RELKIND_PARTITIONED_TABLE:
-			return !sc_options_are_strict(copy->options);
+			return SC_CORE_EXPORTS_PARTITIONS || !copy->options->file.strict;
 		default:
 			return false;
 	}
@@ -170,14 +185,15 @@ row_security_applies(const ScCopy *copy)
 		   RLS_ENABLED;
 }
 
+/*
+ * Is it the input that says which columns are written?  Then they cannot be
+ * checked yet.  Nothing is lost by putting it off, or could be by a mistake
+ * here, because a reader has its columns checked before it builds any row.
+ */
 static bool
 columns_come_from_header(const ScCopy *copy)
 {
-	DefElem *option = sc_option_find(copy->options->for_us, "match_by");
-	const char *word = option == NULL ? NULL : sc_option_word(option);
-
-	return copy->stmt->is_from && word != NULL &&
-		   pg_strcasecmp(word, "name") == 0;
+	return copy->options->file.match_by_name;
 }
 
 /*
@@ -223,47 +239,38 @@ find_refusal(ScCopy *copy)
 	return NULL;
 }
 
-static const char *
-option_word(const ScCopy *copy, const char *name)
+static bool
+is_line_ending(char c)
 {
-	DefElem *option = sc_option_find(copy->stmt->options, name);
-
-	return option == NULL ? NULL : sc_option_word(option);
+	return c == '\r' || c == '\n';
 }
 
 /* Is the quote or the escape a byte that also ends a field or a line? */
 static bool
-has_tangled_quotes(const ScCopy *copy)
+has_tangled_quotes(const ScOptions *options)
 {
-	const char *delimiter = option_word(copy, "delimiter");
-	const char *quote = option_word(copy, "quote");
-	const char *escape = option_word(copy, "escape");
+	const ScDialect *dialect = &options->file.dialect;
 
-	if (quote != NULL && strpbrk(quote, "\r\n") != NULL)
-		return true;
-	return escape != NULL &&
-		   (strpbrk(escape, "\r\n") != NULL ||
-			strcmp(escape, delimiter != NULL ? delimiter : ",") == 0);
+	return is_line_ending(dialect->quote) || is_line_ending(dialect->escape) ||
+		   (options->escape != NULL && dialect->delimiter_len == 1 &&
+			dialect->escape == dialect->delimiter[0]);
 }
 
 /* Where CSV has an end marker, core sees \. before it sees a quote. */
 static bool
-quote_may_start_marker(const ScCopy *copy)
+quote_may_start_marker(const ScOptions *options)
 {
-	const char *quote = option_word(copy, "quote");
-
-	return quote != NULL && strcmp(quote, "\\") == 0 && copy->stmt->is_from &&
+	return options->file.dialect.quote == '\\' && options->is_from &&
 		   SC_OLD_END_MARKER;
 }
 
 static bool
-writes_client_only_encoding(const ScCopy *copy)
+writes_client_only_encoding(const ScOptions *options)
 {
-	const char *name = option_word(copy, "encoding");
-	int encoding = name != NULL ? pg_char_to_encoding(name)
-								: pg_get_client_encoding();
+	int encoding = options->file.encoding >= 0 ? options->file.encoding
+											   : pg_get_client_encoding();
 
-	return !copy->stmt->is_from && PG_ENCODING_IS_CLIENT_ONLY(encoding);
+	return !options->is_from && PG_ENCODING_IS_CLIENT_ONLY(encoding);
 }
 
 /* Why only core can run a statement that it would accept, or NULL. */
@@ -272,20 +279,18 @@ find_obstacle(const ScCopy *copy)
 {
 	if (sc_hook_obstacle() != NULL)
 		return sc_hook_obstacle();
-	if (copy->rel != NULL && row_security_applies(copy))
-		return "row-level security applies";
 	if (copy->rel != NULL && copy->stmt->is_from &&
 		RelationGetNumberOfAttributes(copy->rel) == 0)
 		return "the table has no columns";
 	if (copy->stmt->filename == NULL && whereToSendOutput != DestRemote)
 		return "there is no client connection";
-	if (has_tangled_quotes(copy))
+	if (has_tangled_quotes(copy->options))
 		return "the quote or escape is a line ending or the delimiter";
-	if (quote_may_start_marker(copy))
+	if (quote_may_start_marker(copy->options))
 		return "the quote is a backslash, which also starts the end marker";
-	if (writes_client_only_encoding(copy))
+	if (writes_client_only_encoding(copy->options))
 		return "the output encoding has ASCII bytes inside characters";
-	if (sc_option_find(copy->stmt->options, "convert_selectively") != NULL)
+	if (sc_option_given(copy->options, "convert_selectively"))
 		return "the option convert_selectively is used";
 	return NULL;
 }

@@ -5,8 +5,8 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_COPY_H
-#define SC_COPY_H
+#ifndef SC_STATEMENT_COPY_H
+#define SC_STATEMENT_COPY_H
 
 #include "nodes/plannodes.h"
 #include "parser/parse_node.h"
@@ -17,36 +17,45 @@
 
 typedef struct ScCopy
 {
-	const CopyStmt *stmt; /* ours to scribble on */
+	const CopyStmt *stmt; /* a copy, which analysis may change */
 	ParseState *pstate;
 	const ScFormat *format;
-	ScOptions *options;
-	Relation rel;		  /* open and locked; NULL for a query */
-	RawStmt *query;		  /* NULL for a table */
-	Node *where;		  /* analysed, as an AND list */
-	List *attnums;		  /* the table's columns that the statement names */
-	bool core_refuses;	  /* is it handed over only to get core's error? */
-	bool columns_checked; /* has sc_copy_require_columns() passed? */
+	const ScOptions *options;
+	RawStmt *query; /* NULL for a table */
+	int location;	/* of the statement in the query string */
+	int len;
+
+	/* Set by sc_copy_admit() */
+	Relation rel;		/* open and locked; NULL for a query */
+	Node *where;		/* analysed, as an AND list */
+	List *attnums;		/* the table's columns that the statement names */
+	bool core_refuses;	/* is it handed over only to get core's error? */
+	bool checked;		/* has sc_copy_require_columns() passed? */
+	Bitmapset *allowed; /* if so, for which columns? */
+
 	ScReport report;
 } ScCopy;
 
-/* registry.c: NULL unless the statement is a COPY in one of our formats. */
+/*
+ * copy.c: begin work on a statement, and resolve its options.  Returns NULL
+ * unless it is a COPY in one of our formats.  This raises no error.
+ */
 extern ScCopy *sc_copy_consider(const PlannedStmt *pstmt,
 								const char *query_string,
 								QueryEnvironment *query_env);
 extern void sc_copy_release(ScCopy *copy);
 
-/* checks.c: may simdcopy run it?  If not, the report has the reason. */
+/* admission.c: may simdcopy run it?  If not, the report has the reason. */
 extern bool sc_copy_admit(ScCopy *copy);
 
-/* checks.c: core's privilege check, for columns known only from a header. */
+/*
+ * admission.c: make core's privilege check for these columns, unless they
+ * have passed it already.  It raises an error if the role lacks a right.
+ */
 extern void sc_copy_require_columns(ScCopy *copy, List *attnums);
 
 /* Run an admitted statement, from option validation on, and report on it. */
 extern void sc_copy_from(ScCopy *copy);
 extern void sc_copy_to(ScCopy *copy);
 
-/* Give a statement that names one of our formats the built-in name. */
-extern void sc_copy_disguise(CopyStmt *stmt);
-
-#endif /* SC_COPY_H */
+#endif /* SC_STATEMENT_COPY_H */

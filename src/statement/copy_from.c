@@ -3,126 +3,194 @@
  * copy_from.c
  *	  Running COPY FROM.
  *
- * Core's BeginCopyFrom() and EndCopyFrom() open and close the source and keep
- * the progress entry.  Between them the format's routine reads, and either our
- * insert loop or core's takes the rows.
+ * This joins a reader to a table.  Core's BeginCopyFrom() and EndCopyFrom()
+ * validate the statement and keep the progress entry, but open nothing.
+ *Between them, either our insert loop or core's takes the reader's rows.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
-#include "storage/ipc.h"
+#include "commands/progress.h"
+#include "pgstat.h"
+#include "rewrite/rewriteHandler.h"
 #include "utils/rel.h"
 
-#include "read/reader.h"
-#include "load/insert.h"
+#include "compat/copy_from.h"
+#include "compat/insert.h"
+#include "load/load.h"
+#include "load/rejects.h"
+#include "statement/copy.h"
+#include "statement/routine.h"
 
 static void
-load(ScReader *reader, ScCopy *copy, CopyFromState cstate)
+authorize(void *copy, List *attnums)
 {
-	const CopyFromRoutine *routine = copy->format->from;
-	ScReport *report = &copy->report;
-	ScInsertMethod method;
-
-	sc_reader_init(reader, copy, cstate);
-	routine->CopyFromStart(cstate, RelationGetDescr(copy->rel));
-	if (copy->options->rejects_table != NULL)
-		reader->rejects = sc_rejects_open(copy->options->rejects_table,
-										  copy->rel);
-
-	method = sc_choose_insert_method(reader);
-	report->insert_method = method == SC_INSERT_BATCH ? "batch"
-							: method == SC_INSERT_ROW ? "row"
-													  : "core";
-	report->rows = method == SC_INSERT_CORE
-					   ? sc_run_core_copy_from(cstate, routine)
-					   : sc_insert_rows(reader, method);
-	report->skipped = reader->rows_read - report->rows - report->rejected;
-
-	if (reader->rejects != NULL)
-		sc_rejects_close(reader->rejects);
-	routine->CopyFromEnd(cstate);
+	sc_copy_require_columns(copy, attnums);
 }
 
-/* Within PG_CATCH: throw the error again, or one that explains it better. */
-static void
-rethrow_with_hint(ScReader *reader)
+static Expr *
+column_default(void *copy, int attnum)
 {
-	int category = ERRCODE_TO_CATEGORY(geterrcode());
-	ErrorData *error;
-	const char *hint = NULL;
-
-	if (reader->input == NULL ||
-		(category != ERRCODE_DATA_EXCEPTION &&
-		 category != ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION))
-		PG_RE_THROW();
-
-	MemoryContextSwitchTo(reader->context);
-	error = CopyErrorData();
-	FlushErrorState();
-
-	/* Damage in a compressed file shows as bad rows before its checksum. */
-	sc_pipeline_stop(&reader->pipeline);
-	sc_input_check_integrity(reader->input);
-
-	if (reader->interpreting && !reader->options->strict)
-		hint = sc_hint_for(reader, error);
-	if (hint != NULL)
-		error->hint = pstrdup(hint);
-	ReThrowError(error);
+	return (Expr *) build_column_default(((ScCopy *) copy)->rel, attnum);
 }
 
 static void
-load_with_hints(ScReader *reader, ScCopy *copy, CopyFromState cstate)
+report_progress(void *arg, const ScReadStats *stats)
+{
+	const int columns[] = {PROGRESS_COPY_BYTES_PROCESSED,
+						   PROGRESS_COPY_BYTES_TOTAL};
+	const int64 values[] = {(int64) stats->bytes, (int64) stats->total_bytes};
+
+	pgstat_progress_update_multi_param(lengthof(columns), columns, values);
+	sc_progress_skipped(stats->rejected);
+}
+
+/* Where the statement's input comes from, as a list of ScSourceSpec. */
+static List *
+find_sources(const ScCopy *copy)
+{
+	static const int64 progress_types[] = {
+		[SC_SOURCE_FILE] = PROGRESS_COPY_TYPE_FILE,
+		[SC_SOURCE_PROGRAM] = PROGRESS_COPY_TYPE_PROGRAM,
+		[SC_SOURCE_CLIENT] = PROGRESS_COPY_TYPE_PIPE,
+	};
+	const CopyStmt *stmt = copy->stmt;
+	ScSourceSpec *source = palloc0(sizeof(ScSourceSpec));
+
+	source->kind = stmt->filename == NULL ? SC_SOURCE_CLIENT
+				   : stmt->is_program	  ? SC_SOURCE_PROGRAM
+										  : SC_SOURCE_FILE;
+	source->name = stmt->filename;
+	source->nfields = list_length(copy->attnums);
+	pgstat_progress_update_param(PROGRESS_COPY_TYPE,
+								 progress_types[source->kind]);
+	return list_make1(source);
+}
+
+/* One run of COPY FROM. */
+typedef struct Run
+{
+	ScCopy *copy;
+	CopyFromState cstate;
+	ScBadRowSink *rejects; /* NULL without rejects_table */
+	List *sources;
+	ScReader *reader;
+	ScLoadResult result;
+} Run;
+
+static void
+insert_rows(Run *run)
+{
+	ScCopy *copy = run->copy;
+	ScLoadRequest request = {.spec = &copy->options->load,
+							 .reader = run->reader,
+							 .rel = copy->rel,
+							 .pstate = copy->pstate,
+							 .where = copy->where};
+
+	run->result.method = sc_choose_insert_method(&request);
+	copy->report.insert_method = "core";
+	if (run->result.method != SC_INSERT_CORE)
+	{
+		sc_load(&request, &run->result);
+		return;
+	}
+
+	/* For a row that it has buffered, core could name the wrong file. */
+	run->result.inserted =
+		sc_core_copy_from(run->cstate, copy->format->from,
+						  sc_reader_is_volatile(run->reader) ||
+							  list_length(run->sources) > 1);
+}
+
+static void
+load(Run *run)
+{
+	const CopyFromRoutine *routine = run->copy->format->from;
+	ScReport *report = &run->copy->report;
+	const ScReadStats *stats = sc_reader_stats(run->reader);
+
+	routine->CopyFromStart(run->cstate, RelationGetDescr(run->copy->rel));
+	insert_rows(run);
+	if (run->rejects != NULL)
+		sc_rejects_close(run->rejects);
+	routine->CopyFromEnd(run->cstate);
+
+	report->rows = run->result.inserted + run->result.updated;
+	report->updated = run->result.updated;
+	Assert(stats->rows >= report->rows + stats->rejected);
+	report->skipped = stats->rows - report->rows - stats->rejected;
+}
+
+static void
+load_with_hints(Run *run)
 {
 	PG_TRY();
 	{
-		load(reader, copy, cstate);
+		load(run);
 	}
 	PG_CATCH();
 	{
-		rethrow_with_hint(reader);
+		sc_reader_rethrow(run->reader);
 	}
 	PG_END_TRY();
 }
 
-/* Threads must be joined before anything that they use is released. */
+/* Report the counts that mean something even if the load has failed. */
 static void
-close_reader(int code, Datum arg)
+report_effort(const Run *run)
 {
-	ScReader *reader = (ScReader *) DatumGetPointer(arg);
+	ScReport *report = &run->copy->report;
+	const ScReadStats *stats = sc_reader_stats(run->reader);
 
-	sc_active_reader = reader->outer;
-	sc_reader_close(reader);
+	report->bytes = stats->bytes;
+	report->slow_values = stats->slow_values;
+	report->rejected = stats->rejected;
+	report->threads = stats->threads;
+	if (run->result.method != SC_INSERT_CORE)
+		report->insert_method = run->result.method == SC_INSERT_BATCH ? "batch"
+																	  : "row";
 }
 
 void
 sc_copy_from(ScCopy *copy)
 {
-	const CopyStmt *stmt = copy->stmt;
-	CopyFromState cstate;
-	ScReader *reader;
-	MemoryContext old;
+	const ScOptions *options = copy->options;
+	ScReadTarget target = {.name = RelationGetRelationName(copy->rel),
+						   .desc = RelationGetDescr(copy->rel),
+						   .attnums = copy->attnums,
+						   .authorize = authorize,
+						   .column_default = column_default,
+						   .progress = report_progress,
+						   .arg = copy};
+	Run *run = palloc0(sizeof(Run));
+	ScReader *outer;
 
-	sc_options_resolve(copy->options, copy->pstate);
-	cstate = BeginCopyFrom(copy->pstate, copy->rel, copy->where,
-						   stmt->filename, stmt->is_program,
-						   sc_input_placeholder(stmt,
-												copy->options->compression),
-						   stmt->attlist, copy->options->for_core);
+	sc_options_validate(options, copy->pstate);
+	run->copy = copy;
+	run->cstate = sc_core_begin_copy_from(copy->pstate, copy->rel, copy->where,
+										  copy->stmt->attlist,
+										  options->for_core);
+	run->sources = find_sources(copy);
+	if (options->load.rejects_table != NULL)
+		run->rejects = sc_rejects_open(options->load.rejects_table,
+									   RelationGetRelid(copy->rel));
 
-	old = MemoryContextSwitchTo(cstate->copycontext);
-	reader = palloc0(sizeof(ScReader));
-	reader->outer = sc_active_reader;
-
-	PG_ENSURE_ERROR_CLEANUP(close_reader, PointerGetDatum(reader));
+	run->reader = sc_reader_create(&options->read, &target, run->sources,
+								   run->rejects);
+	outer = sc_from_routine_use(run->reader);
+	PG_TRY();
 	{
-		sc_active_reader = reader;
-		load_with_hints(reader, copy, cstate);
+		load_with_hints(run);
 	}
-	PG_END_ENSURE_ERROR_CLEANUP(close_reader, PointerGetDatum(reader));
+	PG_FINALLY();
+	{
+		report_effort(run);
+		(void) sc_from_routine_use(outer);
+		sc_reader_free(run->reader);
+	}
+	PG_END_TRY();
 
-	sc_active_reader = reader->outer;
-	MemoryContextSwitchTo(old);
-	EndCopyFrom(cstate);
+	EndCopyFrom(run->cstate);
 }

@@ -22,12 +22,12 @@ static bool *
 resolve_force_quote(const ScOptions *options, Relation rel, TupleDesc desc,
 					List *attnums)
 {
-	const CopyFormatOptions *core = &options->core;
+	const ScColumnNames *columns = &options->force_quote;
 	bool *forced = palloc(list_length(attnums) * sizeof(bool));
 	List *named = NIL;
 
-	if (core->force_quote != NIL)
-		named = CopyGetAttnums(desc, rel, core->force_quote);
+	if (columns->names != NIL)
+		named = CopyGetAttnums(desc, rel, columns->names);
 	for (int i = 0; i < list_length(named); i++)
 	{
 		int attnum = list_nth_int(named, i);
@@ -39,7 +39,7 @@ resolve_force_quote(const ScOptions *options, Relation rel, TupleDesc desc,
 	}
 
 	for (int i = 0; i < list_length(attnums); i++)
-		forced[i] = core->force_quote_all ||
+		forced[i] = columns->all ||
 					list_member_int(named, list_nth_int(attnums, i));
 	return forced;
 }
@@ -47,9 +47,8 @@ resolve_force_quote(const ScOptions *options, Relation rel, TupleDesc desc,
 static int
 resolve_encoding(const ScOptions *options)
 {
-	int encoding = options->core.file_encoding >= 0
-					   ? options->core.file_encoding
-					   : pg_get_client_encoding();
+	int encoding = options->file.encoding >= 0 ? options->file.encoding
+											   : pg_get_client_encoding();
 	int written = encoding == PG_SQL_ASCII ? GetDatabaseEncoding() : encoding;
 
 	if (options->bom && written != PG_UTF8)
@@ -63,9 +62,9 @@ resolve_encoding(const ScOptions *options)
 static ScCompression
 resolve_compression(const ScOptions *options, const CopyStmt *stmt)
 {
-	if (options->compression != SC_COMPRESSION_AUTO)
-		return options->compression;
-	if (stmt->filename == NULL || stmt->is_program || options->strict)
+	if (options->file.compression != SC_COMPRESSION_AUTO)
+		return options->file.compression;
+	if (stmt->filename == NULL || stmt->is_program || options->file.strict)
 		return SC_COMPRESSION_NONE;
 	return sc_compression_for_name(stmt->filename);
 }
@@ -75,7 +74,7 @@ resolve_level(const ScOptions *options, const ScCodec *codec)
 {
 	int level = options->compression_level;
 
-	if (!options->compression_level_given)
+	if (!sc_option_given(options, "compression_level"))
 		return codec != NULL ? codec->default_level : 0;
 
 	if (codec == NULL)
@@ -102,17 +101,18 @@ make_spec(ScCopy *copy, Relation rel, TupleDesc desc)
 	ScExportSpec spec = {
 		.sink = sc_sink_kind(stmt->filename, stmt->is_program),
 		.target = stmt->filename,
-		.header = options->header_lines > 0,
+		.header = options->file.header_lines > 0,
 		.bom = options->bom,
-		.protect_start = !options->strict,
+		.protect_start = !options->file.strict,
 		.routine = copy->format->to,
-		.syntax = &sc_delimited_printing,
+		.syntax = copy->format->printing,
 		.print = {.kernel = copy->report.kernel,
 				  .crlf = options->crlf,
-				  .dialect = options->dialect,
-				  .null = options->core.null_print,
+				  .lone_document = options->file.document_column != NULL,
+				  .dialect = options->file.dialect,
+				  .null = options->file.null_string,
 				  .escape_formulas = options->escape_formulas},
-		.spelling = options->spelling,
+		.spelling = options->file.spelling,
 		.threads = options->threads,
 		.report = &copy->report,
 	};
@@ -132,7 +132,7 @@ export_table(ScCopy *copy)
 	List *tables = sc_scan_find_tables(copy->rel);
 	ScExportSpec spec;
 
-	sc_options_resolve(copy->options, copy->pstate);
+	sc_options_validate(copy->options, copy->pstate);
 	spec = make_spec(copy, copy->rel, RelationGetDescr(copy->rel));
 	sc_export_table(&spec, copy->rel, tables);
 }
@@ -143,7 +143,7 @@ export_query(ScCopy *copy, RawStmt *raw, Oid relid)
 	QueryDesc *query;
 	ScExportSpec spec;
 
-	sc_options_resolve(copy->options, copy->pstate);
+	sc_options_validate(copy->options, copy->pstate);
 	query = sc_query_begin(copy->pstate, raw, relid);
 	spec = make_spec(copy, NULL, query->tupDesc);
 	sc_export_query(&spec, query);
@@ -175,12 +175,16 @@ sc_copy_to(ScCopy *copy)
 	}
 	else if (check_enable_rls(relid, InvalidOid, false) == RLS_ENABLED)
 	{
+		RawStmt *raw = sc_query_for_table(copy->rel, copy->stmt->attlist);
+
+		raw->stmt_location = copy->location;
+		raw->stmt_len = copy->len;
+
 		/*
 		 * As in core, the executor checks the query's privileges in addition
 		 * to the check that admitted the statement.
 		 */
-		export_query(copy, sc_query_for_table(copy->rel, copy->stmt->attlist),
-					 relid);
+		export_query(copy, raw, relid);
 	}
 	else
 		export_table(copy);

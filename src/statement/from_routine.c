@@ -9,15 +9,25 @@
 
 #include "utils/lsyscache.h"
 
-#include "read/reader.h"
+#include "compat/copy_from.h"
 #include "statement/routine.h"
 
 /*
  * A CopyFromState has no room for a format's own state.  But a nested COPY
  * ends before the one around it goes on, so the innermost is the one asked.
  */
-ScReader *sc_active_reader = NULL;
+static ScReader *active_reader = NULL;
 
+ScReader *
+sc_from_routine_use(ScReader *reader)
+{
+	ScReader *before = active_reader;
+
+	active_reader = reader;
+	return before;
+}
+
+/* Values are in their text form, so this is the type's input function. */
 static void
 from_in_func(CopyFromState cstate, Oid atttypid, FmgrInfo *finfo,
 			 Oid *typioparam)
@@ -31,20 +41,7 @@ from_in_func(CopyFromState cstate, Oid atttypid, FmgrInfo *finfo,
 static void
 from_start(CopyFromState cstate, TupleDesc tupDesc)
 {
-	ScReader *reader = sc_active_reader;
-	ErrorContextCallback errors = {error_context_stack,
-								   sc_reader_error_callback, reader};
-
-	if (!reader->options->match_by_name)
-		sc_plan_columns(reader, reader->copy->attnums);
-	else
-	{
-		/* The header decides which defaults run, and so how we insert. */
-		error_context_stack = &errors;
-		sc_read_header(reader);
-		error_context_stack = errors.previous;
-	}
-	cstate->volatile_defexprs = reader->volatile_defaults;
+	sc_reader_start(active_reader);
 }
 
 /* Unlike core's routines, this also evaluates defaults and skips bad rows. */
@@ -52,22 +49,29 @@ static bool
 from_one_row(CopyFromState cstate, ExprContext *econtext, Datum *values,
 			 bool *nulls)
 {
-	ScReader *reader = sc_active_reader;
+	ScReader *reader = active_reader;
+	ErrorContextCallback *cores = error_context_stack;
+	ErrorContextCallback ours = {cores->previous, sc_reader_error_context,
+								 reader};
+	ScReadContext context;
+	bool found;
 
-	reader->show_every_line = true;
-	while (sc_reader_next_row(reader))
-	{
-		if (sc_row_values(reader, econtext, values, nulls))
-			return true;
-		ResetExprContext(econtext);
-	}
-	return false;
+	/* While the reader works, its error context stands in for core's. */
+	Assert(cores->callback == CopyFromErrorCallback);
+	error_context_stack = &ours;
+	found = sc_reader_next_values(reader, econtext, values, nulls);
+	error_context_stack = cores;
+
+	context = sc_reader_context(reader);
+	sc_core_set_context(cstate, context.name, context.lineno,
+						context.line.data, context.line.len);
+	return found;
 }
 
 static void
 from_end(CopyFromState cstate)
 {
-	sc_reader_close(sc_active_reader);
+	sc_reader_finish(active_reader);
 }
 
 const CopyFromRoutine sc_from_routine = {

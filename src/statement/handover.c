@@ -3,9 +3,10 @@
  * handover.c
  *	  Passing a statement on to core's own COPY.
  *
- * The format is renamed to text or csv, which gives the same result at
- * built-in speed.  That cannot be done for a statement that asks for something
- * core lacks; it gets an error, though core's own comes first if it has one.
+ * The format is renamed to text or csv, so the statement runs at built-in
+ * speed and without our forgiving defaults.  That cannot be done for one that
+ * asks for something core lacks; it gets an error, though core's own comes
+ *first if it has one.
  *
  *-------------------------------------------------------------------------
  */
@@ -22,16 +23,11 @@ sc_handover_loss(const ScCopy *copy)
 	const CopyStmt *stmt = copy->stmt;
 	const ScOptions *options = copy->options;
 
-	for (int i = 0; i < list_length(options->for_us); i++)
-	{
-		DefElem *option = list_nth(options->for_us, i);
-
-		if (strcmp(option->defname, "strict") != 0)
-			return option->defname;
-	}
+	if (options->beyond_core != NULL)
+		return options->beyond_core;
 
 	if (!stmt->is_from && stmt->filename != NULL && !stmt->is_program &&
-		!sc_options_are_strict(options) &&
+		options->file.compression == SC_COMPRESSION_AUTO &&
 		sc_compression_for_name(stmt->filename) != SC_COMPRESSION_NONE)
 		return "compression";
 

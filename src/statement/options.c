@@ -1,433 +1,278 @@
 /*-------------------------------------------------------------------------
  *
  * options.c
- *	  The options of one COPY, core's and ours.
+ *	  Resolving and validating the options of one COPY.
  *
- * Whatever this server's COPY knows is validated by ProcessCopyOptions(), so
- * that its errors are the server's.  We validate the rest: our own options,
- * and core's options and values that are newer than the server.
+ * We read every option ourselves, core's too.  But whatever this server's COPY
+ * knows is validated by ProcessCopyOptions(), so that those errors are the
+ * server's own.  We validate the rest: our own options, and core's options and
+ * values that are newer than the server.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
+#include "commands/copy.h"
 #include "commands/defrem.h"
 #include "nodes/makefuncs.h"
-#include "utils/builtins.h"
 
 #include "simdcopy.h"
-#include "statement/dialect.h"
-#include "statement/options.h"
+#include "statement/option_table.h"
 
-#define FOR_FROM 0x01
-#define FOR_TO 0x02
-#define FOR_BOTH (FOR_FROM | FOR_TO)
-#define CSV_ONLY 0x04
-
-typedef struct OptionSpec OptionSpec;
-
-/* An option as written, and the member of ScOptions that it sets. */
-typedef struct Setting
-{
-	const OptionSpec *spec;
-	DefElem *option;
-	ScOptions *options;
-	ParseState *pstate;
-	void *member;
-} Setting;
-
-struct OptionSpec
-{
-	const char *name;
-	int uses;
-	void (*read)(const Setting *setting);
-	size_t offset;
-	const char *choices; /* for read_choice(), in the order of the enum */
-};
-
-DefElem *
-sc_option_find(List *options, const char *name)
-{
-	for (int i = 0; i < list_length(options); i++)
-	{
-		DefElem *option = list_nth(options, i);
-
-		if (strcmp(option->defname, name) == 0)
-			return option;
-	}
-	return NULL;
-}
-
-const char *
-sc_option_word(DefElem *option)
-{
-	return option->arg == NULL ? NULL : defGetString(option);
-}
-
-static void
-invalid_value(const Setting *setting, const char *expected)
-{
-	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("invalid value for COPY option \"%s\"",
-				   setting->spec->name),
-			errhint("Use %s.", expected),
-			parser_errposition(setting->pstate, setting->option->location));
-}
-
-static void
-read_bool(const Setting *setting)
-{
-	*(bool *) setting->member = defGetBoolean(setting->option);
-}
-
-static void
-read_string(const Setting *setting)
-{
-	*(char **) setting->member = defGetString(setting->option);
-}
-
-static void
-read_int(const Setting *setting)
-{
-	*(int *) setting->member = defGetInt32(setting->option);
-}
-
+/* An option's place in the table, or -1. */
 static int
-find_choice(const Setting *setting)
+find_def(const char *name)
 {
-	const char *word = defGetString(setting->option);
-	const char *choice = setting->spec->choices;
-
-	for (int i = 0; *choice != '\0'; i++)
+	for (int i = 0; i < sc_option_count; i++)
 	{
-		size_t len = strcspn(choice, ",");
-
-		if (strlen(word) == len && pg_strncasecmp(word, choice, len) == 0)
+		if (strcmp(sc_option_defs[i].name, name) == 0)
 			return i;
-		choice += len + strspn(choice + len, ", ");
 	}
-	invalid_value(setting, psprintf("one of: %s", setting->spec->choices));
-	pg_unreachable();
+	return -1;
 }
 
-static void
-read_choice(const Setting *setting)
+bool
+sc_option_given(const ScOptions *options, const char *name)
 {
-	*(int *) setting->member = find_choice(setting);
+	int index = find_def(name);
+
+	Assert(index >= 0);
+	return options->given[index] != NULL;
 }
 
-/* Two choices, for false and true. */
-static void
-read_switch(const Setting *setting)
-{
-	*(bool *) setting->member = find_choice(setting) == 1;
-}
-
-static int64
-get_positive(const Setting *setting)
-{
-	DefElem *option = setting->option;
-	int64 value = option->arg != NULL && IsA(option->arg, String)
-					  ? pg_strtoint64(strVal(option->arg))
-					  : defGetInt64(option);
-
-	if (value <= 0)
-		invalid_value(setting, "a number greater than zero");
-	return value;
-}
-
-static void
-read_reject_limit(const Setting *setting)
-{
-	setting->options->reject_limit = get_positive(setting);
-}
-
-static void
-read_parallel(const Setting *setting)
-{
-	int64 threads = get_positive(setting);
-
-	setting->options->threads = (int) Min(threads, sc_max_parallel);
-}
-
-/* The number of lines in "HEADER n", if it is not one that core takes. */
 static bool
-is_line_count(DefElem *option)
+suits_direction(const ScOptions *options, const ScOptionDef *def)
 {
-	const char *word = sc_option_word(option);
-
-	return word != NULL && strspn(word, "-0123456789") == strlen(word) &&
-		   word[0] != '\0' && strcmp(word, "0") != 0 && strcmp(word, "1") != 0;
+	return (def->uses & (options->is_from ? SC_FOR_FROM : SC_FOR_TO)) != 0;
 }
 
-static void
-read_header(const Setting *setting)
+static bool
+suits_format(const ScOptions *options, const ScOptionDef *def)
 {
-	int64 lines;
-
-	if (!is_line_count(setting->option))
-		return;
-
-	lines = get_positive(setting);
-	if (!setting->options->is_from)
-		invalid_value(setting, "true or false with COPY TO");
-	setting->options->header_lines = (int) Min(lines, PG_INT32_MAX);
-}
-
-/* A list of columns is core's to read. */
-static void
-read_star(const Setting *setting)
-{
-	*(bool *) setting->member = IsA(setting->option->arg, A_Star);
-}
-
-static void
-read_null_values(const Setting *setting)
-{
-	Node *arg = setting->option->arg;
-	List *words;
-
-	if (arg == NULL || !(IsA(arg, List) || IsA(arg, String)))
-		invalid_value(setting, "a list of strings, such as ('NA', 'n/a')");
-
-	words = IsA(arg, List) ? (List *) arg : list_make1(arg);
-	for (int i = 0; i < list_length(words); i++)
-		setting->options->null_values = lappend(setting->options->null_values,
-												strVal(list_nth(words, i)));
-}
-
-#define AT(member) offsetof(ScOptions, member)
-
-static const OptionSpec specs[] = {
-	/* Core's, but not in every version or not with every value */
-	{"default", FOR_FROM, read_string, AT(default_print), NULL},
-	{"delimiter", FOR_BOTH, read_string, AT(delimiter), NULL},
-	{"force_not_null", FOR_FROM | CSV_ONLY, read_star, AT(force_notnull_all),
-	 NULL},
-	{"force_null", FOR_FROM | CSV_ONLY, read_star, AT(force_null_all), NULL},
-	{"header", FOR_BOTH, read_header, 0, NULL},
-	{"log_verbosity", FOR_BOTH, read_choice, AT(verbosity),
-	 "default, silent, verbose"},
-	{"on_error", FOR_FROM, read_choice, AT(on_error),
-	 "stop, ignore, set_null"},
-	{"quote", FOR_BOTH | CSV_ONLY, read_string, AT(quote), NULL},
-	{"reject_limit", FOR_FROM, read_reject_limit, 0, NULL},
-
-	/* Ours */
-	{"bom", FOR_TO, read_bool, AT(bom), NULL},
-	{"compression", FOR_BOTH, read_choice, AT(compression),
-	 "auto, none, lz4, zstd, gzip"},
-	{"compression_level", FOR_TO, read_int, AT(compression_level), NULL},
-	{"date_format", FOR_FROM, read_string, AT(spelling.date_format), NULL},
-	{"decimal_separator", FOR_FROM, read_string,
-	 AT(spelling.decimal_separator), NULL},
-	{"escape_formulas", FOR_TO, read_bool, AT(escape_formulas), NULL},
-	{"ignore_extra", FOR_FROM, read_bool, AT(ignore_extra), NULL},
-	{"match_by", FOR_FROM, read_switch, AT(match_by_name), "position, name"},
-	{"newline", FOR_TO, read_switch, AT(crlf), "lf, crlf"},
-	{"null_padding", FOR_FROM, read_bool, AT(null_padding), NULL},
-	{"null_values", FOR_FROM, read_null_values, 0, NULL},
-	{"on_conflict", FOR_FROM, read_switch, AT(skip_conflicts),
-	 "error, nothing"},
-	{"parallel", FOR_BOTH, read_parallel, 0, NULL},
-	{"rejects_table", FOR_FROM, read_string, AT(rejects_table), NULL},
-	{"skip_empty_rows", FOR_FROM, read_bool, AT(skip_empty_rows), NULL},
-	{"stray_quotes", FOR_FROM | CSV_ONLY, read_switch, AT(literal_quotes),
-	 "quote, literal"},
-	{"strict", FOR_BOTH, read_bool, AT(strict), NULL},
-	{"thousands_separator", FOR_FROM, read_string,
-	 AT(spelling.thousands_separator), NULL},
-	{"timestamp_format", FOR_FROM, read_string, AT(spelling.timestamp_format),
-	 NULL},
-	{"trim", FOR_FROM, read_bool, AT(dialect.trim), NULL},
-};
-
-static const OptionSpec *
-find_spec(const char *name)
-{
-	for (size_t i = 0; i < lengthof(specs); i++)
-	{
-		if (strcmp(specs[i].name, name) == 0)
-			return &specs[i];
-	}
-	return NULL;
+	return (def->uses & options->format->flag) != 0;
 }
 
 /* Is it for this server's COPY to accept or refuse the option as written? */
 static bool
-is_for_core(DefElem *option, List *all)
+is_cores(const ScOptions *options, const ScOptionDef *def, DefElem *option)
 {
-	const char *name = option->defname;
-	const char *word;
-
-	if (find_spec(name) == NULL)
+	if (options->accelerated)
 		return true;
-	word = sc_option_word(option);
-	if (word == NULL)
-		word = "";
 
-	if (strcmp(name, "delimiter") == 0)
-		return strlen(word) <= 1;
-	if (strcmp(name, "quote") == 0)
-		return option->arg == NULL || word[0] != '\0';
-	if (strcmp(name, "header") == 0)
-		return !is_line_count(option);
-	if (strcmp(name, "force_null") == 0 || strcmp(name, "force_not_null") == 0)
-		return SC_CORE_HAS_ON_ERROR || option->arg == NULL ||
-			   !IsA(option->arg, A_Star);
-	if (strcmp(name, "default") == 0)
-		return SC_CORE_HAS_DEFAULT;
-	if (strcmp(name, "on_error") == 0)
-		return SC_CORE_HAS_ON_ERROR && pg_strcasecmp(word, "set_null") != 0;
-	if (strcmp(name, "log_verbosity") == 0)
-		return pg_strcasecmp(word, "silent") == 0 ? SC_CORE_HAS_REJECT_LIMIT
-												  : SC_CORE_HAS_ON_ERROR;
-	if (strcmp(name, "reject_limit") == 0)
-		return SC_CORE_HAS_REJECT_LIMIT &&
-			   sc_option_find(all, "rejects_table") == NULL;
-	return false;
+	/* Core is told that the format is text, and would judge by that. */
+	if (options->format->core_name == NULL && !suits_format(options, def))
+		return false;
+	return def->is_cores != NULL && def->is_cores(option);
 }
 
-static DefElem *
-with_value(const DefElem *option, const char *value)
+static void
+tell_core(ScOptions *options, const DefElem *option, const char *value)
 {
-	return makeDefElem(option->defname, (Node *) makeString(pstrdup(value)),
-					   option->location);
+	options->for_core = lappend(
+		options->for_core,
+		makeDefElem(option->defname, (Node *) makeString(pstrdup(value)),
+					option->location));
+}
+
+/*
+ * Core checks other options against the delimiter and the quote.  When it is
+ * not told the real ones, it must not take its defaults for them.
+ */
+static void
+tell_core_of_stand_in(ScOptions *options, const DefElem *option)
+{
+	if (strcmp(option->defname, "delimiter") == 0)
+		tell_core(options, option, "\x01");
+	else if (strcmp(option->defname, "quote") == 0 &&
+			 options->format->core_name != NULL)
+		tell_core(options, option, "\x02");
+}
+
+/* Could built-in COPY stand in for us, if it had to do without this option? */
+static bool
+is_dispensable(const ScOptions *before, const ScOptions *after,
+			   const ScOptionDef *def)
+{
+	if (strcmp(def->name, "strict") == 0)
+		return true;
+	if (strcmp(def->name, "compression") == 0)
+		return sc_codec(after->file.compression) == NULL;
+
+	/* An option that spells out its default has changed nothing. */
+	/* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a byte copy */
+	return memcmp(before, after, sizeof(ScOptions)) == 0;
+}
+
+static void
+read_option(ScOptions *options, int index, DefElem *option)
+{
+	const ScOptionDef *def = &sc_option_defs[index];
+	ScSetting setting = {def, option, options, (char *) options + def->offset};
+	bool cores = is_cores(options, def, option);
+	ScOptions before;
+	bool good;
+
+	memcpy(&before, options, sizeof(ScOptions));
+	good = options->given[index] == NULL && suits_direction(options, def) &&
+		   suits_format(options, def) && def->type->read(&setting);
+
+	if (!cores && options->beyond_core == NULL &&
+		!(good && is_dispensable(&before, options, def)))
+		options->beyond_core = def->name;
+	if (!good && options->refused == NULL)
+		options->refused = option;
+	if (options->given[index] == NULL)
+		options->given[index] = option;
+
+	if (cores)
+		options->for_core = lappend(options->for_core, option);
+	else
+	{
+		options->has_own = true;
+		tell_core_of_stand_in(options, option);
+	}
+}
+
+static void
+resolve_dialect(ScOptions *options)
+{
+	ScDialect *dialect = &options->file.dialect;
+	const char *delimiter = options->delimiter != NULL
+								? options->delimiter
+								: options->format->delimiter;
+
+	dialect->terminator = '\n';
+	dialect->counted = '\n';
+	dialect->protection = options->format->protection;
+
+	if (options->quote != NULL && options->quote[0] == '\0')
+		dialect->protection = SC_PROTECT_NOTHING;
+	if (dialect->protection == SC_PROTECT_QUOTES)
+	{
+		if (options->literal_quotes)
+			dialect->protection = SC_PROTECT_LEADING_QUOTES;
+		dialect->quote = options->quote != NULL ? options->quote[0] : '"';
+		dialect->escape = options->escape != NULL ? options->escape[0]
+												  : dialect->quote;
+	}
+
+	options->file.detect_delimiter = pg_strcasecmp(delimiter, "auto") == 0;
+	if (!options->file.detect_delimiter)
+	{
+		dialect->delimiter_len = (uint32) strnlen(delimiter, SC_MAX_DELIMITER);
+		memcpy(dialect->delimiter, delimiter, dialect->delimiter_len);
+	}
+}
+
+/* Fill in what follows from the options taken together. */
+static void
+resolve_implications(ScOptions *options)
+{
+	ScFileSpec *file = &options->file;
+
+	resolve_dialect(options);
+	if (!sc_option_given(options, "parallel"))
+		options->threads = Min(sc_parallel, sc_max_parallel);
+	if (file->strict && !sc_option_given(options, "compression"))
+		file->compression = SC_COMPRESSION_NONE;
+	if (file->match_by_name && !sc_option_given(options, "header"))
+		file->header_lines = 1;
+
+	/* Under ON_ERROR, core loads such a file too, and its rows are the law. */
+	file->spelling.forgiving = !file->strict &&
+							   options->read.on_error == SC_ON_ERROR_STOP;
+
+	options->read.syntax = options->format->syntax;
+	options->read.file = file;
+	options->read.kernel = sc_kernel;
+	options->read.threads = options->threads;
+	options->load.threads = options->threads;
+
+	/* Core takes REJECT_LIMIT only with ON_ERROR, and we with a table too. */
+	if (options->load.rejects_table != NULL)
+		options->for_core =
+			list_delete_ptr(options->for_core,
+							options->given[find_def("reject_limit")]);
 }
 
 ScOptions *
-sc_options_sort(const CopyStmt *stmt, const ScFormat *format, bool accelerated)
+sc_options_resolve(List *written, const ScFormat *format, bool is_from,
+				   bool accelerated)
 {
 	ScOptions *options = palloc0(sizeof(ScOptions));
 
-	options->is_from = stmt->is_from;
-	options->csv = format->csv;
+	options->format = format;
+	options->is_from = is_from;
 	options->accelerated = accelerated;
-	options->written = stmt->options;
+	options->threads = 1;
+	options->file.encoding = -1;
+	options->file.strict = accelerated;
+	options->file.null_string = format->null_string;
+	options->load.record_conflicts = true;
+	if (format->core_name == NULL)
+		options->beyond_core = "format";
 
-	for (int i = 0; i < list_length(stmt->options); i++)
+	for (int i = 0; i < list_length(written); i++)
 	{
-		DefElem *option = list_nth(stmt->options, i);
-		const char *name = option->defname;
+		DefElem *option = list_nth(written, i);
+		int index = find_def(option->defname);
 
-		if (strcmp(name, "format") == 0)
-			option = with_value(option, format->core_name);
-		else if (!accelerated && !is_for_core(option, stmt->options))
-		{
-			options->for_us = lappend(options->for_us, option);
-
-			/* Keep core from checking other options against its default. */
-			if (strcmp(name, "delimiter") == 0)
-				option = with_value(option, "\x01");
-			else if (strcmp(name, "quote") == 0)
-				option = with_value(option, "\x02");
-			else
-				continue;
-		}
-		options->for_core = lappend(options->for_core, option);
+		if (index >= 0)
+			read_option(options, index, option);
+		else if (strcmp(option->defname, "format") == 0)
+			tell_core(options, option,
+					  format->core_name != NULL ? format->core_name : "text");
+		else
+			options->for_core = lappend(options->for_core, option);
 	}
+	resolve_implications(options);
 	return options;
 }
 
-bool
-sc_options_are_strict(const ScOptions *options)
-{
-	DefElem *strict = sc_option_find(options->for_us, "strict");
-
-	return options->accelerated || (strict != NULL && defGetBoolean(strict));
-}
-
+/* Say why read_option() could not accept an option. */
 static void
-check_use(const Setting *setting)
+refuse_option(const ScOptions *options, DefElem *option, ParseState *pstate)
 {
-	const ScOptions *options = setting->options;
-	const char *name = setting->spec->name;
-	int uses = setting->spec->uses;
+	int index = find_def(option->defname);
+	const ScOptionDef *def = &sc_option_defs[index];
+	bool is_choice = def->type == &sc_choice_option ||
+					 def->type == &sc_switch_option;
 
-	if (!(uses & (options->is_from ? FOR_FROM : FOR_TO)))
+	if (options->given[index] != option)
+		errorConflictingDefElem(option, pstate);
+
+	if (!suits_direction(options, def))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("COPY option \"%s\" cannot be used with COPY %s", name,
-					   options->is_from ? "FROM" : "TO"),
-				parser_errposition(setting->pstate,
-								   setting->option->location));
-	if ((uses & CSV_ONLY) && !options->csv)
+				errmsg("COPY option \"%s\" cannot be used with COPY %s",
+					   def->name, options->is_from ? "FROM" : "TO"),
+				parser_errposition(pstate, option->location));
+
+	if (!suits_format(options, def) && (def->uses & SC_FOR_CSV) &&
+		options->format->flag == SC_FOR_TEXT)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("COPY option \"%s\" requires CSV mode", name),
+				errmsg("COPY option \"%s\" requires CSV mode", def->name),
 				errhint("Use format simd_csv."),
-				parser_errposition(setting->pstate,
-								   setting->option->location));
-}
+				parser_errposition(pstate, option->location));
+	if (!suits_format(options, def))
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("COPY option \"%s\" cannot be used with format %s",
+					   def->name, options->format->name),
+				parser_errposition(pstate, option->location));
 
-static void
-read_options(ScOptions *options, ParseState *pstate)
-{
-	for (int i = 0; i < list_length(options->written); i++)
-	{
-		Setting setting = {.options = options, .pstate = pstate};
-
-		setting.option = list_nth(options->written, i);
-		setting.spec = find_spec(setting.option->defname);
-		if (setting.spec == NULL)
-			continue;
-		setting.member = (char *) options + setting.spec->offset;
-
-		if (sc_option_find(options->written, setting.spec->name) !=
-			setting.option)
-			errorConflictingDefElem(setting.option, pstate);
-		if (list_member_ptr(options->for_us, setting.option))
-			check_use(&setting);
-		setting.spec->read(&setting);
-	}
-}
-
-static void
-refuse_combination(const char *option, const char *other)
-{
+	if (def->type->complain != NULL)
+		def->type->complain(option);
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("COPY option %s cannot be used with %s", option, other));
-}
-
-static void
-check_combinations(const ScOptions *options)
-{
-	bool on_error_given = sc_option_find(options->written, "on_error") != NULL;
-	bool header_given = sc_option_find(options->written, "header") != NULL;
-
-	if (options->reject_limit > 0 && options->rejects_table == NULL &&
-		options->on_error != SC_ON_ERROR_IGNORE)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg(
-					"COPY REJECT_LIMIT requires ON_ERROR to be set to IGNORE"),
-				errhint("It can also be used with rejects_table."));
-	if (options->rejects_table != NULL && on_error_given &&
-		options->on_error == SC_ON_ERROR_STOP)
-		refuse_combination("rejects_table", "ON_ERROR stop");
-	if (options->match_by_name && options->header_match)
-		refuse_combination("match_by 'name'", "HEADER match");
-	if (options->match_by_name && header_given && options->header_lines == 0)
-		refuse_combination("match_by 'name'", "HEADER false");
-	sc_spelling_check(&options->spelling);
+			errmsg("invalid value for COPY option \"%s\"", def->name),
+			is_choice ? errhint("Use one of: %s.", def->values)
+					  : errhint("Use a value such as %s.", def->values),
+			parser_errposition(pstate, option->location));
 }
 
 void
-sc_options_resolve(ScOptions *options, ParseState *pstate)
+sc_options_validate(const ScOptions *options, ParseState *pstate)
 {
-	ProcessCopyOptions(pstate, &options->core, options->is_from,
-					   options->for_core);
-
-	options->strict = options->accelerated;
-	options->threads = Min(sc_parallel, sc_max_parallel);
-	options->header_lines = options->core.header_line != COPY_HEADER_FALSE;
-	options->header_match = options->core.header_line == COPY_HEADER_MATCH;
-	read_options(options, pstate);
-	check_combinations(options);
-	sc_dialect_resolve(options);
-
-	options->compression_level_given =
-		sc_option_find(options->for_us, "compression_level") != NULL;
-	if (options->strict &&
-		sc_option_find(options->for_us, "compression") == NULL)
-		options->compression = SC_COMPRESSION_NONE;
-	if (options->match_by_name)
-		options->header_lines = Max(options->header_lines, 1);
+	ProcessCopyOptions(pstate, NULL, options->is_from, options->for_core);
+	if (options->refused != NULL)
+		refuse_option(options, options->refused, pstate);
+	sc_options_check_together(options);
 }

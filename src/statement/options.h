@@ -5,99 +5,72 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_OPTIONS_H
-#define SC_OPTIONS_H
+#ifndef SC_STATEMENT_OPTIONS_H
+#define SC_STATEMENT_OPTIONS_H
 
-#include "commands/copy.h"
+#include "nodes/parsenodes.h"
+#include "parser/parse_node.h"
 
-#include "io/codec.h"
-#include "kernel/kernel.h"
+#include "load/spec.h"
+#include "read/spec.h"
 #include "statement/registry.h"
-#include "value/bind.h"
 
-typedef enum ScOnError
-{
-	SC_ON_ERROR_STOP,
-	SC_ON_ERROR_IGNORE,
-	SC_ON_ERROR_SET_NULL
-} ScOnError;
-
-typedef enum ScVerbosity
-{
-	SC_VERBOSITY_DEFAULT,
-	SC_VERBOSITY_SILENT,
-	SC_VERBOSITY_VERBOSE
-} ScVerbosity;
+/* The most options that the table can have. */
+#define SC_MAX_OPTIONS 64
 
 typedef struct ScOptions
 {
-	/* Set by sc_options_sort() */
+	const ScFormat *format;
 	bool is_from;
-	bool csv;
 	bool accelerated; /* named as text or csv, so exactly core's COPY */
-	List *written;	  /* all options, as in the statement */
-	List *for_core;	  /* the options that this server's COPY knows */
-	List *for_us;	  /* the rest */
 
-	/* Set by sc_options_resolve(), whoever knows the option */
-	CopyFormatOptions core; /* for those that every version has */
-	char *delimiter;		/* as written, or NULL; use the dialect */
-	char *quote;			/* likewise */
-	bool literal_quotes;
-	ScDialect dialect;
-	bool strict;
+	/* What the options mean */
+	ScFileSpec file;
 	int threads; /* the most to use, the backend's own included */
-	ScCompression compression;
-	int compression_level;
-	bool compression_level_given;
-	int header_lines;
 
 	/* COPY FROM only */
-	bool header_match;
-	bool match_by_name;
-	bool detect_delimiter;
-	char *default_print;
-	List *null_values; /* of C strings */
-	bool force_null_all;
-	bool force_notnull_all;
-	ScOnError on_error;
-	ScVerbosity verbosity;
-	int64 reject_limit; /* 0 for none */
-	char *rejects_table;
-	bool skip_conflicts;
-	bool null_padding;
-	bool ignore_extra;
-	bool skip_empty_rows;
-	ScSpelling spelling;
+	ScReadSpec read;
+	ScLoadSpec load;
 
 	/* COPY TO only */
+	ScColumnNames force_quote;
+	int compression_level;
 	bool bom;
 	bool crlf;
 	bool escape_formulas;
+
+	/* These are as written, or NULL.  The dialect is made from them. */
+	const char *delimiter;
+	const char *quote;
+	const char *escape;
+	bool literal_quotes;
+
+	/* The options that this server's COPY knows, with a built-in format */
+	List *for_core;
+
+	/* The name of an option that asks for more than core has, or NULL */
+	const char *beyond_core;
+
+	/* For sc_option_given() and sc_options_validate() */
+	DefElem *given[SC_MAX_OPTIONS]; /* by place in the table */
+	DefElem *refused;				/* the first that we cannot accept */
+	bool has_own;					/* is there one that core lacks? */
 } ScOptions;
 
-static inline bool
-sc_spelling_is_given(const ScSpelling *spelling)
-{
-	return spelling->decimal_separator != NULL ||
-		   spelling->thousands_separator != NULL ||
-		   spelling->date_format != NULL || spelling->timestamp_format != NULL;
-}
+/*
+ * Work out what a list of options means.  Nothing else reads that list, so
+ * admission and the reader cannot disagree about it.
+ *
+ * This raises no error, because core reports a missing table or privilege
+ * before a bad option.  A statement may run only after sc_options_validate().
+ */
+extern ScOptions *sc_options_resolve(List *written, const ScFormat *format,
+									 bool is_from, bool accelerated);
 
-/* The first option of that name, or NULL. */
-extern DefElem *sc_option_find(List *options, const char *name);
+/* Raise the error, if any, that the options deserve. */
+extern void sc_options_validate(const ScOptions *options, ParseState *pstate);
 
-/* An option's value as a string, or NULL if it has none. */
-extern const char *sc_option_word(DefElem *option);
+/* Does the statement have this option, whatever its value? */
+extern bool sc_option_given(const ScOptions *options, const char *name);
 
-/* Divide a statement's options between core and us.  Raises no error. */
-extern ScOptions *sc_options_sort(const CopyStmt *stmt, const ScFormat *format,
-								  bool accelerated);
-
-/* options->strict, for use before the options are resolved. */
-extern bool sc_options_are_strict(const ScOptions *options);
-
-/* Validate and interpret them, at the point where core would. */
-extern void sc_options_resolve(ScOptions *options, ParseState *pstate);
-
-#endif /* SC_OPTIONS_H */
+#endif /* SC_STATEMENT_OPTIONS_H */

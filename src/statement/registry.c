@@ -7,18 +7,78 @@
  */
 #include "postgres.h"
 
-#include "access/table.h"
+#include "commands/defrem.h"
 
+#include "simdcopy.h"
+#include "statement/registry.h"
 #include "statement/routine.h"
-#include "statement/copy.h"
+#include "syntax/delimited/delimited.h"
 
 static const ScFormat formats[] = {
-	{"simd_text", "text", false, &sc_from_routine, &sc_to_routine},
-	{"simd_csv", "csv", true, &sc_from_routine, &sc_to_routine},
+	{
+		.name = "simd_text",
+		.core_name = "text",
+		.flag = SC_FOR_TEXT,
+		.from = &sc_from_routine,
+		.to = &sc_to_routine,
+		.syntax = &sc_delimited_syntax,
+		.printing = &sc_delimited_printing,
+		.protection = SC_PROTECT_BACKSLASH,
+		.delimiter = "\t",
+		.null_string = "\\N",
+	},
+	{
+		.name = "simd_csv",
+		.core_name = "csv",
+		.flag = SC_FOR_CSV,
+		.from = &sc_from_routine,
+		.to = &sc_to_routine,
+		.syntax = &sc_delimited_syntax,
+		.printing = &sc_delimited_printing,
+		.protection = SC_PROTECT_QUOTES,
+		.delimiter = ",",
+		.null_string = "",
+	},
 };
 
-/* Qualifies a format option that sc_copy_disguise() has rewritten. */
+/* This qualifies a format option that sc_copy_disguise() has rewritten. */
 #define DISGUISE "simdcopy"
+
+const ScFormat *
+sc_format_named(const char *name)
+{
+	for (size_t i = 0; i < lengthof(formats); i++)
+	{
+		if (strcmp(name, formats[i].name) == 0)
+			return &formats[i];
+	}
+	return NULL;
+}
+
+static const ScFormat *
+equivalent_of(const char *core_name)
+{
+	for (size_t i = 0; i < lengthof(formats); i++)
+	{
+		if (formats[i].core_name != NULL &&
+			strcmp(core_name, formats[i].core_name) == 0)
+			return &formats[i];
+	}
+	return NULL;
+}
+
+static DefElem *
+find_format_option(List *options)
+{
+	for (int i = 0; i < list_length(options); i++)
+	{
+		DefElem *option = list_nth(options, i);
+
+		if (strcmp(option->defname, "format") == 0)
+			return option;
+	}
+	return NULL;
+}
 
 /*
  * An extension whose utility hook is outside ours may run a COPY itself and
@@ -29,81 +89,40 @@ static const ScFormat formats[] = {
 void
 sc_copy_disguise(CopyStmt *stmt)
 {
-	DefElem *option = sc_option_find(stmt->options, "format");
-	const char *name = option == NULL ? NULL : sc_option_word(option);
-
-	for (size_t i = 0; name != NULL && i < lengthof(formats); i++)
-	{
-		if (strcmp(name, formats[i].name) == 0)
-		{
-			option->defnamespace = pstrdup(DISGUISE);
-			option->arg = (Node *) makeString(pstrdup(formats[i].core_name));
-		}
-	}
-}
-
-/* The format that is to run the statement, or NULL if it is core's alone. */
-static const ScFormat *
-find_format(const CopyStmt *stmt, bool *accelerated)
-{
-	DefElem *option = sc_option_find(stmt->options, "format");
-	const char *name = option == NULL ? "text" : sc_option_word(option);
-	bool disguised = option != NULL && option->defnamespace != NULL &&
-					 strcmp(option->defnamespace, DISGUISE) == 0;
-
-	for (size_t i = 0; name != NULL && i < lengthof(formats); i++)
-	{
-		bool ours = strcmp(name, disguised ? formats[i].core_name
-										   : formats[i].name) == 0;
-
-		*accelerated = !ours && sc_accelerate &&
-					   strcmp(name, formats[i].core_name) == 0;
-		if (ours || *accelerated)
-			return &formats[i];
-	}
-	return NULL;
-}
-
-ScCopy *
-sc_copy_consider(const PlannedStmt *pstmt, const char *query_string,
-				 QueryEnvironment *query_env)
-{
+	DefElem *option = find_format_option(stmt->options);
 	const ScFormat *format;
-	bool accelerated;
-	ScCopy *copy;
 
-	if (!IsA(pstmt->utilityStmt, CopyStmt))
-		return NULL;
-	format = find_format((CopyStmt *) pstmt->utilityStmt, &accelerated);
-	if (format == NULL)
-		return NULL;
+	if (option == NULL || option->arg == NULL)
+		return;
 
-	/* Analysis changes the tree, which a cached plan or core may yet need. */
-	copy = palloc0(sizeof(ScCopy));
-	copy->stmt = copyObjectImpl(pstmt->utilityStmt);
-	copy->pstate = make_parsestate(NULL);
-	copy->pstate->p_sourcetext = query_string;
-	copy->pstate->p_queryEnv = query_env;
-	copy->format = format;
-	copy->options = sc_options_sort(copy->stmt, format, accelerated);
-	copy->report.kernel = sc_kernel;
-	copy->report.threads = 1;
-
-	if (copy->stmt->query != NULL)
+	format = sc_format_named(defGetString(option));
+	if (format != NULL && format->core_name != NULL)
 	{
-		copy->query = makeNode(RawStmt);
-		copy->query->stmt = copy->stmt->query;
-		copy->query->stmt_location = pstmt->stmt_location;
-		copy->query->stmt_len = pstmt->stmt_len;
+		option->defnamespace = pstrdup(DISGUISE);
+		option->arg = (Node *) makeString(pstrdup(format->core_name));
 	}
-	return copy;
 }
 
-void
-sc_copy_release(ScCopy *copy)
+const ScFormat *
+sc_format_for(List *options, bool *accelerated)
 {
-	if (copy->rel != NULL)
-		table_close(copy->rel, NoLock);
-	copy->rel = NULL;
-	free_parsestate(copy->pstate);
+	DefElem *option = find_format_option(options);
+	const char *name = "text";
+
+	*accelerated = false;
+	if (option != NULL)
+	{
+		if (option->arg == NULL)
+			return NULL;
+
+		name = defGetString(option);
+		if (option->defnamespace != NULL &&
+			strcmp(option->defnamespace, DISGUISE) == 0)
+			return equivalent_of(name);
+		if (sc_format_named(name) != NULL)
+			return sc_format_named(name);
+	}
+
+	*accelerated = sc_accelerate;
+	return sc_accelerate ? equivalent_of(name) : NULL;
 }

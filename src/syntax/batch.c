@@ -9,6 +9,9 @@
 
 #include <stdlib.h>
 
+/* Splitting in steps keeps the arrays near the size that the data needs. */
+#define SPLIT_STEP ((size_t) 16 * 1024)
+
 #define OVERSIZED ((size_t) 2 * 1024 * 1024)
 
 bool
@@ -34,6 +37,40 @@ sc_buffer_free(ScBuffer *buffer)
 	free(buffer->data);
 	buffer->data = NULL;
 	buffer->size = 0;
+}
+
+bool
+sc_batch_reserve_entries(ScBatch *batch, size_t more)
+{
+	ScSplit *split = &batch->split;
+	size_t extra = more + SC_PADDING;
+
+	if (!sc_buffer_reserve(&batch->fields,
+						   (split->nfields + extra) * sizeof(ScField)) ||
+		!sc_buffer_reserve(&batch->records,
+						   (split->nrecords + extra) * sizeof(ScRecord)))
+		return false;
+	split->fields = (ScField *) batch->fields.data;
+	split->records = (ScRecord *) batch->records.data;
+	return true;
+}
+
+bool
+sc_batch_split(ScBatch *batch, const ScKernel *kernel,
+			   const ScDialect *dialect, size_t limit)
+{
+	ScSplit *split = &batch->split;
+
+	sc_assert(limit <= batch->len && limit <= SC_FIELD_OFFSET);
+	while (split->scanned < limit)
+	{
+		size_t step = sc_min(limit - split->scanned, SPLIT_STEP);
+
+		if (!sc_batch_reserve_entries(batch, step))
+			return false;
+		kernel->split(dialect, split, batch->text.data, split->scanned + step);
+	}
+	return true;
 }
 
 bool

@@ -8,19 +8,34 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_BATCH_H
-#define SC_BATCH_H
+#ifndef SC_SYNTAX_BATCH_H
+#define SC_SYNTAX_BATCH_H
 
-#include "syntax/delimited/line.h"
+#include "kernel/kernel.h"
 
-/* Beside the kernels' record flags: it holds an invalid character. */
+/* This goes with the kernels' record flags: it holds an invalid character. */
 #define SC_RECORD_BAD_CHAR 0x100
+
+typedef struct ScText
+{
+	const char *data;
+	size_t len;
+} ScText;
 
 typedef struct ScBuffer
 {
 	char *data;
 	size_t size; /* usable bytes; padding follows */
 } ScBuffer;
+
+/* How a file ends its lines. */
+typedef enum ScEnding
+{
+	SC_ENDING_UNKNOWN,
+	SC_ENDING_LF,
+	SC_ENDING_CRLF,
+	SC_ENDING_CR
+} ScEnding;
 
 /* What follows a batch's records.  Only a last batch can be without any. */
 typedef enum ScBatchStatus
@@ -33,25 +48,27 @@ typedef enum ScBatchStatus
 	SC_BATCH_NO_MEMORY
 } ScBatchStatus;
 
-/* The tuple has NULLs in place of values that the backend must supply. */
+/* The backend has work to do on the values: see ScSyntax.decode. */
 #define SC_ROW_INCOMPLETE 0x01
-/* The line may be no row at all, or a bad one: the backend must look. */
+/* The line may be no row at all, or a bad one: see ScSyntax.examine. */
 #define SC_ROW_DOUBTFUL 0x02
 
+/* What has been made of a record. */
 typedef struct ScRow
 {
 	char *tuple;  /* a HeapTupleHeader; NULL if none could be built */
 	uint32_t len; /* of the tuple */
-	uint32_t line_len : 30;
+	uint32_t line_len : 30; /* without the line ending */
 	uint32_t flags : 2;
 } ScRow;
 
 typedef struct ScBatch
 {
 	ScBuffer text;
-	size_t len;	  /* bytes in it, with the start of the next record */
-	size_t valid; /* how many of them have been validated */
-	ScEnding ending;
+	size_t len;		 /* bytes in it, with the start of the next record */
+	size_t valid;	 /* how many of them have been validated */
+	ScEnding ending; /* the style in force for its records */
+	bool sealed;	 /* must further records wait for the next batch? */
 	ScBatchStatus status;
 
 	ScSplit split;
@@ -82,6 +99,8 @@ sc_batch_record(const ScBatch *batch, uint32_t index)
 	uint32_t first_field = index == 0 ? 0 : record[-1].next_field;
 	ScRecordView view;
 
+	sc_assert(index < batch->split.nrecords);
+	sc_assert(record->next_field > first_field);
 	view.text = batch->text.data;
 	view.fields = batch->split.fields + first_field;
 	view.nfields = record->next_field - first_field;
@@ -101,10 +120,23 @@ sc_batch_rows(const ScBatch *batch)
 extern bool sc_buffer_reserve(ScBuffer *buffer, size_t size);
 extern void sc_buffer_free(ScBuffer *buffer);
 
+/*
+ * Make room in the split's arrays for what this many more bytes could hold.
+ * Returns false if memory is short.
+ */
+extern bool sc_batch_reserve_entries(ScBatch *batch, size_t more);
+
+/*
+ * Have a kernel extend the split up to an offset in the text.  Returns false
+ * if memory is short.
+ */
+extern bool sc_batch_split(ScBatch *batch, const ScKernel *kernel,
+						   const ScDialect *dialect, size_t limit);
+
 /* Has a long line made the batch much larger than usual? */
 extern bool sc_batch_is_oversized(const ScBatch *batch);
 
 /* Free its memory, which leaves it ready for use. */
 extern void sc_batch_free(ScBatch *batch);
 
-#endif /* SC_BATCH_H */
+#endif /* SC_SYNTAX_BATCH_H */

@@ -18,9 +18,10 @@ typedef struct ScCleanup
 } ScCleanup;
 
 /*
- * Call the function if the process exits before sc_cleanup_cancel().  That
- * happens before the transaction is aborted, so all memory is still there.
- * The function must raise no error.
+ * Call the function if the process exits before sc_cleanup_cancel().  It must
+ * raise no error.  Another exit callback may have aborted the transaction by
+ * then, so the entry, and all that helpers read, must live in a context
+ * directly under TopMemoryContext.
  */
 extern void sc_cleanup_register(ScCleanup *cleanup, void (*function)(void *),
 								void *arg);

@@ -10,8 +10,8 @@
  */
 #include <stdlib.h>
 
-#include "syntax/delimited/chunker.h"
 #include "streams.h"
+#include "syntax/delimited/splitter.h"
 
 #define SETUP_BYTES 3
 
@@ -72,6 +72,7 @@ LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
 	const char *end = (const char *) input + size;
 	ScLineRules rules;
 	Trickle source;
+	ScDelimitedSplitter splitter;
 	ScChunker chunker = {.kernel = sc_kernel_best(),
 						 .max_line_size = size,
 						 .validate_utf8 = true,
@@ -84,7 +85,8 @@ LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
 	rules = make_rules(input[0]);
 	source = trickle(rest, size - SETUP_BYTES, 1 + input[1]);
 	chunker.stream = &source.stream;
-	chunker.rules = rules;
+	sc_delimited_splitter_init(&splitter, chunker.kernel, &rules, true);
+	chunker.splitter = &splitter.base;
 	chunker.chunk_size = 1 + input[2];
 
 	while (going && batch.status == SC_BATCH_MORE)

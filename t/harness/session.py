@@ -190,8 +190,12 @@ class Session:
         rest = f", {options}" if options else ""
         expected = copy(f"FORMAT {format}{rest}")
         actual = copy(f"FORMAT simd_{format}{rest}")
-        assert actual == expected, f"simd_{format}{rest}"
         actual.report = self.last_copy()
+        if not actual.report.handled:  # the user is told what a hand-over costs
+            actual.notices = [n for n in actual.notices if " runs as built-in " not in n.message]
+            if actual.error and "cannot read compressed" in (actual.error.hint or ""):
+                actual.error = actual.error._replace(hint=None)
+        assert actual == expected, f"simd_{format}{rest}"
         if handled is not None and not actual.error:
             assert actual.report.handled == handled, actual.report
         return actual

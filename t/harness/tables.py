@@ -85,10 +85,11 @@ def trial(db, setup, target, data, options, *, settings=None, look=contents, **h
 
 
 def agree(db, setup, data, method, options="", *, target="t", format="csv", error=None,
-          ours="", **how):
+          ours="", any_order=False, **how):
     """Assert that simdcopy, by that insert method and in all ways(), does what core does.
 
-    error is the SQLSTATE that both must raise; ours are options for simdcopy alone.
+    error is the SQLSTATE that both must raise; ours are options for simdcopy alone.  any_order lets
+    notices come in another order, as those of partitions do when rows are flushed elsewhere.
     """
     rest = f", {options}" if options else ""
     expected = trial(db, setup, target, data, f"FORMAT {format}{rest}", **how)
@@ -100,6 +101,9 @@ def agree(db, setup, data, method, options="", *, target="t", format="csv", erro
                        settings=settings, **how)
         if actual.error and expected.error and not expected.error.hint:
             actual.error = actual.error._replace(hint=None)
+        if any_order:
+            actual.notices.sort()
+            expected.notices.sort()
         for part in dataclasses.fields(actual):
             if part.compare:
                 assert getattr(actual, part.name) == getattr(expected, part.name), settings

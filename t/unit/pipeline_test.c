@@ -13,6 +13,8 @@
 
 #include "read/pipeline.h"
 #include "streams.h"
+#include "syntax/delimited/field.h"
+#include "syntax/delimited/splitter.h"
 #include "value/families.h"
 
 #define ROWS 1500
@@ -60,7 +62,7 @@ consume(ScPipeline *pipeline, int *rows, int wanted)
 		for (uint32_t i = 0; i < batch->split.nrecords; i++)
 		{
 			if (i == batch->nbuilt)
-				sc_build_tuples(pipeline->layout, batch, 1000);
+				sc_delimited_build(pipeline->layout, batch, 1000);
 			check_row(&sc_batch_rows(batch)[i], (*rows)++);
 		}
 		status = batch->status;
@@ -77,8 +79,10 @@ run(Trickle source, size_t chunk_size, int threads, int wanted)
 						  {.field = 1,
 						   .varwidth = true,
 						   .type = {.packable = true, .verbatim = 100}}};
-	ScLayout layout = {.kernel = sc_kernel_best(),
-					   .dialect = &csv,
+	ScFieldRules rules = {.kernel = sc_kernel_best(), .dialect = &csv};
+	ScDelimitedSplitter splitter;
+	ScLayout layout = {.build = sc_delimited_build,
+					   .rules = &rules,
 					   .columns = columns,
 					   .ncolumns = 2,
 					   .varwidth_columns = 1,
@@ -87,14 +91,16 @@ run(Trickle source, size_t chunk_size, int threads, int wanted)
 					   .max_line_size = 1000};
 	ScPipeline pipeline = {.layout = &layout,
 						   .chunker = {.stream = &source.stream,
-									   .kernel = layout.kernel,
-									   .rules.dialect = csv,
+									   .kernel = rules.kernel,
+									   .splitter = &splitter.base,
 									   .chunk_size = chunk_size,
 									   .max_line_size = 1000,
 									   .validate_utf8 = true}};
 	ScBatchStatus status;
 	int rows = 0;
 
+	sc_delimited_splitter_init(&splitter, rules.kernel,
+							   &(ScLineRules){.dialect = csv}, false);
 	sc_pipeline_init(&pipeline);
 	consume(&pipeline, &rows, 1);
 	if (threads > 1)

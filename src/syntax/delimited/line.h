@@ -11,15 +11,7 @@
 #ifndef SC_LINE_H
 #define SC_LINE_H
 
-#include "kernel/kernel.h"
-
-typedef enum ScEnding
-{
-	SC_ENDING_UNKNOWN,
-	SC_ENDING_LF,
-	SC_ENDING_CRLF,
-	SC_ENDING_CR
-} ScEnding;
+#include "syntax/batch.h"
 
 typedef struct ScLineRules
 {

@@ -1,6 +1,6 @@
 /*-------------------------------------------------------------------------
  *
- * conflict.c
+ * conflicts.c
  *	  on_conflict nothing: the protocol of INSERT ... ON CONFLICT DO NOTHING.
  *
  * Look for a conflicting row, waiting for any transaction that is writing one.
@@ -18,7 +18,7 @@
 #include "storage/lmgr.h"
 #include "utils/snapmgr.h"
 
-#include "load/insert.h"
+#include "load/stage.h"
 
 void
 sc_refuse_conflicts(Relation rel)
@@ -38,32 +38,35 @@ can_conflict(const IndexInfo *index)
 	return index->ii_Unique || index->ii_ExclusionOps != NULL;
 }
 
-void
-sc_prepare_for_conflicts(ScTarget *target)
+static void *
+open_conflicts(ScTarget *target, void **shared)
 {
 	ResultRelInfo *info = target->info;
+	bool resolves = false;
 
-	if (info->ri_FdwRoutine != NULL)
-		sc_refuse_conflicts(info->ri_RelationDesc);
-	if (info->ri_RelationDesc->rd_rel->relkind == RELKIND_PARTITIONED_TABLE)
-		return;
+	if (target->load->spec->on_conflict == SC_ON_CONFLICT_ERROR)
+		return NULL;
 
 	for (int i = 0; i < info->ri_NumIndices; i++)
 	{
 		IndexInfo *index = info->ri_IndexRelationInfo[i];
 
-		target->resolves_conflicts |= can_conflict(index);
+		resolves |= can_conflict(index);
 		if (index->ii_Unique && index->ii_ExclusionOps == NULL)
 			BuildSpeculativeIndexInfo(info->ri_IndexRelationDescs[i], index);
 	}
+	if (!resolves)
+		return NULL;
+	target->load->result->method = SC_INSERT_ROW;
+	return target;
 }
 
 /* Above READ COMMITTED, we may not act on a row that we cannot see. */
 static void
-require_visible(ScInserter *inserter, ResultRelInfo *info, ItemPointer tid)
+require_visible(ScLoad *load, ResultRelInfo *info, ItemPointer tid)
 {
 	Relation rel = info->ri_RelationDesc;
-	TupleTableSlot *slot = ExecGetReturningSlot(inserter->estate, info);
+	TupleTableSlot *slot = ExecGetReturningSlot(load->estate, info);
 	bool isnull;
 
 	if (!table_tuple_fetch_row_version(rel, tid, SnapshotAny, slot))
@@ -79,7 +82,7 @@ require_visible(ScInserter *inserter, ResultRelInfo *info, ItemPointer tid)
 
 /* The first index in which the row has a conflict, or -1. */
 static int
-find_conflict(ScInserter *inserter, ResultRelInfo *info, TupleTableSlot *slot)
+find_conflict(ScLoad *load, ResultRelInfo *info, TupleTableSlot *slot)
 {
 	for (int i = 0; i < info->ri_NumIndices; i++)
 	{
@@ -87,21 +90,22 @@ find_conflict(ScInserter *inserter, ResultRelInfo *info, TupleTableSlot *slot)
 		ItemPointerData tid;
 
 		if (!can_conflict(index) || !index->ii_ReadyForInserts ||
-			!sc_find_conflict(info, slot, inserter->estate,
+			!sc_find_conflict(info, slot, load->estate,
 							  list_make1_oid(RelationGetRelid(
 								  info->ri_IndexRelationDescs[i])),
 							  &tid))
 			continue;
 
 		if (IsolationUsesXactSnapshot())
-			require_visible(inserter, info, &tid);
+			require_visible(load, info, &tid);
 		return i;
 	}
 	return -1;
 }
 
 static void
-record_conflict(ScInserter *inserter, ResultRelInfo *info, int index)
+record_conflict(ScLoad *load, ResultRelInfo *info, int index,
+				ScRowOrigin origin)
 {
 	const char *name = RelationGetRelationName(
 		info->ri_IndexRelationDescs[index]);
@@ -121,56 +125,83 @@ record_conflict(ScInserter *inserter, ResultRelInfo *info, int index)
 			psprintf("duplicate key value violates unique constraint \"%s\"",
 					 name);
 	}
-	sc_reject_row(inserter->reader, &error);
+	sc_reader_reject(load->reader, origin, &error);
 }
 
 static bool
-insert_speculatively(ScInserter *inserter, ResultRelInfo *info,
-					 TupleTableSlot *slot, List **recheck)
+insert_speculatively(ScLoad *load, ResultRelInfo *info, TupleTableSlot *slot,
+					 List **recheck)
 {
 	TransactionId xid = GetCurrentTransactionId();
 	uint32 token = SpeculativeInsertionLockAcquire(xid);
 	bool conflict = false;
 
-	table_tuple_insert_speculative(info->ri_RelationDesc, slot,
-								   inserter->command, 0,
-								   inserter->single_bistate, token);
-	*recheck = sc_insert_index_tuples(info, slot, inserter->estate, &conflict);
+	table_tuple_insert_speculative(info->ri_RelationDesc, slot, load->command,
+								   0, NULL, token);
+	*recheck = sc_insert_index_tuples(info, slot, load->estate, &conflict);
 	table_tuple_complete_speculative(info->ri_RelationDesc, slot, token,
 									 !conflict);
 	SpeculativeInsertionLockRelease(xid);
 	return !conflict;
 }
 
-bool
-sc_insert_unless_conflict(ScInserter *inserter, ScTarget *target,
-						  TupleTableSlot *slot, List **recheck)
+static bool
+insert_unless_conflict(ScLoad *load, ScTarget *target, ScRowOrigin origin,
+					   TupleTableSlot *slot, List **recheck)
 {
 	for (;;)
 	{
 		MemoryContext old = MemoryContextSwitchTo(
-			GetPerTupleMemoryContext(inserter->estate));
-		int index = find_conflict(inserter, target->info, slot);
+			GetPerTupleMemoryContext(load->estate));
+		int index = find_conflict(load, target->info, slot);
 
-		if (index >= 0 && inserter->reader->rejects != NULL)
-			record_conflict(inserter, target->info, index);
+		if (index >= 0 && sc_reader_can_reject(load->reader) &&
+			load->spec->record_conflicts)
+			record_conflict(load, target->info, index, origin);
 		MemoryContextSwitchTo(old);
 		if (index >= 0)
 			return false;
 
 		/* FREEZE has the table to itself, so nobody can get there first. */
-		if (inserter->table_options & TABLE_INSERT_FROZEN)
+		if (load->table_options & TABLE_INSERT_FROZEN)
 		{
 			table_tuple_insert(target->info->ri_RelationDesc, slot,
-							   inserter->command, inserter->table_options,
-							   inserter->single_bistate);
-			*recheck = sc_insert_index_tuples(target->info, slot,
-											  inserter->estate, NULL);
+							   load->command, load->table_options, NULL);
+			*recheck = sc_insert_index_tuples(target->info, slot, load->estate,
+											  NULL);
 			return true;
 		}
-		if (insert_speculatively(inserter, target->info, slot, recheck))
+		if (insert_speculatively(load, target->info, slot, recheck))
 			return true;
 		list_free(*recheck);
 		CHECK_FOR_INTERRUPTS();
 	}
 }
+
+static void
+resolve_conflicts(void *state, ScRowSet *set)
+{
+	ScTarget *target = state;
+	ScLoad *load = target->load;
+
+	for (int i = 0; i < set->count; i++)
+	{
+		ScLoadRow *row = set->rows[i];
+		TupleTableSlot *slot = sc_row_slot(target, row);
+		ScRowSet one = {&row, 1};
+
+		sc_reader_point_at(load->reader, row->origin.position);
+		if (!insert_unless_conflict(load, target, row->origin, slot,
+									&row->recheck))
+			continue;
+		sc_row_tuple(row)->t_self = slot->tts_tid;
+		sc_run_stages(target, &one, SC_STAGE_TRIGGERS, SC_STAGE_TRIGGERS);
+		sc_count_rows(load, 1, 0);
+	}
+	set->count = 0;
+}
+
+const ScLoadStage sc_conflict_stage = {
+	.open = open_conflicts,
+	.process = resolve_conflicts,
+};

@@ -15,10 +15,9 @@
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
-#include "utils/rel.h"
 
 #include "syntax/delimited/detect.h"
-#include "read/reader.h"
+#include "syntax/delimited/parser.h"
 
 #define DIGITS "0123456789"
 
@@ -36,6 +35,16 @@ static const Candidate candidates[] = {{',', "','"},
 									   {'\t', "E'\\t'"},
 									   {'|', "'|'"}};
 
+/* What a hint goes by. */
+typedef struct Case
+{
+	const ScDelimited *self;
+	const ScLayout *layout;
+	const ScBatch *batch;
+	uint64 rows_read;
+	uint64 lineno;
+} Case;
+
 /* How many fields the line would have with this delimiter. */
 static uint32
 count_fields(ScText line, char delimiter, char quote)
@@ -52,9 +61,9 @@ count_fields(ScText line, char delimiter, char quote)
 }
 
 static bool
-is_first_row(const ScReader *reader)
+is_first_row(const Case *c)
 {
-	return reader->rows_read <= 1;
+	return c->rows_read <= 1;
 }
 
 static bool
@@ -67,11 +76,11 @@ is_sep_line(ScText line)
 }
 
 static const char *
-hint_sep_line(const ScReader *reader, ScText line)
+hint_sep_line(const Case *c, ScText line)
 {
-	const char *header = reader->header;
+	const char *header = c->self->header;
 
-	if (is_first_row(reader) &&
+	if (is_first_row(c) &&
 		(is_sep_line(line) ||
 		 (header != NULL && is_sep_line((ScText){header, strlen(header)}))))
 		return "The file starts with a \"sep=\" line. Use the option DELIMITER 'auto', which reads it.";
@@ -79,10 +88,10 @@ hint_sep_line(const ScReader *reader, ScText line)
 }
 
 static const char *
-hint_delimiter(const ScReader *reader, ScText line, uint32 nfields)
+hint_delimiter(const Case *c, ScText line, uint32 nfields)
 {
-	const ScDialect *dialect = &reader->options->dialect;
-	uint32 expected = reader->layout.nfields;
+	const ScDialect *dialect = &c->self->dialect;
+	uint32 expected = c->layout->nfields;
 
 	for (size_t i = 0; nfields < expected && i < lengthof(candidates); i++)
 	{
@@ -113,9 +122,9 @@ typedef struct Names
 } Names;
 
 static Names
-find_names(const ScReader *reader, ScText line)
+find_names(const Case *c, ScText line)
 {
-	const ScDialect *dialect = &reader->options->dialect;
+	const ScDialect *dialect = &c->self->dialect;
 	Names names = {0, 0};
 
 	for (uint32 field = 0; field <= MaxTupleAttributeNumber; field++)
@@ -124,11 +133,13 @@ find_names(const ScReader *reader, ScText line)
 		ScText name = {line.data,
 					   end != NULL ? (size_t) (end - line.data) : line.len};
 
-		for (int i = 0; i < reader->layout.ncolumns; i++)
+		for (int i = 0; i < c->layout->ncolumns; i++)
 		{
-			if (!names_column(name, NameStr(reader->inputs[i].attr->attname)))
+			if (!names_column(
+					name,
+					NameStr(TupleDescAttr(c->self->base.desc, i)->attname)))
 				continue;
-			if (reader->layout.columns[i].field == field)
+			if (c->layout->columns[i].field == field)
 				names.in_place++;
 			else
 				names.elsewhere++;
@@ -143,43 +154,43 @@ find_names(const ScReader *reader, ScText line)
 }
 
 static const char *
-hint_header(const ScReader *reader, ScText line)
+hint_header(const Case *c, ScText line)
 {
-	const char *header = reader->header;
+	const char *header = c->self->header;
 	Names names;
 
-	if (reader->options->match_by_name)
+	if (c->self->base.spec->match_by_name)
 		return NULL;
 
 	if (header != NULL &&
-		find_names(reader, (ScText){header, strlen(header)}).elsewhere > 0)
+		find_names(c, (ScText){header, strlen(header)}).elsewhere > 0)
 		return "The header has the columns in another order. Use the option match_by 'name'.";
-	if (reader->rows_read != 1)
+	if (c->rows_read != 1)
 		return NULL;
 
-	names = find_names(reader, line);
+	names = find_names(c, line);
 	if (names.elsewhere > 0)
 		return "The line seems to be a header, with the columns in another order. Use the option match_by 'name'.";
 	if (names.in_place == 0)
 		return NULL;
-	if (reader->lineno == 1)
+	if (c->lineno == 1)
 		return "The line seems to be a header. Use the option HEADER true.";
 	return psprintf(
 		"The line seems to be a header. Use the option HEADER " UINT64_FORMAT
 		".",
-		reader->lineno);
+		c->lineno);
 }
 
 /* Is there, soon after a short first row, a line with all the fields? */
 static const char *
-hint_title_lines(const ScReader *reader, const ScRecordView *record)
+hint_title_lines(const Case *c, const ScRecordView *record)
 {
-	const ScDialect *dialect = &reader->options->dialect;
+	const ScDialect *dialect = &c->self->dialect;
 	const char *at = record->text + record->end;
-	const char *end = record->text + reader->batch->len;
-	uint64 lineno = reader->lineno;
+	const char *end = record->text + c->batch->len;
+	uint64 lineno = c->lineno;
 
-	if (reader->rows_read != 1 || record->nfields >= reader->layout.nfields)
+	if (c->rows_read != 1 || record->nfields >= c->layout->nfields)
 		return NULL;
 
 	while (lineno < MOST_TITLE_LINES &&
@@ -195,11 +206,11 @@ hint_title_lines(const ScReader *reader, const ScRecordView *record)
 
 		lineno++;
 		if (count_fields(line, dialect->delimiter[0], dialect->quote) !=
-			reader->layout.nfields)
+			c->layout->nfields)
 			continue;
 
 		line.len -= line.len > 0 && line.data[line.len - 1] == '\r';
-		names = find_names(reader, line);
+		names = find_names(c, line);
 		return psprintf(
 			"The file seems to start with title lines. Use the option HEADER " UINT64_FORMAT
 			" to skip them.",
@@ -209,14 +220,14 @@ hint_title_lines(const ScReader *reader, const ScRecordView *record)
 }
 
 static const char *
-hint_field_count(const ScReader *reader, const ScRecordView *record)
+hint_field_count(const Case *c, const ScRecordView *record)
 {
-	uint32 expected = reader->layout.nfields;
+	uint32 expected = c->layout->nfields;
 
 	if (record->nfields < expected)
 		return "Use the option null_padding to fill short rows with NULL, or rejects_table to set them aside.";
 	if (record->nfields == expected + 1 &&
-		sc_field_raw(reader->layout.dialect, record, expected).len == 0)
+		sc_field_raw(&c->self->dialect, record, expected).len == 0)
 		return "The line has a trailing delimiter. Use the option ignore_extra.";
 	if (record->nfields > expected)
 		return "A value may hold an unprotected delimiter. Use the option rejects_table to set long rows aside, or ignore_extra to cut them.";
@@ -316,49 +327,56 @@ hint_missing_value(const char *value)
 }
 
 static const char *
-hint_value(const ScColumnInput *input, int sqlerrcode)
+hint_value(const ScHintRequest *request, int sqlerrcode)
 {
+	const ScFieldValue *input = request->field;
 	const char *hint = NULL;
 
-	if (input->kind != SC_FIELD_VALUE || input->category == TYPCATEGORY_STRING)
+	if (input->kind != SC_FIELD_VALUE ||
+		request->type_category == TYPCATEGORY_STRING)
 		return NULL;
 
-	if (input->category == TYPCATEGORY_NUMERIC &&
+	if (request->type_category == TYPCATEGORY_NUMERIC &&
 		sqlerrcode == ERRCODE_INVALID_TEXT_REPRESENTATION)
 		hint = hint_number(input->text);
-	else if (input->category == TYPCATEGORY_DATETIME)
+	else if (request->type_category == TYPCATEGORY_DATETIME)
 		hint = hint_day_first(input->text);
 	return hint != NULL ? hint : hint_missing_value(input->text);
 }
 
 const char *
-sc_hint_for(const ScReader *reader, const ErrorData *error)
+sc_delimited_hint(ScParser *parser, const ScHintRequest *request)
 {
-	const ScSpelling *spelling = &reader->options->spelling;
-	ScRecordView record = sc_reader_record(reader);
+	const Case known = {sc_delimited(parser), parser->layout,
+						request->line.batch, request->rows_read,
+						parser->place->lineno};
+	const Case *c = &known;
+	const ErrorData *error = request->error;
+	const ScSpelling *spelling = &parser->spec->spelling;
+	ScRecordView record = sc_line_record(&request->line);
 	ScText line = {record.text + record.start,
-				   Min(reader->line_len, SC_HINT_SAMPLE)};
+				   Min(sc_line_row(&request->line)->line_len, SC_HINT_SAMPLE)};
 	const char *hint;
 
 	if (ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_DATA_EXCEPTION ||
 		(error->hint != NULL && sc_spelling_is_given(spelling)))
 		return NULL;
 
-	if (reader->open_quote_lineno > 0)
+	if (c->self->open_quote_lineno > 0)
 		return psprintf(
 			"The quote opened on line " UINT64_FORMAT
 			". If it is data, use the option stray_quotes 'literal', or QUOTE '' for a file without quoting.",
-			reader->open_quote_lineno);
+			c->self->open_quote_lineno);
 
-	if ((hint = hint_sep_line(reader, line)) != NULL ||
-		(hint = hint_delimiter(reader, line, record.nfields)) != NULL ||
-		(hint = hint_header(reader, line)) != NULL || !reader->started ||
-		(hint = hint_title_lines(reader, &record)) != NULL)
+	if ((hint = hint_sep_line(c, line)) != NULL ||
+		(hint = hint_delimiter(c, line, record.nfields)) != NULL ||
+		(hint = hint_header(c, line)) != NULL || c->rows_read == 0 ||
+		(hint = hint_title_lines(c, &record)) != NULL)
 		return hint;
 
-	if (reader->converting == NULL)
-		return hint_field_count(reader, &record);
-	hint = hint_value(reader->converting, error->sqlerrcode);
+	if (request->field == NULL)
+		return hint_field_count(c, &record);
+	hint = hint_value(request, error->sqlerrcode);
 	if (hint == NULL && error->hint == NULL)
 		hint =
 			"Use the option rejects_table to set bad rows aside and load the rest.";

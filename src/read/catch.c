@@ -1,12 +1,14 @@
 /*-------------------------------------------------------------------------
  *
- * guard.c
+ * catch.c
  *	  Catching an error that is a row's fault, and going on.
  *
- * In general only aborting a subtransaction cleans up after an error.  But
- * int4in() or a CHECK of built-in operators leaves nothing behind but memory
- * and what a resource owner tracks, and there a subtransaction would cost
- * several times as much as the whole row.
+ * In general, only aborting a subtransaction cleans up after an error.  But a
+ * built-in input function, or a CHECK of built-in immutable operators, leaves
+ * nothing behind but memory and what a resource owner tracks.  It takes no
+ * LWLock that it could still hold when it refuses a value, and changes no
+ * setting and no table.  There a subtransaction would cost several times as
+ * much as the whole row, so we do without.  No other file does.
  *
  *-------------------------------------------------------------------------
  */
@@ -18,20 +20,17 @@
 #include "catalog/pg_language.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
 #include "nodes/nodeFuncs.h"
-#include "optimizer/optimizer.h"
 #include "pgstat.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
-#include "utils/partcache.h"
-#include "utils/rel.h"
 #include "utils/resowner.h"
 #include "utils/syscache.h"
 
-#include "compat/compat.h"
-#include "load/guard.h"
+#include "read/catch.h"
 
-/* Holds the last error caught. */
+/* This holds the last error caught. */
 static MemoryContext caught_context = NULL;
 
 static bool
@@ -40,16 +39,16 @@ is_builtin(Oid oid)
 	return oid < FirstGenbkiObjectId;
 }
 
-ScGuardKind
-sc_guard_for_type(Oid type)
+ScCatchLevel
+sc_catch_level_for_type(Oid type)
 {
 	Oid element = get_element_type(type);
 
 	if (OidIsValid(element))
-		return sc_guard_for_type(element);
+		return sc_catch_level_for_type(element);
 	if (is_builtin(type) || type_is_enum(type))
-		return SC_GUARD_LIGHT;
-	return SC_GUARD_SUBTRANSACTION;
+		return SC_CATCH_RESOURCES;
+	return SC_CATCH_SUBTRANSACTION;
 }
 
 static bool
@@ -78,62 +77,70 @@ needs_cleanup(Node *node, void *context)
 			expression_tree_walker(node, needs_cleanup, NULL));
 }
 
-ScGuardKind
-sc_guard_for_table(Relation rel)
+ScCatchLevel
+sc_catch_level_for_expr(Node *expr)
 {
-	TupleDesc desc = RelationGetDescr(rel);
-	const TupleConstr *constraints = desc->constr;
-	List *exprs = RelationGetPartitionQual(rel);
-	Expr *planned;
-
-	for (int i = 0; constraints != NULL && i < constraints->num_check; i++)
-		exprs = lappend(exprs, stringToNode(constraints->check[i].ccbin));
-	for (int i = 0; constraints != NULL && i < constraints->num_defval; i++)
-	{
-		const AttrDefault *value = &constraints->defval[i];
-
-		if (TupleDescAttr(desc, value->adnum - 1)->attgenerated)
-			exprs = lappend(exprs, stringToNode(value->adbin));
-	}
-
-	/*
-	 * The executor plans these at the first row, and an error in folding a
-	 * constant would leave it with half of them.  That is no row's fault, so
-	 * meet it here, where nothing catches it.
-	 */
-	planned = expression_planner(
-		(Expr *) sc_expand_virtual_columns((Node *) exprs, rel));
-	return needs_cleanup((Node *) planned, NULL) ? SC_GUARD_SUBTRANSACTION
-												 : SC_GUARD_LIGHT;
+	return needs_cleanup(expr, NULL) ? SC_CATCH_SUBTRANSACTION
+									 : SC_CATCH_RESOURCES;
 }
 
+/*
+ * A function may refuse a value with any SQLSTATE that it likes, so we cannot
+ * list those.  We list the errors that would strike a good row just as well.
+ */
 static bool
-is_about_data(int sqlerrcode)
+is_rows_fault(int sqlerrcode, ScCatchLevel level)
 {
 	switch (ERRCODE_TO_CATEGORY(sqlerrcode))
 	{
-		case ERRCODE_DATA_EXCEPTION:
-		case ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION:
-		case ERRCODE_PROGRAM_LIMIT_EXCEEDED:
-			return true;
+		case ERRCODE_OPERATOR_INTERVENTION: /* cancel and timeouts */
+		case ERRCODE_INSUFFICIENT_RESOURCES:
+		case ERRCODE_SYSTEM_ERROR:
+		case ERRCODE_CONNECTION_EXCEPTION:
+		case ERRCODE_CONFIG_FILE_ERROR:
+		case ERRCODE_TRANSACTION_ROLLBACK: /* deadlock and serialization */
+		case ERRCODE_INVALID_TRANSACTION_STATE:
+		case ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE: /* locks */
+		case MAKE_SQLSTATE('7', '2', '0', '0', '0'):   /* snapshot too old */
+			return false;
+
+		/*
+		 * The other codes of this class report corruption.  XX000 is what any
+		 * error without a code has, and extensions use it for bad values.  The
+		 * server uses it for what cannot happen, after which nothing less than
+		 * an abort will do.
+		 */
+		case ERRCODE_INTERNAL_ERROR:
+			return sqlerrcode == ERRCODE_INTERNAL_ERROR &&
+				   level == SC_CATCH_SUBTRANSACTION;
+
 		default:
-			/* Some input functions, tsquery's and regclass's, use these. */
-			return sqlerrcode == ERRCODE_SYNTAX_ERROR ||
-				   sqlerrcode == ERRCODE_INVALID_NAME ||
-				   sqlerrcode == ERRCODE_UNDEFINED_OBJECT ||
-				   sqlerrcode == ERRCODE_UNDEFINED_TABLE ||
-				   sqlerrcode == ERRCODE_RAISE_EXCEPTION;
+			return sqlerrcode != ERRCODE_INSUFFICIENT_PRIVILEGE;
 	}
 }
 
-/* Did routing itself find no partition, with no other code under way? */
-static bool
-is_missing_partition(const ErrorData *error)
+void
+sc_clip_message(char *message)
 {
-	return error->sqlerrcode == ERRCODE_CHECK_VIOLATION &&
-		   error->funcname != NULL &&
-		   (strcmp(error->funcname, "ExecFindPartition") == 0 ||
-			strcmp(error->funcname, "ExecPartitionCheckEmitError") == 0);
+	const int longest = SC_LONGEST_MESSAGE;
+
+	if (strnlen(message, longest + 1) > (size_t) longest)
+		strlcpy(message + pg_mbcliplen(message, longest,
+									   longest - (int) strlen("...")),
+				"...", sizeof("..."));
+}
+
+/* A message may quote all of a huge value, which should not stay in memory. */
+static void
+shrink(char **text)
+{
+	char *whole = *text;
+
+	if (whole == NULL)
+		return;
+	sc_clip_message(whole);
+	*text = MemoryContextStrdup(caught_context, whole);
+	pfree(whole);
 }
 
 static ErrorData *
@@ -153,13 +160,13 @@ take_error(void)
 }
 
 static void
-enter(ScGuardKind kind)
+enter(ScCatchLevel level)
 {
-	if (kind == SC_GUARD_SUBTRANSACTION)
+	if (level == SC_CATCH_SUBTRANSACTION)
 		BeginInternalSubTransaction(NULL);
-	else if (kind == SC_GUARD_LIGHT)
+	else if (level == SC_CATCH_RESOURCES)
 		CurrentResourceOwner = ResourceOwnerCreate(CurrentResourceOwner,
-												   "simdcopy guard");
+												   "simdcopy step");
 }
 
 /* Aborting a subtransaction ends the progress report, which must go on. */
@@ -184,13 +191,14 @@ roll_back(void)
 }
 
 static void
-leave(ScGuardKind kind, ResourceOwner inner, ResourceOwner outer, bool success)
+leave(ScCatchLevel level, ResourceOwner inner, ResourceOwner outer,
+	  bool success)
 {
-	if (kind == SC_GUARD_SUBTRANSACTION && success)
+	if (level == SC_CATCH_SUBTRANSACTION && success)
 		ReleaseCurrentSubTransaction();
-	else if (kind == SC_GUARD_SUBTRANSACTION)
+	else if (level == SC_CATCH_SUBTRANSACTION)
 		roll_back();
-	else if (kind == SC_GUARD_LIGHT)
+	else if (level == SC_CATCH_RESOURCES)
 	{
 		ResourceOwnerRelease(inner, RESOURCE_RELEASE_BEFORE_LOCKS, success,
 							 false);
@@ -204,7 +212,7 @@ leave(ScGuardKind kind, ResourceOwner inner, ResourceOwner outer, bool success)
 }
 
 ErrorData *
-sc_guard(ScGuardKind kind, ScGuarded function, void *arg)
+sc_catch(ScCatchLevel level, ScStep step, void *arg)
 {
 	MemoryContext context = CurrentMemoryContext;
 	ResourceOwner outer = CurrentResourceOwner;
@@ -212,13 +220,13 @@ sc_guard(ScGuardKind kind, ScGuarded function, void *arg)
 	ErrorData *volatile error = NULL;
 	bool forgiven;
 
-	enter(kind);
+	enter(level);
 	inner = CurrentResourceOwner;
 	MemoryContextSwitchTo(context);
 
 	PG_TRY();
 	{
-		function(arg);
+		step(arg);
 	}
 	PG_CATCH();
 	{
@@ -226,15 +234,20 @@ sc_guard(ScGuardKind kind, ScGuarded function, void *arg)
 	}
 	PG_END_TRY();
 
-	forgiven = error == NULL ||
-			   (kind == SC_GUARD_ROUTING ? is_missing_partition(error)
-										 : is_about_data(error->sqlerrcode));
+	forgiven = error == NULL || is_rows_fault(error->sqlerrcode, level);
 
 	/* After any other error, only a real abort may clean up. */
-	if (forgiven || kind == SC_GUARD_SUBTRANSACTION)
-		leave(kind, inner, outer, error == NULL);
+	if (forgiven || level == SC_CATCH_SUBTRANSACTION)
+		leave(level, inner, outer, error == NULL);
 	MemoryContextSwitchTo(context);
 	if (!forgiven)
 		ReThrowError(error);
+
+	if (error != NULL)
+	{
+		shrink(&error->message);
+		shrink(&error->detail);
+		shrink(&error->context);
+	}
 	return error;
 }

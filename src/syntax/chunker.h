@@ -5,18 +5,46 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_CHUNKER_H
-#define SC_CHUNKER_H
+#ifndef SC_SYNTAX_CHUNKER_H
+#define SC_SYNTAX_CHUNKER_H
 
-#include "syntax/batch.h"
 #include "io/stream.h"
+#include "syntax/batch.h"
+
+typedef struct ScSplitter ScSplitter;
+
+/*
+ * The part of a syntax that finds records in text.  Its callbacks are pure,
+ * and run on any thread, but on one at a time and for one batch after another.
+ * Each record that they add to batch->split has at least one field.
+ */
+struct ScSplitter
+{
+	/* Begin a batch, whose text starts with a record. */
+	void (*start)(ScSplitter *splitter, ScBatch *batch);
+
+	/*
+	 * Add the records that end within the first batch->valid bytes.  This is
+	 * called again as that grows, and must then resume, not start over.
+	 * "at_end" says that no input follows those bytes.  Returns SC_BATCH_MORE,
+	 * SC_BATCH_NO_MEMORY, or, for a batch without records, SC_BATCH_BAD_LINE.
+	 */
+	ScBatchStatus (*split)(ScSplitter *splitter, ScBatch *batch, bool at_end);
+
+	/*
+	 * The batch has no record, and its text is the last line of the input,
+	 * which has no line ending.  Make a record of it and return SC_BATCH_END,
+	 * or return one of the errors above.
+	 */
+	ScBatchStatus (*finish)(ScSplitter *splitter, ScBatch *batch);
+};
 
 typedef struct ScChunker
 {
-	/* Set by the owner; zero the rest. */
+	/* The owner sets these, and zeroes the rest. */
 	ScStream *stream;
+	ScSplitter *splitter;
 	const ScKernel *kernel;
-	ScLineRules rules;
 	size_t chunk_size;
 	size_t max_line_size;
 	bool validate_utf8; /* otherwise only NUL is invalid */
@@ -28,8 +56,7 @@ typedef struct ScChunker
 
 	/* About the batch in the making */
 	bool under_way;
-	ScLine first_line;
-	bool has_bad_char; /* does its unfinished record hold a bad character? */
+	bool has_bad_char; /* does its unfinished record hold one? */
 } ScChunker;
 
 typedef enum ScProgress
@@ -53,4 +80,4 @@ extern void sc_chunker_skip(ScChunker *chunker, size_t len);
 extern size_t sc_chunker_validate(const ScChunker *chunker, const char *text,
 								  size_t len);
 
-#endif /* SC_CHUNKER_H */
+#endif /* SC_SYNTAX_CHUNKER_H */

@@ -13,10 +13,7 @@
  *
  *-------------------------------------------------------------------------
  */
-#include "syntax/delimited/chunker.h"
-
-/* Splitting in steps keeps the arrays near the size that the data needs. */
-#define SPLIT_STEP ((size_t) 16 * 1024)
+#include "syntax/chunker.h"
 
 /*
  * With this many bytes at hand, an invalid character is not just unfinished.
@@ -59,6 +56,7 @@ sc_chunker_peek(ScChunker *chunker)
 void
 sc_chunker_skip(ScChunker *chunker, size_t len)
 {
+	sc_assert(len <= chunker->leftover_len);
 	chunker->leftover_len -= len;
 	memmove(chunker->leftover.data, chunker->leftover.data + len,
 			chunker->leftover_len);
@@ -84,142 +82,35 @@ at_bad_character(const ScChunker *chunker, const ScBatch *batch)
 	return rest >= LONGEST_CHARACTER || chunker->status == SC_READ_END;
 }
 
-static bool
-reserve_entries(ScBatch *batch, size_t more)
+/* A bad character was in the record that had this index, if that has ended. */
+static void
+flag_bad_char(ScChunker *chunker, ScBatch *batch, uint32_t index)
 {
-	ScSplit *split = &batch->split;
-	size_t extra = more + SC_PADDING;
-
-	if (!sc_buffer_reserve(&batch->fields,
-						   (split->nfields + extra) * sizeof(ScField)) ||
-		!sc_buffer_reserve(&batch->records,
-						   (split->nrecords + extra) * sizeof(ScRecord)))
-		return false;
-	split->fields = (ScField *) batch->fields.data;
-	split->records = (ScRecord *) batch->records.data;
-	return true;
-}
-
-static bool
-split_until(ScChunker *chunker, ScBatch *batch, size_t limit)
-{
-	ScSplit *split = &batch->split;
-	uint32_t unfinished = split->nrecords;
-
-	while (split->scanned < limit)
+	if (chunker->has_bad_char && batch->split.nrecords > index)
 	{
-		size_t step = sc_min(limit - split->scanned, SPLIT_STEP);
-
-		if (!reserve_entries(batch, step))
-			return false;
-		chunker->kernel->split(&chunker->rules.dialect, split,
-							   batch->text.data, split->scanned + step);
-	}
-
-	if (chunker->has_bad_char && split->nrecords > unfinished)
-	{
-		split->records[unfinished].flags |= SC_RECORD_BAD_CHAR;
+		batch->split.records[index].flags |= SC_RECORD_BAD_CHAR;
 		chunker->has_bad_char = false;
 	}
-	return true;
-}
-
-static ScVerdict
-judge_first_line(ScChunker *chunker, const ScBatch *batch)
-{
-	ScVerdict verdict;
-
-	do
-		verdict = sc_line_scan(&chunker->rules, &chunker->first_line,
-							   batch->text.data, batch->valid,
-							   holds_the_end(chunker, batch));
-	while (SC_VERDICT_IS_ERROR(verdict) && chunker->tolerant);
-	return verdict;
-}
-
-static void
-adopt_ending(ScChunker *chunker, ScEnding ending)
-{
-	chunker->rules.ending = ending;
-	chunker->rules.dialect.terminator = ending == SC_ENDING_CR ? '\r' : '\n';
-	chunker->rules.dialect.counted = sc_counted_byte(ending);
-}
-
-/* While the style of line ending is unknown, a batch is a single line. */
-static ScBatchStatus
-split_first_line(ScChunker *chunker, ScBatch *batch)
-{
-	const ScLine *line = &chunker->first_line;
-	ScVerdict verdict = judge_first_line(chunker, batch);
-
-	if (SC_VERDICT_IS_ERROR(verdict))
-		return SC_BATCH_BAD_LINE;
-	if (verdict == SC_LINE_UNFINISHED || line->next == line->len)
-		return SC_BATCH_MORE;
-
-	chunker->rules.dialect.terminator = batch->text.data[line->next - 1];
-	if (!split_until(chunker, batch, line->next))
-		return SC_BATCH_NO_MEMORY;
-
-	batch->ending = line->ending;
-	adopt_ending(chunker, line->ending);
-	return SC_BATCH_MORE;
-}
-
-/* In CSV, core does not take a row that ends in CR until it sees past that. */
-static bool
-awaits_next_byte(const ScChunker *chunker, const ScBatch *batch)
-{
-	const ScLineRules *rules = &chunker->rules;
-	const char *text = batch->text.data;
-
-	if (rules->ending != SC_ENDING_CR ||
-		rules->dialect.protection == SC_PROTECT_BACKSLASH ||
-		chunker->tolerant || holds_the_end(chunker, batch))
-		return false;
-	if (rules->old_marker && batch->valid == 3 &&
-		memcmp(text, "\\.\r", 3) == 0)
-		return false;
-	return batch->valid > 0 && text[batch->valid - 1] == '\r';
-}
-
-static ScBatchStatus
-split_valid_text(ScChunker *chunker, ScBatch *batch)
-{
-	size_t limit = batch->valid;
-
-	if (batch->ending == SC_ENDING_UNKNOWN)
-		return split_first_line(chunker, batch);
-
-	if (awaits_next_byte(chunker, batch))
-		limit--;
-
-	if (!split_until(chunker, batch, limit))
-		return SC_BATCH_NO_MEMORY;
-
-	/* Don't read on and on for the end of a line that is already wrong. */
-	if (batch->split.nrecords == 0 && (batch->split.pending & SC_RECORD_ODD) &&
-		SC_VERDICT_IS_ERROR(judge_first_line(chunker, batch)))
-		return SC_BATCH_BAD_LINE;
-	return SC_BATCH_MORE;
 }
 
 /* Validate and split what is new in the batch. */
 static ScBatchStatus
 scan(ScChunker *chunker, ScBatch *batch)
 {
-	bool single_line = batch->ending == SC_ENDING_UNKNOWN;
-
 	for (;;)
 	{
+		uint32_t unfinished = batch->split.nrecords;
 		ScBatchStatus status;
 
 		batch->valid += sc_chunker_validate(chunker,
 											batch->text.data + batch->valid,
 											batch->len - batch->valid);
-		status = split_valid_text(chunker, batch);
+		status = chunker->splitter->split(chunker->splitter, batch,
+										  holds_the_end(chunker, batch));
+		flag_bad_char(chunker, batch, unfinished);
 		if (status != SC_BATCH_MORE || !at_bad_character(chunker, batch) ||
-			(batch->split.nrecords > 0 && (single_line || !chunker->tolerant)))
+			(batch->split.nrecords > 0 &&
+			 (batch->sealed || !chunker->tolerant)))
 			return status;
 		if (!chunker->tolerant)
 			return SC_BATCH_BAD_LINE;
@@ -229,34 +120,6 @@ scan(ScChunker *chunker, ScBatch *batch)
 	}
 }
 
-/* Make a record of a last line that has no line ending. */
-static ScBatchStatus
-finish_last_line(ScChunker *chunker, ScBatch *batch)
-{
-	const ScDialect *dialect = &chunker->rules.dialect;
-	const ScLine *line = &chunker->first_line;
-	ScSplit *split = &batch->split;
-	uint32_t end = (uint32_t) batch->len;
-	ScField last;
-
-	if (SC_VERDICT_IS_ERROR(judge_first_line(chunker, batch)))
-		return SC_BATCH_BAD_LINE;
-	if (!split_until(chunker, batch, end) || !reserve_entries(batch, 1))
-		return SC_BATCH_NO_MEMORY;
-
-	last = line->dangling ? end - 1 : end;
-	if (dialect->protection != SC_PROTECT_NOTHING)
-		last |= SC_FIELD_ENCODED | SC_FIELD_INTRICATE;
-	split->fields[split->nfields++] = last;
-	split->records[split->nrecords++] =
-		(ScRecord){.next_field = split->nfields,
-				   .next = end,
-				   .counted = line->counted,
-				   .flags = split->pending | SC_RECORD_ODD |
-							(chunker->has_bad_char ? SC_RECORD_BAD_CHAR : 0)};
-	return SC_BATCH_END;
-}
-
 static bool
 start_batch(ScChunker *chunker, ScBatch *batch)
 {
@@ -264,9 +127,8 @@ start_batch(ScChunker *chunker, ScBatch *batch)
 
 	memset(&batch->split, 0, sizeof(ScSplit));
 	batch->len = batch->valid = batch->nbuilt = 0;
-	batch->ending = chunker->rules.ending;
-	adopt_ending(chunker, batch->ending);
-	memset(&chunker->first_line, 0, sizeof(ScLine));
+	batch->sealed = false;
+	chunker->splitter->start(chunker->splitter, batch);
 	chunker->has_bad_char = false;
 	chunker->under_way = true;
 
@@ -284,6 +146,7 @@ keep_leftover(ScChunker *chunker, ScBatch *batch)
 	const ScSplit *split = &batch->split;
 	size_t used = split->records[split->nrecords - 1].next;
 
+	sc_assert(used <= batch->len);
 	chunker->leftover_len = batch->len - used;
 	if (!sc_buffer_reserve(&chunker->leftover, chunker->leftover_len) ||
 		!sc_buffer_reserve(&batch->rows, split->nrecords * sizeof(ScRow)))
@@ -297,6 +160,8 @@ keep_leftover(ScChunker *chunker, ScBatch *batch)
 static ScBatchStatus
 judge_empty_batch(ScChunker *chunker, ScBatch *batch)
 {
+	ScBatchStatus status;
+
 	if (batch->valid > chunker->max_line_size + 1 ||
 		batch->len == SC_FIELD_OFFSET)
 		return SC_BATCH_LONG_LINE;
@@ -304,7 +169,12 @@ judge_empty_batch(ScChunker *chunker, ScBatch *batch)
 		return SC_BATCH_FAILURE;
 	if (chunker->status != SC_READ_END)
 		return SC_BATCH_MORE;
-	return batch->len == 0 ? SC_BATCH_END : finish_last_line(chunker, batch);
+	if (batch->len == 0)
+		return SC_BATCH_END;
+
+	status = chunker->splitter->finish(chunker->splitter, batch);
+	flag_bad_char(chunker, batch, 0);
+	return status;
 }
 
 static ScBatchStatus

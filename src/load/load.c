@@ -1,0 +1,371 @@
+/*-------------------------------------------------------------------------
+ *
+ * load.c
+ *	  Our own insert loop for COPY FROM.
+ *
+ * Most rows arrive as finished heap tuples with nothing to check, and go
+ *straight to the stages.  The others first take core's steps in core's order:
+ *WHERE, routing, BEFORE triggers, generated columns, constraints.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "access/tableam.h"
+#include "access/xact.h"
+#include "commands/progress.h"
+#include "commands/trigger.h"
+#include "executor/nodeModifyTable.h"
+#include "foreign/fdwapi.h"
+#include "pgstat.h"
+
+#include "load/route.h"
+#include "load/stage.h"
+
+/* Tuples that we have formed ourselves wait only until they take this much. */
+#define FLUSH_BYTES ((size_t) 1024 * 1024)
+
+typedef struct Loop
+{
+	ScLoad load;
+	ScRouter *router; /* NULL unless the table is partitioned */
+	ExprState *where;
+	uint64 excluded;
+
+	/* A row's values outlive the executor's per-tuple memory in this. */
+	ExprContext *row_context;
+	TupleTableSlot *tuple_slot;	 /* for a row that is a complete tuple */
+	TupleTableSlot *values_slot; /* for any other */
+
+	/* The row in hand */
+	ScReadRow *row;
+	ScTarget *target;
+	TupleTableSlot *slot;
+} Loop;
+
+static void
+begin_load(Loop *loop, const ScLoadRequest *request)
+{
+	ScLoad *load = &loop->load;
+	Relation rel = request->rel;
+	EState *estate = CreateExecutorState();
+	ModifyTableState *mtstate = makeNode(ModifyTableState);
+	ResultRelInfo *root = makeNode(ResultRelInfo);
+
+	load->estate = estate;
+	load->mtstate = mtstate;
+	load->command = GetCurrentCommandId(true);
+	if (sc_storage_is_new(rel))
+		load->table_options |= TABLE_INSERT_SKIP_FSM;
+	if (load->spec->freeze)
+		load->table_options |= TABLE_INSERT_FROZEN;
+
+	sc_init_result_relation(estate, root, load->pstate);
+	ExecOpenIndices(root, false);
+	mtstate->ps.state = estate;
+	mtstate->operation = CMD_INSERT;
+	mtstate->mt_nrels = 1;
+	mtstate->resultRelInfo = mtstate->rootResultRelInfo = root;
+
+	AfterTriggerBeginQuery();
+	load->transitions = MakeTransitionCaptureState(rel->trigdesc,
+												   RelationGetRelid(rel),
+												   CMD_INSERT);
+	mtstate->mt_transition_capture = load->transitions;
+	load->root = sc_target_for(load, root);
+	sc_stages_begin(load);
+
+	if (rel->rd_rel->relkind == RELKIND_PARTITIONED_TABLE)
+		loop->router = sc_router_create(load);
+	loop->where = ExecInitQual((List *) request->where, &mtstate->ps);
+	loop->row_context = CreateExprContext(estate);
+	loop->tuple_slot = ExecInitExtraTupleSlot(estate, RelationGetDescr(rel),
+											  &TTSOpsHeapTuple);
+	loop->values_slot = table_slot_create(rel, &estate->es_tupleTable);
+
+	ExecBSInsertTriggers(estate, root);
+}
+
+static void
+end_load(Loop *loop)
+{
+	ScLoad *load = &loop->load;
+	EState *estate = load->estate;
+
+	sc_stages_close(load);
+	ExecASInsertTriggers(estate, load->root->info, load->transitions);
+	AfterTriggerEndQuery(estate);
+
+	ExecResetTupleTable(estate->es_tupleTable, false);
+	if (loop->router != NULL)
+		sc_router_free(loop->router);
+	ExecCloseResultRelations(estate);
+	ExecCloseRangeTableRelations(estate);
+	FreeExecutorState(estate);
+}
+
+/* Put the reader's row in a slot.  Returns false if it was bad. */
+static bool
+fetch_row(Loop *loop)
+{
+	TupleTableSlot *slot = loop->values_slot;
+	MemoryContext old;
+	bool good;
+
+	if (loop->row->complete && loop->load.batches)
+	{
+		loop->slot = ExecStoreHeapTuple(&loop->row->tuple, loop->tuple_slot,
+										false);
+		return true;
+	}
+
+	ExecClearTuple(slot);
+	ResetExprContext(loop->row_context);
+	old = MemoryContextSwitchTo(loop->row_context->ecxt_per_tuple_memory);
+	good = sc_reader_values(loop->load.reader, loop->row_context,
+							slot->tts_values, slot->tts_isnull);
+	MemoryContextSwitchTo(old);
+
+	if (good)
+		loop->slot = ExecStoreVirtualTuple(slot);
+	return good;
+}
+
+static bool
+passes_where(Loop *loop)
+{
+	ExprContext *econtext = GetPerTupleExprContext(loop->load.estate);
+
+	econtext->ecxt_scantuple = loop->slot;
+	if (ExecQual(loop->where, econtext))
+		return true;
+	pgstat_progress_update_param(PROGRESS_COPY_TUPLES_EXCLUDED,
+								 (int64) ++loop->excluded);
+	return false;
+}
+
+/* Find the row's partition, and put the row into that one's type. */
+static bool
+route(Loop *loop)
+{
+	ScLoad *load = &loop->load;
+	ErrorData *error;
+	ScTarget *target;
+
+	/* An error leaves its description of the row in the current context. */
+	MemoryContext old = MemoryContextSwitchTo(
+		GetPerTupleMemoryContext(load->estate));
+	ResultRelInfo *info = sc_route(loop->router, loop->slot, &error);
+
+	MemoryContextSwitchTo(old);
+	if (info == NULL)
+	{
+		sc_reader_reject(load->reader, loop->row->origin, error);
+		return false;
+	}
+
+	target = loop->target = sc_target_for(load, info);
+	if (load->transitions != NULL)
+		load->transitions->tcs_original_insert_tuple =
+			target->has_before_trigger ? NULL : loop->slot;
+	if (target->map != NULL)
+		loop->slot = execute_attr_map_slot(target->map->attrMap, loop->slot,
+										   info->ri_PartitionTupleSlot);
+	loop->slot->tts_tableOid = RelationGetRelid(target->rel);
+	return true;
+}
+
+static void
+check_constraints(void *arg)
+{
+	Loop *loop = arg;
+	ResultRelInfo *info = loop->target->info;
+	EState *estate = loop->load.estate;
+	const TupleConstr *constraints =
+		RelationGetDescr(loop->target->rel)->constr;
+
+	if (constraints != NULL && constraints->has_generated_stored)
+		ExecComputeStoredGenerated(info, estate, loop->slot, CMD_INSERT);
+	if (constraints != NULL && info->ri_FdwRoutine == NULL)
+		ExecConstraints(info, loop->slot, estate);
+	if (loop->target->checks_partition)
+		(void) ExecPartitionCheck(info, loop->slot, estate, true);
+}
+
+/* Is the slot's row still the tuple that the reader built? */
+static bool
+is_untouched(const Loop *loop)
+{
+	return loop->slot == loop->tuple_slot &&
+		   ((HeapTupleTableSlot *) loop->slot)->tuple == &loop->row->tuple;
+}
+
+static inline bool
+needs_checks(const ScTarget *target, const HeapTupleData *tuple)
+{
+	return target->checks_tuples ||
+		   (target->checks_nulls && HeapTupleHasNulls(tuple));
+}
+
+/* Returns false if the row has failed a check and has been rejected. */
+static bool
+passes_checks(Loop *loop)
+{
+	ScLoad *load = &loop->load;
+	const ScTarget *target = loop->target;
+	ErrorData *error = NULL;
+	MemoryContext old;
+
+	if (is_untouched(loop) ? !needs_checks(target, &loop->row->tuple)
+						   : !target->checks_tuples && !target->checks_nulls)
+		return true;
+
+	old = MemoryContextSwitchTo(GetPerTupleMemoryContext(load->estate));
+	if (sc_reader_can_reject(load->reader))
+		error = sc_catch(target->catch_level, check_constraints, loop);
+	else
+		check_constraints(loop);
+	MemoryContextSwitchTo(old);
+
+	if (error != NULL)
+		sc_reader_reject(load->reader, loop->row->origin, error);
+	return error == NULL;
+}
+
+static void
+add_to_stages(Loop *loop)
+{
+	ScWaitingRows *waiting = &loop->load.waiting;
+	TupleTableSlot *slot = loop->slot;
+	HeapTuple tuple = &loop->row->tuple;
+
+	if (!is_untouched(loop))
+	{
+		MemoryContext old = MemoryContextSwitchTo(waiting->memory);
+
+		slot_getallattrs(slot);
+		tuple = heap_form_tuple(slot->tts_tupleDescriptor, slot->tts_values,
+								slot->tts_isnull);
+		waiting->bytes += tuple->t_len;
+		MemoryContextSwitchTo(old);
+	}
+
+	sc_stages_add(loop->target, tuple, loop->row->origin);
+	if (!loop->target->batches)
+		sc_stages_settle(&loop->load);
+	else if (waiting->bytes >= FLUSH_BYTES)
+		sc_stages_flush(&loop->load);
+}
+
+/* A foreign partition has no storage and no index, and so no use for stages.
+ */
+static void
+insert_foreign(Loop *loop)
+{
+	ScLoad *load = &loop->load;
+	ResultRelInfo *info = loop->target->info;
+	TupleTableSlot *slot = info->ri_FdwRoutine->ExecForeignInsert(load->estate,
+																  info,
+																  loop->slot,
+																  NULL);
+
+	if (slot == NULL)
+		return;
+	slot->tts_tableOid = RelationGetRelid(loop->target->rel);
+	ExecARInsertTriggers(load->estate, info, slot, NIL, load->transitions);
+	sc_count_rows(load, 1, 0);
+}
+
+static void
+insert_row(Loop *loop)
+{
+	ScLoad *load = &loop->load;
+
+	ResetPerTupleExprContext(load->estate);
+	if (!fetch_row(loop))
+		return;
+
+	loop->target = load->root;
+	loop->slot->tts_tableOid = RelationGetRelid(load->root->rel);
+	if ((loop->where != NULL && !passes_where(loop)) ||
+		(loop->router != NULL && !route(loop)))
+		return;
+
+	/* A trigger must see the rows that came before, in any partition. */
+	if (!loop->target->batches)
+	{
+		sc_stages_settle(load);
+		sc_reader_point_at_row(load->reader);
+	}
+	if (loop->target->has_before_trigger &&
+		!ExecBRInsertTriggers(load->estate, loop->target->info, loop->slot))
+		return;
+	if (!passes_checks(loop))
+		return;
+
+	if (loop->target->info->ri_FdwRoutine != NULL)
+		insert_foreign(loop);
+	else
+		add_to_stages(loop);
+}
+
+static void
+insert_rows(Loop *loop)
+{
+	ScLoad *load = &loop->load;
+	ScReader *reader = load->reader;
+	ScTarget *root = load->root;
+	bool direct = root->batches && loop->where == NULL;
+	ScReadRow *row;
+
+	while (sc_reader_next_batch(reader))
+	{
+		while ((row = sc_reader_next_row(reader)) != NULL)
+		{
+			if (likely(direct && row->complete &&
+					   !needs_checks(root, &row->tuple)))
+			{
+				sc_stages_add(root, &row->tuple, row->origin);
+				continue;
+			}
+
+			loop->row = row;
+			insert_row(loop);
+			sc_reader_check_settings(reader);
+		}
+		sc_stages_flush(load);
+	}
+	sc_stages_settle(load);
+}
+
+void
+sc_load(const ScLoadRequest *request, ScLoadResult *result)
+{
+	Loop *loop = palloc0(sizeof(Loop));
+	ErrorContextCallback errors = {error_context_stack,
+								   sc_reader_error_context, request->reader};
+
+	Assert(result->method != SC_INSERT_CORE);
+	loop->load.spec = request->spec;
+	loop->load.reader = request->reader;
+	loop->load.pstate = request->pstate;
+	loop->load.where = request->where;
+	loop->load.result = result;
+	loop->load.batches = result->method == SC_INSERT_BATCH;
+	begin_load(loop, request);
+
+	PG_TRY();
+	{
+		error_context_stack = &errors;
+		insert_rows(loop);
+		error_context_stack = errors.previous;
+	}
+	PG_CATCH();
+	{
+		sc_stages_abort(&loop->load);
+		PG_RE_THROW();
+	}
+	PG_END_TRY();
+
+	end_load(loop);
+}

@@ -1,0 +1,56 @@
+/*-------------------------------------------------------------------------
+ *
+ * columns.h
+ *	  How the fields of a source become the columns of a row.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_READ_COLUMNS_H
+#define SC_READ_COLUMNS_H
+
+#include "fmgr.h"
+
+#include "read/catch.h"
+#include "read/reader.h"
+
+/* What the backend needs to finish a column, beside its ScColumn. */
+typedef struct ScColumnInput
+{
+	Form_pg_attribute attr;
+	FmgrInfo function;
+	Oid ioparam;
+	char category;			  /* pg_type.typcategory */
+	ScCatchLevel catch_level; /* what it takes to survive its errors */
+	void *domain_state;		  /* for domain_check() */
+	ExprState *default_value; /* NULL if it has none, or needs none */
+} ScColumnInput;
+
+typedef struct ScColumns
+{
+	MemoryContext context; /* holds this struct and all that it points to */
+	List *mapping;		   /* what ScSyntax.bind returned */
+	List *supplied;		   /* the same without the zeroes */
+
+	ScLayout layout;
+	ScValueSettings *settings;
+	ScColumnInput *inputs; /* by column */
+	int *column_of_field;  /* -1 for a field that is ignored */
+	ScFieldValue *fields;  /* by field, for the row being finished */
+	List *defaulted;	   /* columns without a field that have a default */
+	bool is_volatile;
+	bool needs_subtransactions;
+} ScColumns;
+
+/*
+ * Have the target authorize a mapping of fields to columns, and make the plan
+ * for it in a new child of the current memory context.  "tolerant" says
+ * whether bad values will have to be survived.
+ */
+extern ScColumns *sc_columns_plan(const ScReadSpec *spec,
+								  const ScReadTarget *target, List *mapping,
+								  bool tolerant);
+
+/* Has any column that the input may supply a volatile default? */
+extern bool sc_has_volatile_default(const ScReadTarget *target);
+
+#endif /* SC_READ_COLUMNS_H */

@@ -1,0 +1,216 @@
+/*-------------------------------------------------------------------------
+ *
+ * cursor.c
+ *	  Stepping through the records of one source.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "read/cursor.h"
+#include "simdcopy.h"
+
+/* Text, its field offsets and a window of tuples fit in a level 2 cache. */
+#define CHUNK_SIZE ((size_t) 128 * 1024)
+#define WINDOW_SIZE ((size_t) 192 * 1024)
+
+/* Threads are started once the input has proved this long. */
+#define CHUNKS_BEFORE_THREADS 8
+
+/* A syntax has to make up its mind from this much of the start of a source. */
+#define SAMPLE_SIZE ((size_t) 4 * 1024 * 1024)
+
+void
+sc_cursor_open(ScCursor *cursor, const ScReadSpec *spec,
+			   const ScSourceSpec *source, const ScParser *parser)
+{
+	ScChunker *chunker = &cursor->pipeline.chunker;
+	const ScFileSpec *file = spec->file;
+	ScInputSpec input = {.compression = file->compression,
+						 .encoding = file->encoding,
+						 .forgiving = !file->strict,
+						 .replace_invalid = file->replace_invalid};
+
+	Assert(cursor->input == NULL);
+	sc_pipeline_init(&cursor->pipeline);
+	chunker->splitter = parser->splitter;
+	chunker->kernel = spec->kernel;
+	chunker->chunk_size = sc_debug_chunk_size > 0
+							  ? (size_t) sc_debug_chunk_size
+							  : CHUNK_SIZE;
+	chunker->max_line_size = sc_max_line_size;
+	chunker->tolerant = parser->tolerant;
+	cursor->input = sc_input_open(source, &input);
+}
+
+/* This waits for the first bytes, so it is put off until they are needed. */
+static void
+start_stream(ScCursor *cursor)
+{
+	ScChunker *chunker = &cursor->pipeline.chunker;
+	ScValidation validation;
+
+	if (chunker->stream != NULL)
+		return;
+	chunker->stream = sc_input_start(cursor->input, &validation);
+	chunker->validate_utf8 = validation == SC_VALIDATE_UTF8;
+}
+
+/* Read ahead until there are "wanted" bytes.  Returns false at the end. */
+static bool
+peek(ScCursor *cursor, size_t wanted)
+{
+	ScChunker *chunker = &cursor->pipeline.chunker;
+
+	while (chunker->leftover_len < wanted)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (chunker->status == SC_READ_LATER)
+			sc_input_wait(cursor->input);
+		if (!sc_chunker_peek(chunker))
+			ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY),
+					errmsg("out of memory"));
+		if (chunker->status == SC_READ_FAILED)
+			sc_input_raise_failure(cursor->input);
+		if (chunker->status == SC_READ_END)
+			return false;
+	}
+	return true;
+}
+
+void
+sc_cursor_inspect(ScCursor *cursor, const ScSyntax *syntax, ScParser *parser)
+{
+	ScChunker *chunker = &cursor->pipeline.chunker;
+	size_t wanted = 1;
+	size_t skip = 0;
+	bool decided = false;
+
+	start_stream(cursor);
+	while (!decided)
+	{
+		bool more = peek(cursor, wanted);
+		ScText sample = {chunker->leftover.data,
+						 Min(chunker->leftover_len, SAMPLE_SIZE)};
+		bool at_end = !more || sample.len == SAMPLE_SIZE;
+
+		decided = syntax->inspect(parser, sample, at_end, &skip);
+		Assert(decided || !at_end);
+
+		/* Doubling keeps the cost of looking again in proportion. */
+		wanted = Min(2 * sample.len, SAMPLE_SIZE);
+	}
+
+	if (skip > 0)
+	{
+		sc_chunker_skip(chunker, skip);
+		cursor->lineno++;
+	}
+}
+
+void
+sc_cursor_allow_threads(ScCursor *cursor, const ScLayout *layout, int threads)
+{
+	cursor->pipeline.layout = layout;
+	cursor->threads_to_come = threads;
+}
+
+static void
+consider_threads(ScCursor *cursor)
+{
+	ScPipeline *pipeline = &cursor->pipeline;
+
+	if (cursor->threads_to_come <= 1 ||
+		cursor->consumed <
+			CHUNKS_BEFORE_THREADS * pipeline->chunker.chunk_size)
+		return;
+
+	sc_pipeline_spread(pipeline, cursor->threads_to_come);
+	cursor->threads_to_come = 0;
+}
+
+bool
+sc_cursor_fetch(ScCursor *cursor, bool may_wait)
+{
+	ScProgress progress;
+
+	start_stream(cursor);
+	if (cursor->batch != NULL)
+	{
+		Assert(cursor->batch->status == SC_BATCH_MORE);
+		cursor->consumed += cursor->batch->len;
+		cursor->batch = NULL;
+		sc_pipeline_release(&cursor->pipeline);
+	}
+	cursor->next = 0;
+	cursor->counted = 0;
+	consider_threads(cursor);
+
+	CHECK_FOR_INTERRUPTS();
+	progress = sc_pipeline_poll(&cursor->pipeline, &cursor->batch);
+	if (progress == SC_PROGRESS_STARVED && may_wait)
+		sc_input_wait(cursor->input);
+	return progress != SC_PROGRESS_STARVED || may_wait;
+}
+
+void
+sc_cursor_build(ScCursor *cursor)
+{
+	const ScLayout *layout = cursor->pipeline.layout;
+	ScBatch *batch = cursor->batch;
+
+	Assert(sc_cursor_has_record(cursor));
+	if (cursor->next < batch->nbuilt)
+		return;
+
+	/* Header lines have been stepped over without being built. */
+	batch->nbuilt = cursor->next;
+	layout->build(layout, batch, WINDOW_SIZE);
+	Assert(batch->nbuilt > cursor->next);
+}
+
+static bool
+has_text(const ScBatch *batch, size_t from)
+{
+	for (size_t i = from; i < batch->len; i++)
+	{
+		if (strchr(" \t\r\n", batch->text.data[i]) == NULL)
+			return true;
+	}
+	return false;
+}
+
+bool
+sc_cursor_finds_more_text(ScCursor *cursor, bool may_wait)
+{
+	size_t from = cursor->batch->split.records[cursor->next - 1].next;
+
+	while (cursor->batch == NULL || !has_text(cursor->batch, from))
+	{
+		if (cursor->batch != NULL && cursor->batch->status != SC_BATCH_MORE)
+			return false;
+		if (!sc_cursor_fetch(cursor, may_wait))
+			return false;
+		from = 0;
+	}
+	return true;
+}
+
+void
+sc_cursor_stop(ScCursor *cursor)
+{
+	sc_pipeline_stop(&cursor->pipeline);
+}
+
+void
+sc_cursor_close(ScCursor *cursor)
+{
+	if (cursor->input != NULL)
+	{
+		sc_pipeline_free(&cursor->pipeline);
+		sc_input_close(cursor->input);
+	}
+	memset(cursor, 0, sizeof(ScCursor));
+}

@@ -1,0 +1,153 @@
+/*-------------------------------------------------------------------------
+ *
+ * errors.c
+ *	  The context and the hint of an error that is met while reading.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "mb/pg_wchar.h"
+
+#include "read/internal.h"
+
+/* Core's messages show this much of a line or a value. */
+#define SHOWN_BYTES 100
+
+char *
+sc_shown_text(const char *text, size_t len)
+{
+	if (len <= SHOWN_BYTES)
+		return pnstrdup(text, len);
+	return psprintf("%.*s...",
+					pg_mbcliplen(text, SHOWN_BYTES + 1, SHOWN_BYTES), text);
+}
+
+/* The line that the cursor is at, which is empty before the first. */
+static ScText
+current_line(const ScCursor *cursor)
+{
+	ScLineRef line;
+	ScRecordView record;
+
+	if (cursor->batch == NULL || cursor->next == 0)
+		return (ScText){"", 0};
+
+	line = sc_cursor_line(cursor);
+	record = sc_line_record(&line);
+	return (ScText){record.text + record.start, sc_line_row(&line)->line_len};
+}
+
+const char *
+sc_name_with_source(const ScReader *reader, int number)
+{
+	const ScSourceSpec *source = sc_source_spec(reader, number);
+
+	if (!source->one_of_many)
+		return reader->target->name;
+	return psprintf("%s, file \"%s\"", reader->target->name, source->name);
+}
+
+ScReadContext
+sc_reader_context(const ScReader *reader)
+{
+	ScReadContext context = {.lineno = reader->errors.place.lineno};
+
+	if (reader->errors.source == reader->source.number)
+		context.name = reader->source.name;
+	else
+		context.name = sc_name_with_source(reader, reader->errors.source);
+	if (reader->errors.place.show_line)
+		context.line = current_line(&reader->source.cursor);
+	return context;
+}
+
+/* Clients parse these texts, so they are exactly those of built-in COPY. */
+void
+sc_reader_error_context(void *reader)
+{
+	const ScPlace *place = &((ScReader *) reader)->errors.place;
+	ScReadContext context = sc_reader_context(reader);
+	unsigned long long lineno = context.lineno;
+
+	if (place->column != NULL && place->value != NULL)
+		errcontext("COPY %s, line %llu, column %s: \"%s\"", context.name,
+				   lineno, place->column,
+				   sc_shown_text(place->value, strlen(place->value)));
+	else if (place->column != NULL)
+		errcontext("COPY %s, line %llu, column %s: null input", context.name,
+				   lineno, place->column);
+	else if (context.line.data != NULL)
+		errcontext("COPY %s, line %llu: \"%s\"", context.name, lineno,
+				   sc_shown_text(context.line.data, context.line.len));
+	else
+		errcontext("COPY %s, line %llu", context.name, lineno);
+}
+
+void
+sc_reader_point_at(ScReader *reader, ScPosition position)
+{
+	reader->errors.source = (int) (position >> SC_LINE_BITS);
+	reader->errors.place.lineno = position & SC_LINE_MASK;
+	reader->errors.place.show_line = false;
+	Assert(reader->errors.source <= reader->source.number);
+}
+
+void
+sc_reader_point_at_row(ScReader *reader)
+{
+	sc_reader_point_at(reader, reader->row.origin.position);
+	reader->errors.place.show_line = true;
+}
+
+static const char *
+find_hint(ScReader *reader, const ErrorData *error)
+{
+	const ScOpenSource *source = &reader->source;
+	int field = reader->errors.field;
+	ScHintRequest request = {.error = error,
+							 .line = sc_cursor_line(&source->cursor),
+							 .rows_read = reader->stats.rows -
+										  source->rows_before};
+
+	if (field >= 0)
+	{
+		const ScColumns *columns = reader->columns;
+
+		request.field = &columns->fields[field];
+		request.type_category =
+			columns->inputs[columns->column_of_field[field]].category;
+	}
+	return reader->spec->syntax->hint(source->parser, &request);
+}
+
+void
+sc_reader_rethrow(ScReader *reader)
+{
+	ScCursor *cursor = &reader->source.cursor;
+	int category = ERRCODE_TO_CATEGORY(geterrcode());
+	MemoryContext old;
+	ErrorData *error;
+	const char *hint = NULL;
+
+	if (cursor->input == NULL ||
+		(category != ERRCODE_DATA_EXCEPTION &&
+		 category != ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION))
+		PG_RE_THROW();
+
+	old = MemoryContextSwitchTo(reader->context);
+	error = CopyErrorData();
+	FlushErrorState();
+
+	/* A corrupt compressed file shows as bad rows before its checksum. */
+	sc_cursor_stop(cursor);
+	sc_input_check_integrity(cursor->input);
+
+	if (reader->errors.about_text && !reader->spec->file->strict)
+		hint = find_hint(reader, error);
+	if (hint != NULL)
+		error->hint = pstrdup(hint);
+
+	MemoryContextSwitchTo(old);
+	ReThrowError(error);
+}

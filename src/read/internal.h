@@ -1,0 +1,129 @@
+/*-------------------------------------------------------------------------
+ *
+ * internal.h
+ *	  What the files of the reader share.
+ *
+ *	reader.c	its life, and the loops over batches and rows
+ *	sources.c	one source after another, and their headers
+ *	cursor.c	the records of one source
+ *	pipeline.c	batches on their way, on one thread or several
+ *	lines.c		lines that may not be rows
+ *	columns.c	the plan for fields, input functions and defaults
+ *	row.c		what the fast paths left undone
+ *	bad_rows.c	bad rows that do not stop the reading
+ *	catch.c		surviving an error
+ *	errors.c	an error's context and hint
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_READ_INTERNAL_H
+#define SC_READ_INTERNAL_H
+
+#include "read/columns.h"
+#include "read/cursor.h"
+#include "read/reader.h"
+#include "thread/cleanup.h"
+
+/* A position has the number of the source above the bits of the line's. */
+#define SC_LINE_BITS 40
+#define SC_LINE_MASK (((uint64) 1 << SC_LINE_BITS) - 1)
+
+/* The state that lasts for one source. */
+typedef struct ScOpenSource
+{
+	MemoryContext context;
+	int number;		  /* in the reader's list */
+	const char *name; /* from sc_name_with_source() */
+	ScParser *parser;
+	ScCursor cursor;
+	bool header_read;
+	ScLineKind last_line; /* if that has ended the data */
+	bool ended;			  /* has the last row been returned? */
+	uint64 rows_before;	  /* the reader's counts when it was opened */
+	uint64 bytes_before;
+} ScOpenSource;
+
+/* What the context and the hint of an error would say. */
+typedef struct ScErrorState
+{
+	ScPlace place;
+	int source;					 /* the number of the one that it is in */
+	bool about_text;			 /* is the line's own text being judged? */
+	int field;					 /* if so, the one being converted, or -1 */
+	ErrorContextCallback *outer; /* the callbacks from around the reader */
+} ScErrorState;
+
+struct ScReader
+{
+	/* As they were given */
+	const ScReadSpec *spec;
+	const ScReadTarget *target;
+	List *sources;
+	ScBadRowSink *sink;
+
+	MemoryContext context;
+	ScCleanup cleanup;
+
+	ScOpenSource source;
+	ScColumns *columns; /* sources that map their fields alike share these */
+	bool settings_changed;
+	ScReadRow row;
+
+	ScErrorState errors;
+	ScReadStats stats;
+	uint64 rows_with_nulls_set;
+};
+
+static inline const ScSourceSpec *
+sc_source_spec(const ScReader *reader, int number)
+{
+	return list_nth(reader->sources, number);
+}
+
+/* sources.c: close the current source, if any, and open this one. */
+extern void sc_open_source(ScReader *reader, int number);
+
+/* sources.c: read all that precedes the rows, unless that has been done. */
+extern void sc_read_header(ScReader *reader);
+
+/*
+ * sources.c: see that the cursor has a next record.  Returns false if the
+ * source has none, and raises the error if a fault in the input comes first.
+ */
+extern bool sc_find_record(ScReader *reader);
+
+/* sources.c: bring the counts up to date, and tell the target. */
+extern void sc_report_progress(ScReader *reader);
+
+/*
+ * lines.c: is the current line, which is a header or doubtful, a row?  This
+ * raises its error, or sets it aside.
+ */
+extern bool sc_examine_line(ScReader *reader, bool is_header);
+
+/* lines.c: raise the error for a batch that has stopped at a fault. */
+extern void sc_raise_batch_status(ScReader *reader);
+
+/*
+ * bad_rows.c: take a step for the current row.  Returns false if it raised an
+ * error and the row has been set aside for that.
+ */
+extern bool sc_attempt(ScReader *reader, ScCatchLevel level, ScStep step,
+					   void *arg);
+
+/* bad_rows.c: tell of a bad value that ON_ERROR lets pass. */
+extern void sc_note_bad_value(ScReader *reader);
+
+/* bad_rows.c: count a row that ON_ERROR skips. */
+extern void sc_count_skipped_row(ScReader *reader);
+
+/* bad_rows.c: send the closing notices. */
+extern void sc_report_bad_rows(ScReader *reader);
+
+/* errors.c: what the context of an error calls the target and a source. */
+extern const char *sc_name_with_source(const ScReader *reader, int number);
+
+/* errors.c: as much of a text as a message shows, in a new string. */
+extern char *sc_shown_text(const char *text, size_t len);
+
+#endif /* SC_READ_INTERNAL_H */

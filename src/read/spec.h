@@ -1,0 +1,40 @@
+/*-------------------------------------------------------------------------
+ *
+ * spec.h
+ *	  How input is to be read.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_READ_SPEC_H
+#define SC_READ_SPEC_H
+
+#include "syntax/syntax.h"
+
+/* What becomes of a row with a value that its type refuses. */
+typedef enum ScOnError
+{
+	SC_ON_ERROR_STOP,
+	SC_ON_ERROR_IGNORE,
+	SC_ON_ERROR_SET_NULL
+} ScOnError;
+
+typedef enum ScVerbosity
+{
+	SC_VERBOSITY_DEFAULT,
+	SC_VERBOSITY_SILENT,
+	SC_VERBOSITY_VERBOSE
+} ScVerbosity;
+
+typedef struct ScReadSpec
+{
+	const ScSyntax *syntax;
+	const ScFileSpec *file;
+	const ScKernel *kernel;
+	int threads; /* the most to use, the backend's own included */
+
+	ScOnError on_error;
+	ScVerbosity verbosity;
+	int64 reject_limit; /* 0 for none */
+} ScReadSpec;
+
+#endif /* SC_READ_SPEC_H */

@@ -1,0 +1,67 @@
+/*-------------------------------------------------------------------------
+ *
+ * copy.c
+ *	  Setting up for a COPY that names one of our formats.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "access/table.h"
+
+#include "statement/copy.h"
+
+ScCopy *
+sc_copy_consider(const PlannedStmt *pstmt, const char *query_string,
+				 QueryEnvironment *query_env)
+{
+	const ScFormat *format;
+	bool accelerated;
+	CopyStmt *stmt;
+	ScCopy *copy;
+
+	if (!IsA(pstmt->utilityStmt, CopyStmt))
+		return NULL;
+	format = sc_format_for(((CopyStmt *) pstmt->utilityStmt)->options,
+						   &accelerated);
+	if (format == NULL)
+		return NULL;
+
+	/* Analysis changes the tree, which a cached plan or core may yet need. */
+	stmt = copyObjectImpl(pstmt->utilityStmt);
+	copy = palloc0(sizeof(ScCopy));
+	copy->stmt = stmt;
+	copy->location = pstmt->stmt_location;
+	copy->len = pstmt->stmt_len;
+	copy->pstate = make_parsestate(NULL);
+	copy->pstate->p_sourcetext = query_string;
+	copy->pstate->p_queryEnv = query_env;
+	copy->format = format;
+	copy->options = sc_options_resolve(copy->stmt->options, format,
+									   copy->stmt->is_from, accelerated);
+	copy->report.kernel = sc_kernel;
+	copy->report.threads = 1;
+
+	/* Only that column is read or written, so only it needs a privilege. */
+	if (copy->options->file.document_column != NULL && stmt->attlist == NIL)
+		stmt->attlist = list_make1(
+			makeString(pstrdup(copy->options->file.document_column)));
+
+	if (copy->stmt->query != NULL)
+	{
+		copy->query = makeNode(RawStmt);
+		copy->query->stmt = copy->stmt->query;
+		copy->query->stmt_location = pstmt->stmt_location;
+		copy->query->stmt_len = pstmt->stmt_len;
+	}
+	return copy;
+}
+
+void
+sc_copy_release(ScCopy *copy)
+{
+	if (copy->rel != NULL)
+		table_close(copy->rel, NoLock);
+	copy->rel = NULL;
+	free_parsestate(copy->pstate);
+}

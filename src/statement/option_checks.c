@@ -1,0 +1,91 @@
+/*-------------------------------------------------------------------------
+ *
+ * option_checks.c
+ *	  Whether options that are each valid can be used together.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "statement/option_table.h"
+#include "syntax/delimited/delimited.h"
+
+static void
+refuse(const char *message)
+{
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("%s", message));
+}
+
+static void
+refuse_combination(const char *option, const char *other)
+{
+	refuse(psprintf("COPY option %s cannot be used with %s", option, other));
+}
+
+static void
+check_bad_row_options(const ScOptions *options)
+{
+	const ScReadSpec *read = &options->read;
+	bool has_rejects = options->load.rejects_table != NULL;
+
+	if (read->reject_limit > 0 && !has_rejects &&
+		read->on_error != SC_ON_ERROR_IGNORE)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg(
+					"COPY REJECT_LIMIT requires ON_ERROR to be set to IGNORE"),
+				errhint("It can also be used with rejects_table."));
+	if (has_rejects && sc_option_given(options, "on_error") &&
+		read->on_error == SC_ON_ERROR_STOP)
+		refuse_combination("rejects_table", "ON_ERROR stop");
+}
+
+static void
+check_conflict_options(const ScLoadSpec *load)
+{
+	if (load->conflict_key != NIL && load->on_conflict == SC_ON_CONFLICT_ERROR)
+		refuse(
+			"COPY option conflict_key requires on_conflict nothing or update");
+}
+
+static void
+check_header_options(const ScFileSpec *file)
+{
+	if (file->match_by_name && file->header_match)
+		refuse_combination("match_by 'name'", "HEADER match");
+	if (file->match_by_name && file->header_lines == 0)
+		refuse_combination("match_by 'name'", "HEADER false");
+}
+
+static void
+check_dialect_options(const ScOptions *options)
+{
+	const ScFileSpec *file = &options->file;
+
+	if (file->dialect.protection == SC_PROTECT_NOTHING &&
+		(options->escape != NULL || sc_option_given(options, "force_quote")))
+		refuse(
+			"COPY ESCAPE and FORCE_QUOTE cannot be used with an empty quote");
+
+	if (file->detect_delimiter && !options->is_from)
+		refuse("COPY delimiter 'auto' cannot be used with COPY TO");
+	if (options->delimiter != NULL &&
+		strlen(options->delimiter) > SC_MAX_DELIMITER)
+		refuse("COPY delimiter cannot be longer than " CppAsString2(
+			SC_MAX_DELIMITER) " bytes");
+
+	/* Core has checked a dialect that is made of its own options alone. */
+	if (options->has_own && !file->detect_delimiter)
+		sc_delimited_check(file, &file->dialect);
+}
+
+void
+sc_options_check_together(const ScOptions *options)
+{
+	check_bad_row_options(options);
+	check_conflict_options(&options->load);
+	check_header_options(&options->file);
+	sc_spelling_check(&options->file.spelling);
+	if (options->format->syntax == &sc_delimited_syntax)
+		check_dialect_options(options);
+}

@@ -1,0 +1,209 @@
+/*-------------------------------------------------------------------------
+ *
+ * examine.c
+ *	  Lines that may not be rows: blank ones, end markers, and broken ones.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "compat/input.h"
+#include "syntax/delimited/parser.h"
+
+#define MOST_WARNINGS 10
+
+static void
+raise_verdict(ScVerdict verdict, bool csv)
+{
+	bool cr = verdict == SC_LINE_BARE_CR;
+	const char *name = cr ? "carriage return" : "newline";
+
+	if (verdict == SC_LINE_BARE_CR || verdict == SC_LINE_BARE_LF)
+		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+				errmsg("%s %s found in data", csv ? "unquoted" : "literal",
+					   name),
+				csv ? errhint("Use quoted CSV field to represent %s.", name)
+					: errhint("Use \"\\%c\" to represent %s.", cr ? 'r' : 'n',
+							  name));
+
+	ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+			errmsg("end-of-copy marker %s",
+				   verdict == SC_LINE_MARKER_CORRUPT ? "corrupt"
+				   : verdict == SC_LINE_MARKER_NOT_ALONE
+					   ? "is not alone on its line"
+					   : "does not match previous newline style"));
+}
+
+/*
+ * Scan a line with the plain scanner, and raise the error that core would meet
+ * in it.  The reader's place is at the line's start.
+ */
+static ScVerdict
+scan_or_raise(ScDelimited *self, const ScBatch *batch, ScText text,
+			  bool at_end, ScLine *scan)
+{
+	ScLineRules rules = {self->dialect, batch->ending,
+						 self->rules.mixed_endings, SC_OLD_END_MARKER};
+	ScVerdict verdict;
+
+	memset(scan, 0, sizeof(ScLine));
+	verdict = sc_line_scan(&rules, scan, text.data, text.len, at_end);
+	if (SC_VERDICT_IS_ERROR(verdict) || verdict == SC_LINE_UNFINISHED)
+		self->base.place->lineno += scan->counted;
+	if (SC_VERDICT_IS_ERROR(verdict))
+		raise_verdict(verdict, sc_is_csv(self));
+	return verdict;
+}
+
+void
+sc_delimited_explain(ScParser *parser, const ScBatch *batch, ScText text,
+					 bool at_end)
+{
+	ScLine scan;
+
+	(void) scan_or_raise(sc_delimited(parser), batch, text, at_end, &scan);
+}
+
+/* Do the same for a whole record, and correct the length of its line. */
+static ScVerdict
+scan_record(ScDelimited *self, const ScLineRef *line, ScLine *scan)
+{
+	ScPlace *place = self->base.place;
+	const ScPlace saved = *place;
+	ScRecordView record = sc_line_record(line);
+	ScText text = {record.text + record.start,
+				   line->batch->split.records[line->index].next -
+					   record.start};
+	ScVerdict verdict;
+
+	/* Core meets these errors before it has a whole line to show. */
+	place->show_line = false;
+	place->lineno = line->first_lineno;
+	verdict = scan_or_raise(self, line->batch, text, true, scan);
+	*place = saved;
+
+	sc_line_row(line)->line_len = (uint32) scan->len;
+	return verdict;
+}
+
+/* Is there anything in the record that only the plain scanner can settle? */
+static bool
+needs_plain_scan(const ScDelimited *self, const ScBatch *batch,
+				 const ScRecordView *record)
+{
+	const char *text = record->text + record->start;
+	size_t len = record->end - record->start;
+	uint32 flags = sc_unexpected_flags(&self->rules, batch, record);
+
+	if (flags == SC_RECORD_STRAY_QUOTE && !self->base.spec->strict &&
+		(memchr(text, '\n', len) != NULL || memchr(text, '\r', len) != NULL))
+		return true;
+	return (flags & ~SC_RECORD_STRAY_QUOTE) != 0 ||
+		   (self->rules.csv_marker && text[0] == '\\');
+}
+
+static void
+warn_of_stray_quote(ScDelimited *self, uint64 lineno)
+{
+	if (self->base.spec->strict || self->warnings == MOST_WARNINGS)
+		return;
+
+	self->warnings++;
+	ereport(
+		WARNING, errcode(ERRCODE_WARNING),
+		errmsg("a quote in the middle of a field on line " UINT64_FORMAT
+			   " joins several lines into one row",
+			   lineno),
+		self->warnings == MOST_WARNINGS
+			? errdetail("Further cases are not reported.")
+			: 0,
+		errhint(
+			"If such quotes are data, use the option stray_quotes 'literal'."));
+}
+
+/* The line has \. after "len" bytes of data, which are then a row. */
+static ScLineKind
+meet_marker(const ScDelimited *self, const ScLineRef *line, size_t len,
+			bool is_header)
+{
+	ScSplit *split = &line->batch->split;
+	ScField *last = &split->fields[split->records[line->index].next_field - 1];
+	uint32 start = sc_line_record(line).start;
+	ScRow *row = sc_line_row(line);
+
+	/* The marker was taken for a part of the last field. */
+	*last = (*last & ~SC_FIELD_OFFSET) | (start + (uint32) len);
+	row->tuple = NULL;
+	row->flags |= SC_ROW_INCOMPLETE;
+
+	/* After data, a marker in a file only ends the line. */
+	return (ScLineKind){.is_row = len > 0,
+						.ends_data = len == 0 || is_header ||
+									 self->base.from_client,
+						.suspect = sc_is_csv(self) &&
+								   !self->base.spec->strict};
+}
+
+void
+sc_delimited_warn_of_rest(ScParser *parser)
+{
+	ereport(
+		WARNING, errcode(ERRCODE_WARNING),
+		errmsg("data after the end-of-copy marker was ignored"),
+		errdetail(
+			"Before PostgreSQL 18, a line that is only \\. ends CSV data."),
+		errhint("If the line is a value, put it in quotes."));
+}
+
+/* With one column a blank line is a value, but with more it cannot be a row.
+ */
+static bool
+is_skipped(const ScDelimited *self, const ScRecordView *record)
+{
+	const ScFileSpec *spec = self->base.spec;
+
+	if (record->nfields == 1 && self->base.layout->nfields > 1 &&
+		(!spec->strict || spec->skip_empty_rows))
+		return sc_record_is_empty(&self->dialect, record, true);
+	return spec->skip_empty_rows &&
+		   sc_record_is_empty(&self->dialect, record, self->dialect.trim);
+}
+
+static bool
+has_wrong_field_count(const ScParser *parser, const ScRecordView *record)
+{
+	if (record->nfields < parser->layout->nfields)
+		return !parser->spec->null_padding;
+	return record->nfields > parser->layout->nfields &&
+		   !parser->spec->ignore_extra;
+}
+
+ScLineKind
+sc_delimited_examine(ScParser *parser, const ScLineRef *line, bool is_header)
+{
+	ScDelimited *self = sc_delimited(parser);
+	ScRecordView record = sc_line_record(line);
+	ScRow *row = sc_line_row(line);
+
+	if (needs_plain_scan(self, line->batch, &record))
+	{
+		ScLine scan;
+
+		if (scan_record(self, line, &scan) == SC_LINE_MARKER)
+			return meet_marker(self, line, scan.len, is_header);
+		if (scan.quoted)
+		{
+			self->open_quote_lineno = line->first_lineno + scan.opened_after;
+			row->flags |= SC_ROW_INCOMPLETE;
+		}
+		else if (scan.swallowed)
+			warn_of_stray_quote(self, line->first_lineno + scan.stray_after);
+	}
+	if (is_header)
+		return (ScLineKind){.is_row = true};
+
+	/* The error comes in decoding, which is where core meets it. */
+	if (has_wrong_field_count(parser, &record))
+		row->flags |= SC_ROW_INCOMPLETE;
+	return (ScLineKind){.is_row = !is_skipped(self, &record)};
+}

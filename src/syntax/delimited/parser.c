@@ -1,0 +1,97 @@
+/*-------------------------------------------------------------------------
+ *
+ * parser.c
+ *	  The table of callbacks for text and CSV files, and their state.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "nodes/value.h"
+
+#include "compat/input.h"
+#include "syntax/delimited/delimited.h"
+#include "syntax/delimited/parser.h"
+
+static ScMarker
+make_marker(ScFieldRules *rules, const char *text)
+{
+	ScMarker marker = {pstrdup(text), strlen(text)};
+
+	/* An empty field has no first byte, so any byte may be found there. */
+	for (size_t byte = 0; byte < lengthof(rules->marker_lengths); byte++)
+	{
+		if (marker.len == 0 || byte == (uint8) text[0])
+			rules->marker_lengths[byte] |= sc_length_bit(marker.len);
+	}
+	return marker;
+}
+
+static void
+make_field_rules(ScDelimited *self)
+{
+	const ScFileSpec *spec = self->base.spec;
+	ScFieldRules *rules = &self->rules;
+
+	rules->kernel = self->base.kernel;
+	rules->dialect = &self->dialect;
+	rules->skip_empty_rows = spec->skip_empty_rows;
+	rules->mixed_endings = sc_is_csv(self) && !spec->strict;
+	rules->csv_marker = sc_is_csv(self) && SC_OLD_END_MARKER;
+
+	rules->nnulls = 1 + list_length(spec->null_values);
+	rules->nulls = palloc(rules->nnulls * sizeof(ScMarker));
+	rules->nulls[0] = make_marker(rules, spec->null_string);
+	for (int i = 1; i < rules->nnulls; i++)
+		rules->nulls[i] =
+			make_marker(rules, strVal(list_nth(spec->null_values, i - 1)));
+	if (spec->default_string != NULL)
+		rules->default_marker = make_marker(rules, spec->default_string);
+}
+
+static void
+make_splitter(ScDelimited *self)
+{
+	ScLineRules rules = {.dialect = self->dialect,
+						 .mixed_endings = self->rules.mixed_endings,
+						 .old_marker = SC_OLD_END_MARKER};
+
+	sc_delimited_splitter_init(&self->splitter, self->base.kernel, &rules,
+							   self->base.tolerant);
+}
+
+static ScParser *
+create(const ScParser *base)
+{
+	ScDelimited *self = palloc0(sizeof(ScDelimited));
+
+	self->base = *base;
+	self->base.splitter = &self->splitter.base;
+	self->base.rules = &self->rules;
+	self->dialect = base->spec->dialect;
+	make_field_rules(self);
+	make_splitter(self);
+	return &self->base;
+}
+
+void
+sc_delimited_set_delimiter(ScDelimited *self, char delimiter)
+{
+	self->dialect.delimiter[0] = delimiter;
+	self->dialect.delimiter_len = 1;
+	sc_delimited_check(self->base.spec, &self->dialect);
+	make_splitter(self);
+}
+
+const ScSyntax sc_delimited_syntax = {
+	.create = create,
+	.inspect = sc_delimited_inspect,
+	.bind = sc_delimited_bind,
+	.header = sc_delimited_header,
+	.build = sc_delimited_build,
+	.examine = sc_delimited_examine,
+	.decode = sc_delimited_decode,
+	.explain = sc_delimited_explain,
+	.warn_of_rest = sc_delimited_warn_of_rest,
+	.hint = sc_delimited_hint,
+};

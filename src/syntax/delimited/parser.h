@@ -1,0 +1,73 @@
+/*-------------------------------------------------------------------------
+ *
+ * parser.h
+ *	  The backend's state for reading one delimited file.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_SYNTAX_DELIMITED_PARSER_H
+#define SC_SYNTAX_DELIMITED_PARSER_H
+
+#include "syntax/delimited/field.h"
+#include "syntax/delimited/splitter.h"
+#include "syntax/syntax.h"
+
+/* Hints look at no more of a line than this. */
+#define SC_HINT_SAMPLE 65536
+
+typedef struct ScDelimited
+{
+	ScParser base;
+	ScDialect dialect; /* the spec's, with any delimiter that was detected */
+	ScFieldRules rules;
+
+	/* Helper threads own this while they run. */
+	ScDelimitedSplitter splitter;
+
+	/* Set by examine.c */
+	uint64 open_quote_lineno; /* of a quote still open at the end, or 0 */
+	int warnings;			  /* about stray quotes so far */
+
+	/* Set by header.c: the start of the last header line, or NULL */
+	char *header;
+} ScDelimited;
+
+static inline ScDelimited *
+sc_delimited(ScParser *parser)
+{
+	return (ScDelimited *) parser;
+}
+
+static inline bool
+sc_is_csv(const ScDelimited *self)
+{
+	return self->dialect.protection != SC_PROTECT_BACKSLASH;
+}
+
+/* The callbacks, whose contracts are in ScSyntax */
+extern bool sc_delimited_inspect(ScParser *parser, ScText start, bool at_end,
+								 size_t *skip);
+extern List *sc_delimited_bind(ScParser *parser, const ScLineRef *header);
+extern void sc_delimited_header(ScParser *parser, const ScLineRef *header);
+extern ScLineKind sc_delimited_examine(ScParser *parser, const ScLineRef *line,
+									   bool is_header);
+extern void sc_delimited_explain(ScParser *parser, const ScBatch *batch,
+								 ScText text, bool at_end);
+extern void sc_delimited_warn_of_rest(ScParser *parser);
+extern uint32 sc_delimited_decode(ScParser *parser, const ScLineRef *line,
+								  ScFieldValue *fields);
+extern const char *sc_delimited_hint(ScParser *parser,
+									 const ScHintRequest *request);
+
+/* parser.c: use a delimiter that has been detected. */
+extern void sc_delimited_set_delimiter(ScDelimited *self, char delimiter);
+
+/* decode.c: a field's value as a new C string.  "column" may be NULL. */
+extern ScFieldKind sc_delimited_field(const ScDelimited *self,
+									  const ScRecordView *record, uint32 index,
+									  const ScColumn *column, char **value);
+
+/* decode.c: raise the error for a line that ends inside quotes. */
+extern void sc_delimited_check_quotes(const ScDelimited *self);
+
+#endif /* SC_SYNTAX_DELIMITED_PARSER_H */

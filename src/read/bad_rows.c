@@ -72,15 +72,18 @@ sc_count_skipped_row(ScReader *reader)
 					   reader->spec->reject_limit));
 }
 
-/* A record of the current batch as it was read, without its line ending. */
-static bytea *
-raw_line(const ScCursor *cursor, uint32 index)
+bytea *
+sc_reader_raw_line(const ScReader *reader, ScRowOrigin origin)
 {
-	ScRecordView record = sc_batch_record(cursor->batch, index);
-	size_t next = cursor->batch->split.records[index].next;
+	const ScCursor *cursor = &reader->source.cursor;
+	ScRecordView record = sc_batch_record(cursor->batch, origin.record);
+	size_t next = cursor->batch->split.records[origin.record].next;
 	bool unterminated = cursor->batch->status == SC_BATCH_END;
 	size_t len = (unterminated ? next : record.end) - record.start;
 	bytea *raw = palloc(VARHDRSZ + len);
+
+	Assert(sc_position_source(origin.position) == reader->source.number);
+	Assert(origin.record < cursor->next);
 
 	memcpy(VARDATA(raw), record.text + record.start, len);
 	if (record.flags & SC_RECORD_BAD_CHAR)
@@ -90,21 +93,20 @@ raw_line(const ScCursor *cursor, uint32 index)
 }
 
 void
-sc_reader_reject(ScReader *reader, ScRowOrigin origin, const ErrorData *error)
+sc_reader_reject_copy(ScReader *reader, ScPosition position, const bytea *raw,
+					  const ErrorData *error)
 {
-	const ScSourceSpec *source = sc_source_spec(reader, reader->source.number);
+	const ScSourceSpec *source = sc_source_spec(reader,
+												sc_position_source(position));
 	const char *column = reader->errors.place.column;
 	ScBadRow row = {.file = source->kind == SC_SOURCE_FILE ? source->name
 														   : NULL,
-					.lineno = origin.position & SC_LINE_MASK,
+					.lineno = sc_position_line(position),
 					.column = column != NULL ? column : error->column_name,
-					.error = error};
-	bytea *raw;
+					.error = error,
+					.raw = raw};
 
 	Assert(reader->sink != NULL);
-	Assert((int) (origin.position >> SC_LINE_BITS) == reader->source.number);
-	Assert(origin.record < reader->source.cursor.next);
-
 	if (count_bad_row(reader))
 		ereport(
 			ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
@@ -119,9 +121,15 @@ sc_reader_reject(ScReader *reader, ScRowOrigin origin, const ErrorData *error)
 			   psprintf("rejecting row at line " UINT64_FORMAT ": %s",
 						row.lineno, error->message));
 
-	raw = raw_line(&reader->source.cursor, origin.record);
-	row.raw = raw;
 	reader->sink->add(reader->sink, &row);
+}
+
+void
+sc_reader_reject(ScReader *reader, ScRowOrigin origin, const ErrorData *error)
+{
+	bytea *raw = sc_reader_raw_line(reader, origin);
+
+	sc_reader_reject_copy(reader, origin.position, raw, error);
 	pfree(raw);
 }
 

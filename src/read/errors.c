@@ -87,8 +87,8 @@ sc_reader_error_context(void *reader)
 void
 sc_reader_point_at(ScReader *reader, ScPosition position)
 {
-	reader->errors.source = (int) (position >> SC_LINE_BITS);
-	reader->errors.place.lineno = position & SC_LINE_MASK;
+	reader->errors.source = sc_position_source(position);
+	reader->errors.place.lineno = sc_position_line(position);
 	reader->errors.place.show_line = false;
 	Assert(reader->errors.source <= reader->source.number);
 }

@@ -24,10 +24,6 @@
 #include "read/reader.h"
 #include "thread/cleanup.h"
 
-/* A position has the number of the source above the bits of the line's. */
-#define SC_LINE_BITS 40
-#define SC_LINE_MASK (((uint64) 1 << SC_LINE_BITS) - 1)
-
 /* The state that lasts for one source. */
 typedef struct ScOpenSource
 {
@@ -82,6 +78,9 @@ sc_source_spec(const ScReader *reader, int number)
 
 /* sources.c: close the current source, if any, and open this one. */
 extern void sc_open_source(ScReader *reader, int number);
+
+/* sources.c: raise any error that shows only when the source is closed. */
+extern void sc_finish_source(ScReader *reader);
 
 /* sources.c: read all that precedes the rows, unless that has been done. */
 extern void sc_read_header(ScReader *reader);

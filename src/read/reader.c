@@ -75,10 +75,7 @@ sc_reader_next_batch(ScReader *reader)
 	while (!sc_find_record(reader))
 	{
 		if (source->number + 1 == list_length(reader->sources))
-		{
-			sc_report_bad_rows(reader);
 			return false;
-		}
 		sc_open_source(reader, source->number + 1);
 		sc_read_header(reader);
 	}
@@ -156,10 +153,8 @@ sc_reader_check_settings(ScReader *reader)
 void
 sc_reader_finish(ScReader *reader)
 {
-	ScCursor *cursor = &reader->source.cursor;
-
-	sc_cursor_stop(cursor);
-	sc_input_finish(cursor->input);
+	sc_report_bad_rows(reader);
+	sc_finish_source(reader);
 }
 
 void
@@ -168,6 +163,25 @@ sc_reader_free(ScReader *reader)
 	sc_cursor_close(&reader->source.cursor);
 	sc_cleanup_cancel(&reader->cleanup);
 	MemoryContextDelete(reader->context);
+}
+
+const ScReadSpec *
+sc_reader_spec(const ScReader *reader)
+{
+	return reader->spec;
+}
+
+const ScRow *
+sc_reader_built_row(const ScReader *reader, ScRowOrigin origin)
+{
+	Assert(origin.record < reader->source.cursor.next);
+	return &sc_batch_rows(reader->source.cursor.batch)[origin.record];
+}
+
+ScLayout *
+sc_reader_layout(ScReader *reader)
+{
+	return &reader->columns->layout;
 }
 
 const ScReadStats *

@@ -28,6 +28,21 @@ typedef struct ScReader ScReader;
 /* A line of one of the sources.  Later lines have higher positions. */
 typedef uint64 ScPosition;
 
+/* A position has the number of its source above the bits of the line's. */
+#define SC_LINE_BITS 40
+
+static inline int
+sc_position_source(ScPosition position)
+{
+	return (int) (position >> SC_LINE_BITS);
+}
+
+static inline uint64
+sc_position_line(ScPosition position)
+{
+	return position & (((uint64) 1 << SC_LINE_BITS) - 1);
+}
+
 /* Where a row came from. */
 typedef struct ScRowOrigin
 {
@@ -145,7 +160,10 @@ extern bool sc_reader_next_values(ScReader *reader, ExprContext *econtext,
  */
 extern void sc_reader_check_settings(ScReader *reader);
 
-/* All has gone well: raise any error that shows only when a source closes. */
+/*
+ * All has gone well.  Tell of the bad rows, and raise any error that shows
+ * only when the last source is closed.
+ */
 extern void sc_reader_finish(ScReader *reader);
 
 /* Join any threads, and free everything.  This raises no error. */
@@ -153,7 +171,18 @@ extern void sc_reader_free(ScReader *reader);
 
 /* ---- Questions, for after sc_reader_start() ---- */
 
+extern const ScReadSpec *sc_reader_spec(const ScReader *reader);
 extern const ScReadStats *sc_reader_stats(const ScReader *reader);
+
+/* What the tuple builder made of a row of the current batch. */
+extern const ScRow *sc_reader_built_row(const ScReader *reader,
+										ScRowOrigin origin);
+
+/*
+ * The layout of the current source.  It may be changed only until the first
+ * batch of the source has been used up, since helpers start no sooner.
+ */
+extern ScLayout *sc_reader_layout(ScReader *reader);
 
 /* The attribute numbers of the columns that the current source supplies. */
 extern List *sc_reader_supplied_columns(const ScReader *reader);
@@ -195,6 +224,14 @@ extern ScReadContext sc_reader_context(const ScReader *reader);
  */
 extern void sc_reader_reject(ScReader *reader, ScRowOrigin origin,
 							 const ErrorData *error);
+
+/*
+ * For a row that is kept beyond its batch: its line as a sink would get it, in
+ * the current memory context, and the way to set it aside later.
+ */
+extern bytea *sc_reader_raw_line(const ScReader *reader, ScRowOrigin origin);
+extern void sc_reader_reject_copy(ScReader *reader, ScPosition position,
+								  const bytea *raw, const ErrorData *error);
 
 /* Within PG_CATCH: throw the error again, or one that explains it better. */
 extern void sc_reader_rethrow(ScReader *reader);

@@ -78,6 +78,13 @@ create_parser(ScReader *reader, const ScSourceSpec *source)
 }
 
 void
+sc_finish_source(ScReader *reader)
+{
+	sc_cursor_stop(&reader->source.cursor);
+	sc_input_finish(reader->source.cursor.input);
+}
+
+void
 sc_open_source(ScReader *reader, int number)
 {
 	const ScSourceSpec *spec = sc_source_spec(reader, number);
@@ -86,7 +93,7 @@ sc_open_source(ScReader *reader, int number)
 	MemoryContext old;
 
 	if (source->cursor.input != NULL)
-		sc_reader_finish(reader);
+		sc_finish_source(reader);
 	sc_cursor_close(&source->cursor);
 	MemoryContextReset(context);
 

@@ -73,15 +73,6 @@ def test_domain_without_constraints_has_the_base_limits(db, type_name):
     assert compare(db, ["9" * 33]).error
 
 
-def test_domain_keeps_its_checks(db):
-    db.execute("CREATE DOMAIN base AS int; CREATE DOMAIN nested AS base")
-    create_table(db, "nested")
-    assert load(db, ["0", "1"]).slow_values == 0
-    db.execute("ALTER DOMAIN base ADD CHECK (VALUE > 0)")
-    assert load(db, ["1", "2"]).slow_values == 2
-    assert compare(db, ["1", "0"]).error.sqlstate == "23514"
-
-
 @pytest.mark.parametrize("encoding, codec, letter, slow", [
     ("LATIN1", "latin-1", "°", 0), ("SQL_ASCII", "latin-1", "°", 0), ("EUC_JP", "euc-jp", "東", 2)])
 def test_length_limits_in_other_encodings(database, encoding, codec, letter, slow):

@@ -46,7 +46,7 @@ def test_rows_equal_those_of_the_plain_file(db, type_name, decimal, thousands):
     ("float8", "4,9e-324", "5e-324"),
     ("float8", " NaN", "NaN"),
     ("int", "1.000\t", "1000"),
-    ("positive", "1.234,5", "1234.5"),
+    ("positive", " 1.234,5", "1234.5"),
 ])
 def test_declined_values_are_respelled(db, type_name, text, value):
     db.execute("CREATE DOMAIN positive AS numeric CHECK (VALUE > 0)")

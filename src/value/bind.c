@@ -158,6 +158,12 @@ is_constrained(Oid type, Oid basetype)
 	return type != basetype && sc_domain_has_constraints(type);
 }
 
+static bool
+has_parser(const ScValueType *type)
+{
+	return type->parse != NULL || type->parse_growing != NULL;
+}
+
 /* Start "type" with no fast path. */
 static Target
 start_binding(ScValueType *type, Oid oid, int32 typmod,
@@ -277,8 +283,7 @@ bind_input(ScValueType *type, const Target *target)
 		if (is_constrained(array->element_oid, element.basetype))
 			return;
 		bind_input(&array->element, &element);
-		if (array->element.parse == NULL &&
-			array->element.parse_growing == NULL)
+		if (!has_parser(&array->element))
 			return;
 		type->parse_growing = sc_parse_array;
 		type->state = array;
@@ -293,11 +298,11 @@ sc_value_bind_input(ScValueType *type, Form_pg_attribute attr,
 								  settings);
 
 	type->packable = attr->attstorage != TYPSTORAGE_PLAIN;
-
-	/* Only a domain's input function checks its constraints. */
-	if (is_constrained(attr->atttypid, target.basetype))
-		return;
 	bind_input(type, &target);
+
+	/* Without a fast path, the domain's input function does the checking. */
+	type->domain_checks = has_parser(type) &&
+						  is_constrained(attr->atttypid, target.basetype);
 }
 
 static void

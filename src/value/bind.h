@@ -26,8 +26,8 @@ typedef struct ScSpelling
 	/*
 	 * Take some texts that can have only one meaning, but which the type's
 	 * input function refuses, such as 3.0 for an integer.  This must be false
-	 * wherever a refused value does not fail the statement, since the same
-	 * file would otherwise load other rows than it does without simdcopy.
+	 * under ON_ERROR: built-in COPY loads such a file too, and we must load
+	 * the same rows as it does.
 	 */
 	bool forgiving;
 } ScSpelling;

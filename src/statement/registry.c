@@ -13,6 +13,7 @@
 #include "statement/registry.h"
 #include "statement/routine.h"
 #include "syntax/delimited/delimited.h"
+#include "syntax/jsonl/jsonl.h"
 
 static const ScFormat formats[] = {
 	{
@@ -37,6 +38,16 @@ static const ScFormat formats[] = {
 		.printing = &sc_delimited_printing,
 		.protection = SC_PROTECT_QUOTES,
 		.delimiter = ",",
+		.null_string = "",
+	},
+	{
+		.name = "simd_jsonl",
+		.flag = SC_FOR_JSONL,
+		.from = &sc_from_routine,
+		.to = &sc_to_routine,
+		.syntax = &sc_jsonl_syntax,
+		.printing = &sc_jsonl_printing,
+		.delimiter = "",
 		.null_string = "",
 	},
 };

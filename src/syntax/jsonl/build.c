@@ -1,0 +1,336 @@
+/*-------------------------------------------------------------------------
+ *
+ * build.c
+ *	  Building tuples from JSON lines.
+ *
+ * Keys come in any order, and a tuple is written in the order of its columns.
+ * So a line is first walked to find the value of each field, and then the
+ * values are parsed.  Whatever goes wrong is only flagged, for parser.c.
+ *
+ * This uses the server's declarations but none of its code, and runs on helper
+ * threads.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "syntax/jsonl/reading.h"
+#include "syntax/jsonl/walk.h"
+#include "syntax/tuple.h"
+#include "value/settings.h"
+
+/* A value that takes more memory than this on its way is left to the server.
+ */
+#define MOST_SCRATCH ((size_t) 64 * 1024 * 1024)
+
+/* The state of one thread, while it builds one window of rows. */
+typedef struct Builder
+{
+	ScLayout layout; /* a copy, through which the storers find this struct */
+	const ScJsonlRules *rules;
+
+	/* The value of each field.  Between lines, all are SC_JSON_INVALID. */
+	ScBuffer values;
+
+	ScBuffer jsonb; /* for a value on its way to a text */
+	ScBuffer text;
+} Builder;
+
+/* What is found out in the walk over one line. */
+typedef struct Walk
+{
+	const ScJsonlRules *rules;
+	ScJsonValue *values;
+	char *scratch;
+	bool has_new_key;		/* one that the backend should hear of */
+	bool has_undecoded_key; /* one that might be any column's */
+} Walk;
+
+static const ScText no_text = {NULL, 0};
+
+static SC_ALWAYS_INLINE void
+assign_value(void *arg, ScJsonValue key, ScJsonValue value)
+{
+	Walk *walk = arg;
+	const ScKeyTable *keys = walk->rules->keys;
+	ScText name = sc_jsonl_string_text(&walk->rules->json, key, walk->scratch);
+	const ScKey *found;
+	size_t slot;
+
+	if (unlikely(name.data == NULL))
+	{
+		walk->has_undecoded_key = true;
+		return;
+	}
+	found = sc_key_find(keys, name.data, name.len, &slot);
+	if (unlikely(found == NULL))
+		walk->has_new_key |= !atomic_load_explicit(&keys->closed,
+												   memory_order_relaxed);
+	else if (found->field != SC_NO_FIELD)
+		walk->values[found->field] = value;
+}
+
+/* Call a parser or printer of jsonb, with as much of a buffer as it wants. */
+static ScText
+convert_into(ScBuffer *buffer, ScGrowingParser convert,
+			 const ScValueType *type, ScText input)
+{
+	size_t size = input.len;
+
+	while (size > 0 && size <= MOST_SCRATCH && sc_buffer_reserve(buffer, size))
+	{
+		ScValueRoom room = {buffer->data + buffer->size, 0};
+		const char *end = convert(type, input.data, input.len, buffer->data,
+								  &room);
+
+		if (end != NULL)
+			return (ScText){buffer->data, end - buffer->data};
+		size = room.wanted;
+	}
+	return no_text;
+}
+
+/* The text that a value has as a jsonb, with sorted keys and no exponents. */
+static ScText
+text_as_jsonb(Builder *builder, ScJsonValue value)
+{
+	const ScValueType type = {.state = &builder->rules->json};
+	ScText stored;
+
+	value = sc_json_with_quotes(value);
+	stored = convert_into(&builder->jsonb, sc_parse_jsonb, &type,
+						  (ScText){value.text, value.len});
+	if (stored.data == NULL)
+		return no_text;
+	return convert_into(&builder->text, sc_print_jsonb, &type,
+						(ScText){stored.data + VARHDRSZ,
+								 stored.len - VARHDRSZ});
+}
+
+/* Write an element of an array literal, in quotes. */
+static char *
+put_quoted(const ScKernel *kernel, ScText text, char *dest)
+{
+	static const ScDialect quoting = {.protection = SC_PROTECT_QUOTES,
+									  .delimiter = ",",
+									  .delimiter_len = 1,
+									  .quote = '"',
+									  .escape = '\\'};
+
+	return kernel->quote(&quoting, text.data, text.len, true, dest);
+}
+
+/* Add an element to an array literal.  Returns NULL to decline the array. */
+static SC_ALWAYS_INLINE char *
+put_element(const ScJsonSettings *settings, const ScColumn *column,
+			ScJsonTarget target, ScJsonValue element, char *scratch,
+			char *dest)
+{
+	ScText text;
+
+	/* A nested array is another dimension, whatever the type. */
+	if (element.kind == SC_JSON_ARRAY)
+		return NULL;
+	if (element.kind == SC_JSON_NULL)
+		return column->type.settings->array_nulls
+				   ? sc_put(dest, sc_load("NULL", 4), 4)
+				   : NULL;
+
+	text = sc_jsonl_input_text(settings, target, element, scratch);
+	if (text.data == NULL)
+		return NULL;
+	if (sc_json_is_string(element.kind) || element.kind == SC_JSON_OBJECT)
+		return put_quoted(settings->kernel, text, dest);
+	return sc_copy_padded(dest, text.data, text.len);
+}
+
+/* Rewrite a valid JSON array of one dimension as an array literal. */
+static ScText
+array_literal(Builder *builder, const ScColumn *column, ScJsonValue array,
+			  char *scratch)
+{
+	const ScJsonSettings *settings = &builder->rules->json;
+	ScJsonTarget target = builder->rules->fields[column->field].element;
+	ScJsonIndex index;
+	ScJsonScan scan = sc_json_scan(&index, settings->kernel, array.text,
+								   array.len);
+	size_t most = 3 * (size_t) array.len; /* "" can become "\"\"" */
+	char *dest;
+
+	if (most > MOST_SCRATCH || !sc_buffer_reserve(&builder->text, most))
+		return no_text;
+	dest = builder->text.data;
+	*dest++ = '{';
+	sc_json_advance(&scan);
+	while (scan.token != ']')
+	{
+		dest = put_element(settings, column, target, sc_json_value(&scan),
+						   scratch, dest);
+		if (dest == NULL)
+			return no_text;
+		*dest = ',';
+		dest += sc_json_accept(&scan, ',');
+	}
+	*dest++ = '}';
+	sc_assert((size_t) (dest - builder->text.data) <= most);
+	return (ScText){builder->text.data, dest - builder->text.data};
+}
+
+/* Store a value for which sc_jsonl_input_text() has no answer. */
+static pg_noinline char *
+store_rewritten(Builder *builder, const ScColumn *column, ScJsonValue value,
+				char *dest, ScTuple *tuple)
+{
+	ScJsonTarget target = builder->rules->fields[column->field].target;
+	ScText text = no_text;
+	size_t growth;
+
+	if (target == SC_TARGET_ARRAY && value.kind == SC_JSON_ARRAY)
+		text = array_literal(builder, column, value, tuple->scratch);
+	else if (target == SC_TARGET_JSON ||
+			 (target != SC_TARGET_ARRAY && target != SC_TARGET_COMPOSITE &&
+			  !sc_json_is_string(value.kind)))
+		text = text_as_jsonb(builder, value);
+	if (text.data == NULL)
+		return NULL;
+
+	/* The tuple has room only for a text as long as the value's own. */
+	growth = text.len > value.len ? text.len - value.len : 0;
+	if (growth > tuple->spare)
+	{
+		tuple->wanted += growth;
+		return NULL;
+	}
+	tuple->spare -= growth;
+	return sc_tuple_store(&column->type, text, dest, tuple);
+}
+
+/* Store a column from its value.  Returns the end of the tuple so far. */
+static SC_ALWAYS_INLINE char *
+store_value(Builder *builder, const ScColumn *column, ScJsonValue value,
+			char *end, ScTuple *tuple)
+{
+	const ScJsonlRules *rules = builder->rules;
+	ScFieldKind kind = SC_FIELD_VALUE;
+
+	if (value.kind == SC_JSON_INVALID)
+		kind = column->has_default ? SC_FIELD_DEFAULT : SC_FIELD_NULL;
+	else if (value.kind == SC_JSON_NULL)
+		kind = SC_FIELD_NULL;
+	else
+	{
+		ScText text = sc_jsonl_input_text(&rules->json,
+										  rules->fields[column->field].target,
+										  value, tuple->scratch);
+		char *stored = likely(text.data != NULL)
+						   ? sc_tuple_store(&column->type, text, end, tuple)
+						   : store_rewritten(builder, column, value, end,
+											 tuple);
+
+		if (likely(stored != NULL))
+			return stored;
+	}
+	sc_tuple_leave_null(&builder->layout, column, kind, tuple);
+	return end;
+}
+
+/* Make a tuple of NULLs, for the backend to look at the line. */
+static char *
+store_nothing(const ScLayout *layout, const ScBatch *batch,
+			  const ScRecordView *record, ScTuple *tuple)
+{
+	for (int i = 0; i < layout->ncolumns; i++)
+		sc_tuple_leave_null(layout, &layout->columns[i], SC_FIELD_NULL, tuple);
+	tuple->flags |= SC_ROW_DOUBTFUL | SC_ROW_INCOMPLETE;
+	return tuple->data;
+}
+
+static SC_ALWAYS_INLINE char *
+store_object(const ScLayout *layout, const ScBatch *batch,
+			 const ScRecordView *record, ScTuple *tuple)
+{
+	Builder *builder = (Builder *) layout;
+	ScText line = sc_jsonl_line(record);
+	Walk walk = {.rules = builder->rules,
+				 .values = (ScJsonValue *) builder->values.data,
+				 .scratch = tuple->scratch};
+	char *end = tuple->data;
+
+	if (unlikely(!sc_jsonl_walk_inline(walk.rules->json.kernel, line.data,
+									   line.len, false, assign_value, &walk) ||
+				 walk.has_undecoded_key))
+	{
+		memset(walk.values, 0, layout->nfields * sizeof(ScJsonValue));
+		return store_nothing(layout, batch, record, tuple);
+	}
+	if (unlikely(walk.has_new_key))
+		tuple->flags |= SC_ROW_INCOMPLETE;
+
+	for (int i = 0; i < layout->ncolumns; i++)
+	{
+		const ScColumn *column = &layout->columns[i];
+
+		if (unlikely(column->field == SC_NO_FIELD))
+		{
+			sc_tuple_leave_null(layout, column, SC_FIELD_NULL, tuple);
+			continue;
+		}
+		end = store_value(builder, column, walk.values[column->field], end,
+						  tuple);
+		walk.values[column->field].kind = SC_JSON_INVALID;
+	}
+	return end;
+}
+
+static SC_ALWAYS_INLINE char *
+store_whole_line(const ScLayout *layout, const ScBatch *batch,
+				 const ScRecordView *record, ScTuple *tuple)
+{
+	char *end = tuple->data;
+
+	for (int i = 0; i < layout->ncolumns; i++)
+	{
+		const ScColumn *column = &layout->columns[i];
+		char *stored = NULL;
+
+		if (column->field != SC_NO_FIELD)
+			stored = sc_tuple_store(&column->type, sc_jsonl_line(record), end,
+									tuple);
+		if (stored != NULL)
+			end = stored;
+		else
+			sc_tuple_leave_null(layout, column, SC_FIELD_NULL, tuple);
+	}
+
+	/* The line may be blank. */
+	if (end == tuple->data)
+		tuple->flags |= SC_ROW_DOUBTFUL | SC_ROW_INCOMPLETE;
+	return end;
+}
+
+void
+sc_jsonl_build(const ScLayout *layout, ScBatch *batch, size_t budget)
+{
+	Builder builder = {.layout = *layout, .rules = layout->rules};
+	size_t values_size = layout->nfields * sizeof(ScJsonValue);
+
+	if (builder.rules->whole_lines)
+	{
+		sc_build_tuples(layout, batch, budget, store_whole_line);
+		return;
+	}
+	if (!sc_buffer_reserve(&builder.values, values_size))
+	{
+		sc_build_tuples(layout, batch, budget, store_nothing);
+		return;
+	}
+
+	/* Any value may grow as it is rewritten, whatever its column's parser. */
+	builder.layout.grows = true;
+	memset(builder.values.data, 0, values_size);
+	sc_build_tuples(&builder.layout, batch, budget, store_object);
+
+	sc_buffer_free(&builder.values);
+	sc_buffer_free(&builder.jsonb);
+	sc_buffer_free(&builder.text);
+}

@@ -1,0 +1,92 @@
+/*-------------------------------------------------------------------------
+ *
+ * keys.h
+ *	  A hash table from the keys of objects to fields.
+ *
+ * Besides the names of columns, it holds the keys that are known to match
+ * none.  Only the backend adds to it, while helper threads may be looking up
+ * keys.  An entry never changes once it is in its slot, so no lock is needed.
+ * A helper that just misses a new entry only leaves its row to the backend.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_JSONL_KEYS_H
+#define SC_JSONL_KEYS_H
+
+#include <stdatomic.h>
+
+#include "syntax/layout.h"
+#include "value/digits.h"
+
+typedef struct ScKey
+{
+	uint32_t field; /* or SC_NO_FIELD */
+	uint32_t len;
+	char name[]; /* followed by a word of zeroes */
+} ScKey;
+
+typedef struct ScKeyTable
+{
+	_Atomic(const ScKey *) *slots; /* a power of two of them, never all used */
+	int bits;
+
+	/* Has the backend stopped adding keys that match no column? */
+	atomic_bool closed;
+} ScKeyTable;
+
+/* The eight bytes of a padded name from "done" on, with zeroes past its end.
+ */
+static SC_ALWAYS_INLINE uint64_t
+sc_key_word(const char *name, size_t len, size_t done)
+{
+	uint64_t word = sc_load(name + done, 8);
+
+	return len - done >= 8 ? word : word & ~(UINT64_MAX << 8 * (len - done));
+}
+
+static SC_ALWAYS_INLINE bool
+sc_key_is(const ScKey *key, const char *name, size_t len)
+{
+	if (key->len != len)
+		return false;
+	for (size_t done = 0; done < len; done += 8)
+	{
+		if (sc_load(key->name + done, 8) != sc_key_word(name, len, done))
+			return false;
+	}
+	return true;
+}
+
+/*
+ * Return the entry for a padded name, or NULL.  *slot is set to where it is,
+ * or to where it would go.  The multiplier is Knuth's, from the golden ratio.
+ */
+static SC_ALWAYS_INLINE const ScKey *
+sc_key_find(const ScKeyTable *table, const char *name, size_t len,
+			size_t *slot)
+{
+	const size_t mask = ((size_t) 1 << table->bits) - 1;
+	uint64_t hash = 0;
+
+	for (size_t done = 0; done < len; done += 8)
+		hash = (hash ^ hash >> 32 ^ sc_key_word(name, len, done)) *
+			   UINT64_C(0x9E3779B97F4A7C15);
+
+	for (*slot = hash >> (64 - table->bits);; *slot = (*slot + 1) & mask)
+	{
+		const ScKey *key = atomic_load_explicit(&table->slots[*slot],
+												memory_order_acquire);
+
+		if (key == NULL || sc_key_is(key, name, len))
+			return key;
+	}
+}
+
+/* These are for the backend, and allocate in the current memory context. */
+extern ScKeyTable *sc_key_table(size_t most_keys);
+
+/* Add a name, which need not be padded.  A name that is there already stays.
+ */
+extern ScKey *sc_key_add(ScKeyTable *table, ScText name, uint32_t field);
+
+#endif /* SC_JSONL_KEYS_H */

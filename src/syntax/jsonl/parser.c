@@ -1,0 +1,248 @@
+/*-------------------------------------------------------------------------
+ *
+ * parser.c
+ *	  The backend's side of reading JSON lines.
+ *
+ * The fields of a line are the statement's columns, in their order.  So a key
+ * can reach no column on which the privilege to insert was not checked.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/builtins.h"
+#include "utils/jsonb.h"
+#include "utils/lsyscache.h"
+
+#include "syntax/jsonl/jsonl.h"
+#include "syntax/jsonl/parser.h"
+#include "syntax/jsonl/walk.h"
+#include "value/json_bind.h"
+
+/* What is found out in the walk over one line. */
+typedef struct Walk
+{
+	ScJsonlParser *self;
+	ScJsonValue *values; /* for each field; SC_JSON_INVALID if it has none */
+} Walk;
+
+void
+sc_jsonl_check_document_column(Form_pg_attribute attr)
+{
+	Oid type = getBaseType(attr->atttypid);
+
+	if (type != JSONOID && type != JSONBOID)
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("COPY document_column \"%s\" is of type %s",
+					   NameStr(attr->attname), format_type_be(attr->atttypid)),
+				errhint("Name a column of type json or jsonb."));
+}
+
+static ScJsonTarget
+target_of(Oid type)
+{
+	type = getBaseType(type);
+	if (type == NUMERICOID || type == FLOAT4OID || type == FLOAT8OID)
+		return SC_TARGET_DECIMAL;
+	if (type == JSONOID)
+		return SC_TARGET_JSON;
+	if (type == JSONBOID)
+		return SC_TARGET_JSONB;
+	if (type_is_array(type))
+		return SC_TARGET_ARRAY;
+	return type_is_rowtype(type) ? SC_TARGET_COMPOSITE : SC_TARGET_OTHER;
+}
+
+static ScParser *
+create(const ScParser *base)
+{
+	ScJsonlParser *self = palloc0(sizeof(ScJsonlParser));
+
+	self->base = *base;
+	self->base.splitter = &self->splitter;
+	self->base.rules = &self->rules;
+	self->context = CurrentMemoryContext;
+	self->splitter = sc_jsonl_splitter;
+	self->rules.json = *sc_json_settings();
+	self->rules.whole_lines = base->spec->document_column != NULL;
+	return &self->base;
+}
+
+static List *
+bind_fields(ScParser *parser, const ScLineRef *header)
+{
+	ScJsonlParser *self = (ScJsonlParser *) parser;
+	int nfields = list_length(parser->attnums);
+
+	/* The options have made a document_column the only column. */
+	Assert(!self->rules.whole_lines || nfields == 1);
+
+	self->rules.keys = sc_key_table(nfields + SC_MOST_UNKNOWN_KEYS);
+	self->rules.fields = palloc0(nfields * sizeof(ScJsonlField));
+	self->populators = palloc0(nfields * sizeof(struct ScPopulator *));
+	for (int i = 0; i < nfields; i++)
+	{
+		Form_pg_attribute attr =
+			TupleDescAttr(parser->desc, list_nth_int(parser->attnums, i) - 1);
+		const char *name = NameStr(attr->attname);
+		ScJsonlField *field = &self->rules.fields[i];
+
+		if (self->rules.whole_lines)
+			sc_jsonl_check_document_column(attr);
+		sc_key_add(self->rules.keys, (ScText){name, strlen(name)}, i);
+		field->target = target_of(attr->atttypid);
+		if (field->target == SC_TARGET_ARRAY)
+			field->element = target_of(get_base_element_type(attr->atttypid));
+	}
+	return parser->attnums;
+}
+
+static ScText
+text_of_line(const ScLineRef *line)
+{
+	ScRecordView record = sc_line_record(line);
+
+	return sc_jsonl_line(&record);
+}
+
+/* A line that is not blank is a row, and decode() finds any fault in it. */
+static ScLineKind
+examine(ScParser *parser, const ScLineRef *line, bool is_header)
+{
+	ScText text = text_of_line(line);
+
+	return (ScLineKind){.is_row = !sc_jsonl_is_blank(text.data, text.len)};
+}
+
+static char *
+allocate_padded(size_t len)
+{
+	return palloc_extended(len + SC_PADDING, MCXT_ALLOC_HUGE);
+}
+
+static char *
+copy_as_written(ScJsonValue value)
+{
+	value = sc_json_with_quotes(value);
+	return pnstrdup(value.text, value.len);
+}
+
+/* A key's name, padded.  The server decodes or refuses the hard escapes. */
+static ScText
+decode_key(const ScJsonSettings *settings, ScJsonValue key)
+{
+	ScText name;
+	JsonbValue string;
+	Datum jsonb;
+
+	if (key.kind == SC_JSON_STRING)
+		return (ScText){key.text, key.len};
+	name = sc_jsonl_string_text(settings, key, allocate_padded(key.len));
+	if (name.data != NULL)
+		return name;
+
+	jsonb = DirectFunctionCall1(jsonb_in,
+								CStringGetDatum(copy_as_written(key)));
+	JsonbExtractScalar(&DatumGetJsonbP(jsonb)->root, &string);
+	name.len = string.val.string.len;
+	name.data = memcpy(allocate_padded(name.len), string.val.string.val,
+					   name.len);
+	return name;
+}
+
+static void
+assign_value(void *arg, ScJsonValue key, ScJsonValue value)
+{
+	Walk *walk = arg;
+	const ScJsonlRules *rules = &walk->self->rules;
+	ScText name = decode_key(&rules->json, key);
+	size_t slot;
+	const ScKey *found = sc_key_find(rules->keys, name.data, name.len, &slot);
+
+	if (found == NULL)
+		sc_jsonl_note_unknown_key(walk->self, name);
+	else if (found->field != SC_NO_FIELD)
+		walk->values[found->field] = value;
+}
+
+/* Find the value of each field, or raise the error for the line. */
+static ScJsonValue *
+find_values(ScJsonlParser *self, ScText line)
+{
+	const ScKernel *kernel = self->rules.json.kernel;
+	Walk walk = {self,
+				 palloc0(self->base.layout->nfields * sizeof(ScJsonValue))};
+
+	if (sc_jsonl_walk(kernel, line.data, line.len, false, assign_value, &walk))
+		return walk.values;
+
+	/* The server says what is wrong, unless the line was just too deep. */
+	DirectFunctionCall1(json_in,
+						CStringGetDatum(pnstrdup(line.data, line.len)));
+	if (!sc_jsonl_walk(kernel, line.data, line.len, true, assign_value, &walk))
+		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+				errmsg("line is not a JSON object"));
+	return walk.values;
+}
+
+static void
+decode_value(const ScJsonlParser *self, uint32 field, ScJsonValue value,
+			 ScFieldValue *result)
+{
+	const ScParser *parser = &self->base;
+	char *copy;
+	ScText text;
+
+	result->kind = SC_FIELD_NULL;
+	if (value.kind == SC_JSON_INVALID &&
+		parser->layout->columns[parser->column_of_field[field]].has_default)
+		result->kind = SC_FIELD_DEFAULT;
+	if (value.kind == SC_JSON_INVALID || value.kind == SC_JSON_NULL)
+		return;
+
+	copy = allocate_padded(value.len);
+	text = sc_jsonl_input_text(&self->rules.json,
+							   self->rules.fields[field].target, value, copy);
+	result->kind = SC_FIELD_VALUE;
+	result->converts = text.data == NULL;
+	result->text = result->converts ? copy_as_written(value)
+									: pnstrdup(text.data, text.len);
+	pfree(copy);
+}
+
+static uint32
+decode(ScParser *parser, const ScLineRef *line, ScFieldValue *fields)
+{
+	ScJsonlParser *self = (ScJsonlParser *) parser;
+	ScText text = text_of_line(line);
+	const ScJsonValue *values;
+
+	if (self->rules.whole_lines)
+	{
+		fields[0].kind = SC_FIELD_VALUE;
+		fields[0].text = fields[0].wanted ? pnstrdup(text.data, text.len)
+										  : NULL;
+		return 1;
+	}
+
+	values = find_values(self, text);
+	for (uint32 field = 0; field < parser->layout->nfields; field++)
+	{
+		if (fields[field].wanted)
+			decode_value(self, field, values[field], &fields[field]);
+	}
+	return parser->layout->nfields;
+}
+
+const ScSyntax sc_jsonl_syntax = {
+	.create = create,
+	.bind = bind_fields,
+	.build = sc_jsonl_build,
+	.sparse = true,
+	.examine = examine,
+	.decode = decode,
+	.convert = sc_jsonl_populate,
+	.hint = sc_jsonl_hint,
+	.finish = sc_jsonl_report_unknown_keys,
+};

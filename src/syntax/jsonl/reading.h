@@ -1,0 +1,124 @@
+/*-------------------------------------------------------------------------
+ *
+ * reading.h
+ *	  What the pure and the backend's side of reading JSON lines share.
+ *
+ * A value is loaded as jsonb_populate_record() would load it.  For most values
+ * that function calls the column's input function with an obvious text, and
+ * sc_jsonl_input_text() finds that text without making a jsonb.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_JSONL_READING_H
+#define SC_JSONL_READING_H
+
+#include "syntax/chunker.h"
+#include "syntax/jsonl/keys.h"
+#include "value/json_scan.h"
+
+/* The kinds of columns that take JSON values in different ways. */
+typedef enum ScJsonTarget
+{
+	SC_TARGET_OTHER,
+	SC_TARGET_DECIMAL, /* numeric and the floats, which read exponents */
+	SC_TARGET_JSON,
+	SC_TARGET_JSONB,
+	SC_TARGET_ARRAY,
+	SC_TARGET_COMPOSITE
+} ScJsonTarget;
+
+typedef struct ScJsonlField
+{
+	ScJsonTarget target;
+	ScJsonTarget element; /* for SC_TARGET_ARRAY */
+} ScJsonlField;
+
+/* This is ScLayout.rules. */
+typedef struct ScJsonlRules
+{
+	ScJsonSettings json;
+	bool whole_lines; /* is each line the value of the only field? */
+	ScKeyTable *keys;
+	ScJsonlField *fields;
+} ScJsonlRules;
+
+extern const ScSplitter sc_jsonl_splitter;
+
+/* This is an ScTupleBuilder. */
+extern void sc_jsonl_build(const ScLayout *layout, ScBatch *batch,
+						   size_t budget);
+
+static inline ScText
+sc_jsonl_line(const ScRecordView *record)
+{
+	return (ScText){record->text + record->start, record->end - record->start};
+}
+
+/*
+ * What a string stands for.  It lies in the line, or in "scratch", which has
+ * room for the string.  Its data is NULL if only the server can tell.
+ */
+static SC_ALWAYS_INLINE ScText
+sc_jsonl_string_text(const ScJsonSettings *settings, ScJsonValue string,
+					 char *scratch)
+{
+	const char *end;
+
+	if (sc_likely(string.kind == SC_JSON_STRING))
+		return (ScText){string.text, string.len};
+	end = sc_json_unescape(string.text, string.len, settings->utf8, scratch);
+	return end == NULL ? (ScText){NULL, 0} : (ScText){scratch, end - scratch};
+}
+
+/* Does a number start with a minus sign, and have no digit but zeroes? */
+static inline bool
+sc_is_minus_zero(ScJsonValue number)
+{
+	size_t i = 1;
+
+	if (sc_likely(sc_load(number.text, 2) != sc_load("-0", 2)))
+		return false;
+	while (i < number.len && (number.text[i] == '0' || number.text[i] == '.'))
+		i++;
+	return i == number.len || !sc_is_digit(number.text[i]);
+}
+
+/*
+ * The text for a column's input function, given a value other than null.  It
+ * lies in the line, or in "scratch", which has room for the value.  Its data
+ * is NULL if the value has to become a jsonb first.
+ */
+static SC_ALWAYS_INLINE ScText
+sc_jsonl_input_text(const ScJsonSettings *settings, ScJsonTarget target,
+					ScJsonValue value, char *scratch)
+{
+	const ScText none = {NULL, 0};
+
+	if (target == SC_TARGET_JSONB)
+	{
+		value = sc_json_with_quotes(value);
+		return (ScText){value.text, value.len};
+	}
+	if (target == SC_TARGET_JSON)
+		return none;
+	if (sc_json_is_string(value.kind))
+		return sc_jsonl_string_text(settings, value, scratch);
+	if (target == SC_TARGET_ARRAY || target == SC_TARGET_COMPOSITE)
+		return none;
+
+	/* A numeric prints as it was written, but for an exponent and -0. */
+	if (value.kind == SC_JSON_NUMBER ||
+		(value.kind == SC_JSON_SCIENTIFIC && target == SC_TARGET_DECIMAL))
+	{
+		if (sc_unlikely(value.len > SC_DECIMAL_MAX_LEN))
+			return none;
+		if (sc_unlikely(sc_is_minus_zero(value)))
+			return (ScText){value.text + 1, value.len - 1};
+		return (ScText){value.text, value.len};
+	}
+	if (value.kind == SC_JSON_TRUE || value.kind == SC_JSON_FALSE)
+		return (ScText){value.text, value.len};
+	return none;
+}
+
+#endif /* SC_JSONL_READING_H */

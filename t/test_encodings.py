@@ -136,6 +136,43 @@ def test_bad_characters_are_rejected_by_the_row(db, table, encoding, bad, sqlsta
             (line, sqlstate, data.split(b"\n")[line - 1]) for line in (2, 4, 6)]
 
 
+@pytest.mark.parametrize("encoding", ["WIN1252", "EUC_JP", "SJIS", "GB18030"])
+def test_each_rejected_row_has_cores_message_and_its_own_bytes(db, table, encoding):
+    rng = random.Random(encoding)
+    pieces = [b"\0", b"\x81", b"\x8f", b"\x90", b"\xff", b"a ", b" ", b"\x81" * 33]
+    options = f"ENCODING '{encoding}'"
+    expected = []
+    for number in range(40):
+        line = b"%d,%s    " % (number, b"".join(rng.choices(pieces, k=rng.randrange(1, 6))))
+        if error := db.load("t", line, f"FORMAT csv, {options}").error:
+            expected.append((error.message, line))
+    assert len(expected) > 20
+
+    db.copy_from("t", b"\n".join(line for _, line in expected),
+                 f"{CSV}, {options}, REJECTS_TABLE 'r'")
+    rejected = db.rows("SELECT message, raw FROM r ORDER BY line")
+    assert [message for message, _ in rejected] == [message for message, _ in expected]
+    if encoding == "WIN1252":  # in the others, some of these bytes pair up and are converted
+        assert [raw for _, raw in rejected] == [
+            line.replace(b"\xff", "ÿ".encode()) for _, line in expected]
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("piece", [b"\x81", b"\0", b"a\x81"])
+def test_memory_for_a_line_of_bad_characters(db, table, piece):
+    def peak():
+        with open(f"/proc/{db.pid}/status") as status:
+            return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) << 10
+
+    options = f"{CSV}, ENCODING 'WIN1252', REJECTS_TABLE 'r'"
+    db.copy_from("t", b"1," + piece * 9000 + b"\n", options, via="file")
+    before = peak()
+    line = b"2," + piece * (8_000_000 // len(piece))
+    assert db.copy_from("t", line + b"\n3,c\n", options, via="file").count == 1
+    assert peak() - before < 6 * len(line)
+    assert db.value("SELECT raw FROM r WHERE length(raw) > 20000") == line
+
+
 @pytest.mark.parametrize("data, hint", [
     (b"1,pi\xf1a\n", "ENCODING 'WIN1252'"),
     ("1,a\n".encode("utf-16-le"), "UTF-16 without a byte-order mark"),
@@ -188,6 +225,20 @@ def test_bad_utf16(db, table):
     assert error.context == "COPY t, line 2"
     error = loaded(db, "\ufeff1,a\n2,b\n".encode("utf-16-be")[:-1])
     assert error[:2] == ("22021", "UTF-16 input ends in the middle of a character")
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("stored, bad", [
+    ("UTF8", ["\udc00", "\ud83d", "\udc00" * 40]),
+    ("LATIN1", ["\udc00", "\udc00" * 40, "€", "ж😀\ud83d"])])
+def test_rejected_utf16_characters_stay_as_they_were(database, codec, stored, bad):
+    db = database(f"ENCODING '{stored}'")
+    db.execute("CREATE TABLE t (id int, v text)")
+    text = "\ufeff" + "".join(f"1,í°{characters}z\n" for characters in bad)
+    db.copy_from("t", text.encode(codec, "surrogatepass"), f"{CSV}, REJECTS_TABLE 'r'")
+    assert db.rows("SELECT raw FROM r ORDER BY line") == [
+        ("1,í°".encode(stored) + characters.encode(codec, "surrogatepass") + b"z",)
+        for characters in bad]
 
 
 def test_utf16_into_another_encoding(database):

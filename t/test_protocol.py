@@ -155,6 +155,13 @@ def test_conversation_goes_as_with_core(open_client, name):
 def test_extended_protocol(client):
     start = (message(b"P", b"\0COPY t FROM STDIN (FORMAT simd_text)\0\0\0")
              + message(b"B", bytes(8)) + message(b"E", bytes(5)) + SYNC)
+    for cut in (3, 7):
+        client.send(start)
+        client.replies(b"G")
+        client.send(data(b"x\ta\n") + ROW[:cut])
+        assert client.replies(b"E")[0][0] == "22P02"
+        client.send(ROW[cut:] + DONE + SYNC)
+        assert client.replies() == []
     client.send(start + ROW + DONE + SYNC)
     assert client.replies() == ["COPY 1"]
     client.send(start)
@@ -191,10 +198,11 @@ def check_error_in_mid_message(db, client):
     for cut in (0, 1, 4, 5, 6, 20000):
         client.begin()
         client.send(data(b"1\ta\nx\tb\n") + following[:cut])
-        assert client.replies(b"E")[0][2] == 'COPY t, line 2, column id: "x"'
+        assert client.replies()[0][2] == 'COPY t, line 2, column id: "x"'
+        assert db.value("SELECT state FROM pg_stat_activity WHERE pid = %s",
+                        (client.pid,)) == "idle"
         db.execute("TRUNCATE t")  # the lock is not held while the client dawdles
         client.send(following[cut:] + DONE)
-        assert client.replies() == []
         client.assert_in_sync()
 
 
@@ -204,6 +212,29 @@ def test_any_framing(db, client):
 
 def test_error_in_mid_message(db, client):
     check_error_in_mid_message(db, client)
+
+
+@pytest.mark.parametrize("format", ["text", "simd_text"])
+@pytest.mark.parametrize("cut", [2, 7, 20000])
+def test_error_in_mid_message_that_came_with_the_statement(client, format, cut):
+    following = data(b"Q\tnot a query\n" * 3000)
+    client.send(query("SET simdcopy.debug_chunk_size = 6"))
+    client.replies()
+    client.send(copy(format) + data(b"x\tb\n") + following[:cut])
+    assert client.replies()[0][0] == "22P02"
+    client.send(following[cut:] + DONE)
+    client.assert_in_sync()
+
+
+@pytest.mark.parametrize("format", ["text", "simd_text"])
+def test_idle_timeout_runs_after_an_error_in_mid_message(client, format):
+    client.send(query("SET idle_in_transaction_session_timeout = 50"))
+    client.replies()
+    client.send(query(f"BEGIN; COPY t FROM STDIN (FORMAT {format})"))
+    client.replies(b"G")
+    client.send(data(b"x\tb\n") + ROW[:7])
+    assert client.replies()[0][0] == "22P02"
+    assert client.replies()[0][0] == "25P03"
 
 
 @pytest.mark.once

@@ -1,37 +1,80 @@
 /*-------------------------------------------------------------------------
  *
  * bad_char.h
- *	  Bad characters, carried inside converted text.
+ *	  What a layer writes in place of characters that it cannot pass on.
  *
- * A flaw is a NUL and then only non-ASCII bytes, so it cannot be taken for a
- * delimiter, a quote or a line ending.  It holds the bad character, to restore
- * the line, and a few bytes after it, which the error message may show.
+ * A layer that converts or verifies an encoding does not stop at a bad
+ * character, because the load may want to reject that one row and go on.  It
+ * writes a stand-in instead, or under invalid_bytes 'replace' a replacement.
+ *
+ * A stand-in starts with a NUL, which no valid text holds, so one search finds
+ * bad input of every kind.  It has no ASCII byte other than NUL, so it cannot
+ * be taken for a delimiter, a quote or a line ending.  It keeps the original
+ * bytes, for the error message and for the rejects table.
  *
  *-------------------------------------------------------------------------
  */
 #ifndef SC_BAD_CHAR_H
 #define SC_BAD_CHAR_H
 
-#include "io/read_buffer.h"
+#include <stdatomic.h>
 
-#define SC_BAD_CHAR_SIZE 12
-#define SC_BAD_CHAR_CONTEXT 8
+#include "io/recode.h"
 
-typedef struct ScBadChar
+/* The server's error messages show at most this many bytes of input. */
+#define SC_BAD_CHAR_SHOWN 8
+
+/* How the layers of one input treat bad characters. */
+typedef struct ScBadCharPolicy
 {
-	char bytes[SC_BAD_CHAR_CONTEXT + 1]; /* padded with NULs */
-	int len;
-	int replaced; /* how many of them the flaw stands for */
-} ScBadChar;
+	const char *replacement;   /* one character, or NULL for stand-ins */
+	bool wrote_stand_in;	   /* has there been a bad character yet? */
+	_Atomic uint64_t replaced; /* counts dropped NULs too */
+} ScBadCharPolicy;
 
-/* Take "replaced" bytes from the intake, and write SC_BAD_CHAR_SIZE for them.
+/*
+ * Return the length of the bad character with which these bytes start.  Return
+ * zero if the character is good, or if it may only be incomplete.  There is at
+ * least one byte.
  */
-extern size_t sc_bad_char_write(ScReadBuffer *intake, size_t replaced,
+typedef size_t (*ScBadCharLength)(ScRecoder *recoder, const char *bytes,
+								  size_t len);
+
+/*
+ * Take a run of bad characters from the start of the recoder's input, write
+ * what stands for them, and return its length.  "dest" needs room for
+ * SC_RECODE_MIN_ROOM bytes.  "shown" is the number of input bytes that an
+ * error about the first character will quote.  Nothing is taken if
+ * bad_length() finds no bad character.
+ */
+extern size_t sc_bad_chars_take(ScRecoder *recoder, ScBadCharPolicy *policy,
+								ScBadCharLength bad_length, size_t shown,
 								char *dest);
 
-extern ScBadChar sc_bad_char_read(const char *text);
+/* The input as it was, from a bad character on. */
+typedef struct ScBadChar
+{
+	char bytes[SC_BAD_CHAR_SHOWN + 1]; /* padded with NULs */
+	int len;
+} ScBadChar;
 
-/* Put the original bytes back, and return the new length. */
-extern size_t sc_bad_char_restore_all(char *text, size_t len);
+/*
+ * Decode the stand-in with which "text" starts.  SC_LONGEST_BAD_CHAR bytes of
+ * it are enough for a whole character.
+ */
+extern ScBadChar sc_bad_char_read(const char *text, size_t len);
+
+/*
+ * Rewrite in place the whole characters that one stand-in held, and return
+ * their new length, which must not be greater.
+ */
+typedef size_t (*ScBadCharRewrite)(const void *arg, char *bytes, size_t len);
+
+/*
+ * Replace each stand-in by the original bytes, in place, and return the new
+ * length.  "rewrite" may be NULL.
+ */
+extern size_t sc_bad_chars_restore(char *text, size_t len,
+								   ScBadCharRewrite rewrite, const void *arg);
 
 #endif /* SC_BAD_CHAR_H */

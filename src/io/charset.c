@@ -10,26 +10,35 @@
  */
 #include "io/charset.h"
 
-#include "io/bad_char.h"
-
 #define WORD_SIZE sizeof(uint64_t)
 #define LOW_BITS UINT64_C(0x0101010101010101)
 #define HIGH_BITS UINT64_C(0x8080808080808080)
 
 /* The most that one turn of the loop below can write. */
-#define LONGEST_TURN (WORD_SIZE + SC_BAD_CHAR_SIZE)
+#define LONGEST_TURN (2 * WORD_SIZE)
+
+static size_t
+bad_length(ScRecoder *recoder, const char *bytes, size_t len)
+{
+	return ((ScCharset *) recoder)->entries[(uint8_t) *bytes].len == 0 ? 1 : 0;
+}
 
 static size_t
 charset_step(ScRecoder *recoder, char *dest, size_t room)
 {
-	const ScCharsetEntry *entries = ((ScCharset *) recoder)->entries;
-	ScReadBuffer in = recoder->intake;
+	const ScCharset *self = (ScCharset *) recoder;
+	const ScCharsetEntry *entries = self->entries;
+	ScReadBuffer in = recoder->input;
 	size_t len = 0;
+
+	if (bad_length(recoder, in.next, in.len) > 0)
+		return sc_bad_chars_take(recoder, self->policy, bad_length, 1, dest);
 
 	while (in.len > 0 && len + LONGEST_TURN <= room)
 	{
 		const ScCharsetEntry *entry;
 
+		/* Copy ASCII a word at a time, up to the first byte that is not. */
 		if (in.len >= WORD_SIZE)
 		{
 			uint64_t word;
@@ -52,22 +61,21 @@ charset_step(ScRecoder *recoder, char *dest, size_t room)
 
 		entry = &entries[(uint8_t) *in.next];
 		if (sc_unlikely(entry->len == 0))
-		{
-			recoder->intake = in;
-			return len + sc_bad_char_write(&recoder->intake, 1, dest + len);
-		}
+			break;
 		memcpy(dest + len, entry->bytes, sizeof(entry->bytes));
 		len += entry->len;
 		sc_read_buffer_skip(&in, 1);
 	}
-	recoder->intake = in;
+	recoder->input = in;
 	return len;
 }
 
 void
-sc_charset_init(ScCharset *charset, ScStream *upstream)
+sc_charset_init(ScCharset *charset, ScStream *upstream,
+				ScBadCharPolicy *policy)
 {
 	sc_recoder_init(&charset->recoder, upstream, charset_step);
+	charset->policy = policy;
 	memset(charset->entries, 0, sizeof(charset->entries));
 	for (int c = 1; c < 128; c++)
 		charset->entries[c] = (ScCharsetEntry){.bytes = {(char) c}, .len = 1};

@@ -8,9 +8,9 @@
 #ifndef SC_CHARSET_H
 #define SC_CHARSET_H
 
-#include "io/recode.h"
+#include "io/bad_char.h"
 
-/* What one byte becomes.  A length of zero calls for a flaw. */
+/* What one byte becomes.  A length of zero marks it as bad. */
 typedef struct ScCharsetEntry
 {
 	char bytes[4];
@@ -20,10 +20,15 @@ typedef struct ScCharsetEntry
 typedef struct ScCharset
 {
 	ScRecoder recoder;
+	ScBadCharPolicy *policy;
 	ScCharsetEntry entries[256];
 } ScCharset;
 
-/* The caller then fills in the entries from 128 up. */
-extern void sc_charset_init(ScCharset *charset, ScStream *upstream);
+/*
+ * Make a layer that passes ASCII on.  The caller then fills in the entries
+ * from 128 up.  The policy must outlive the layer.
+ */
+extern void sc_charset_init(ScCharset *charset, ScStream *upstream,
+							ScBadCharPolicy *policy);
 
 #endif /* SC_CHARSET_H */

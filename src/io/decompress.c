@@ -6,7 +6,7 @@
  * The input is a series of frames (gzip: members).  This file finds where each
  * begins, and passes over skippable ones.  The libraries decode the others
  * into the buffer of the reader, and verify their checksums.  The output of a
- * library call that finds damage is not trusted, and not delivered.
+ * library call that fails is not trusted, and not delivered.
  *
  *-------------------------------------------------------------------------
  */
@@ -27,17 +27,24 @@
 /* Input can yield nothing for ever, so one call reads only this often. */
 #define MAX_FILLS 32
 
-/* A magic number, then the size of the content. */
+/* A skippable frame starts with a magic number and the size of its content. */
 #define SKIPPABLE_HEADER_SIZE 8
+
+/* The byte after an lz4 frame's magic number says if it names a dictionary. */
+#define LZ4_FLAGS_OFFSET 4
+#define LZ4_FLAG_DICTIONARY 0x01
 
 typedef struct Decompressor
 {
 	ScStream stream;
-	ScReadBuffer intake;
-	ScDecompressError damage; /* also holds the codec and the position */
+	ScReadBuffer input;
+	ScDecompressError error; /* also holds the codec and the position */
 	bool in_frame;
 	bool saw_frame;
-	size_t to_skip; /* the rest of a skippable frame */
+	bool made_output;	   /* has the current frame yielded anything? */
+	bool names_dictionary; /* does it, being lz4, name a dictionary? */
+	bool in_padding;	   /* have zero bytes followed the last gzip member? */
+	size_t to_skip;		   /* the rest of a skippable frame */
 	LZ4F_dctx *lz4;
 	ZSTD_DCtx *zstd;
 	z_stream gzip;
@@ -47,21 +54,37 @@ typedef struct Decompressor
 static void
 consume(Decompressor *self, size_t len)
 {
-	sc_read_buffer_skip(&self->intake, len);
-	self->damage.offset += len;
+	sc_read_buffer_skip(&self->input, len);
+	self->error.offset += len;
 }
 
 static void
 library_failed(Decompressor *self, ScDecompressResult kind, const char *reason)
 {
-	self->damage.kind = kind;
-	self->damage.reason = reason;
+	self->error.kind = kind;
+	self->error.reason = reason;
+}
+
+/*
+ * Explain a block that cannot be decoded.  A frame need not name the
+ * dictionary that it was made with, and the lz4 program never does.  Its first
+ * block then refers to data before the start, just as a corrupt block may.
+ */
+static ScDecompressResult
+undecodable_block(const Decompressor *self)
+{
+	if (self->names_dictionary)
+		return SC_DECOMPRESS_DICTIONARY;
+	return self->made_output ? SC_DECOMPRESS_CORRUPT : SC_DECOMPRESS_BAD_START;
 }
 
 /* liblz4 exports the names of its errors, but not their codes. */
 static ScDecompressResult
-lz4_damage(const char *name)
+lz4_result(const Decompressor *self, const char *name)
 {
+	if (strstr(name, "decompressionFailed") != NULL ||
+		strstr(name, "GENERIC") != NULL)
+		return undecodable_block(self);
 	if (strstr(name, "Checksum") != NULL)
 		return SC_DECOMPRESS_CHECKSUM;
 	if (strstr(name, "allocation") != NULL)
@@ -72,15 +95,15 @@ lz4_damage(const char *name)
 static size_t
 decode_lz4(Decompressor *self, char *dest, size_t room)
 {
-	size_t used = self->intake.len;
-	size_t result = LZ4F_decompress(self->lz4, dest, &room, self->intake.next,
+	size_t used = self->input.len;
+	size_t result = LZ4F_decompress(self->lz4, dest, &room, self->input.next,
 									&used, NULL);
 
 	if (LZ4F_isError(result))
 	{
 		const char *name = LZ4F_getErrorName(result);
 
-		library_failed(self, lz4_damage(name), name);
+		library_failed(self, lz4_result(self, name), name);
 		return 0;
 	}
 	consume(self, used);
@@ -89,7 +112,7 @@ decode_lz4(Decompressor *self, char *dest, size_t room)
 }
 
 static ScDecompressResult
-zstd_damage(size_t result)
+zstd_result(const Decompressor *self, size_t result)
 {
 	switch (ZSTD_getErrorCode(result))
 	{
@@ -97,6 +120,10 @@ zstd_damage(size_t result)
 			return SC_DECOMPRESS_CHECKSUM;
 		case ZSTD_error_frameParameter_windowTooLarge:
 			return SC_DECOMPRESS_WINDOW;
+		case ZSTD_error_dictionary_wrong:
+			return SC_DECOMPRESS_DICTIONARY;
+		case ZSTD_error_corruption_detected:
+			return undecodable_block(self);
 		case ZSTD_error_memory_allocation:
 			return SC_DECOMPRESS_NO_MEMORY;
 		default:
@@ -107,13 +134,14 @@ zstd_damage(size_t result)
 static size_t
 decode_zstd(Decompressor *self, char *dest, size_t room)
 {
-	ZSTD_inBuffer in = {self->intake.next, self->intake.len, 0};
+	ZSTD_inBuffer in = {self->input.next, self->input.len, 0};
 	ZSTD_outBuffer out = {dest, room, 0};
 	size_t result = ZSTD_decompressStream(self->zstd, &out, &in);
 
 	if (ZSTD_isError(result))
 	{
-		library_failed(self, zstd_damage(result), ZSTD_getErrorName(result));
+		library_failed(self, zstd_result(self, result),
+					   ZSTD_getErrorName(result));
 		return 0;
 	}
 	consume(self, in.pos);
@@ -127,12 +155,12 @@ decode_gzip(Decompressor *self, char *dest, size_t room)
 	z_stream *gzip = &self->gzip;
 	int result;
 
-	gzip->next_in = (const Bytef *) self->intake.next;
-	gzip->avail_in = (uInt) self->intake.len;
+	gzip->next_in = (const Bytef *) self->input.next;
+	gzip->avail_in = (uInt) self->input.len;
 	gzip->next_out = (Bytef *) dest;
 	gzip->avail_out = (uInt) sc_min(room, UINT32_MAX);
 	result = inflate(gzip, Z_NO_FLUSH);
-	consume(self, self->intake.len - gzip->avail_in);
+	consume(self, self->input.len - gzip->avail_in);
 
 	if (result == Z_STREAM_END)
 		self->in_frame = false;
@@ -151,11 +179,11 @@ decode_gzip(Decompressor *self, char *dest, size_t room)
 	return (size_t) ((char *) gzip->next_out - dest);
 }
 
-/* Get the library ready for a frame.  False if memory is short. */
+/* Get the library ready for a frame.  Returns false if memory is short. */
 static bool
 prepare_library(Decompressor *self)
 {
-	switch (self->damage.compression)
+	switch (self->error.compression)
 	{
 		case SC_COMPRESSION_LZ4:
 			return self->lz4 != NULL ||
@@ -197,51 +225,86 @@ begin_skippable_frame(Decompressor *self)
 {
 	uint32_t size;
 
-	if (self->intake.len < SKIPPABLE_HEADER_SIZE)
+	if (self->input.len < SKIPPABLE_HEADER_SIZE)
 		return;
-	memcpy(&size, self->intake.next + sizeof(uint32_t), sizeof(size));
+	memcpy(&size, self->input.next + sizeof(uint32_t), sizeof(size));
 	consume(self, SKIPPABLE_HEADER_SIZE);
 	self->to_skip = size;
 	self->saw_frame = true;
 }
 
+/*
+ * Pass over the zero bytes with which tapes and block devices pad a gzip file.
+ * As for the gzip program, nothing else may follow them, because zeros in the
+ * middle of a file may be a hole where members were lost.  The offset stays at
+ * their start, which is where the garbage would then begin.
+ */
+static void
+skip_padding(Decompressor *self)
+{
+	self->in_padding = true;
+	while (self->input.len > 0 && self->input.next[0] == '\0')
+		sc_read_buffer_skip(&self->input, 1);
+	if (self->input.len > 0)
+		self->error.kind = SC_DECOMPRESS_TRAILING;
+}
+
+static bool
+at_padding(const Decompressor *self)
+{
+	return self->in_padding ||
+		   (self->error.compression == SC_COMPRESSION_GZIP &&
+			self->saw_frame && !self->in_frame && self->input.len > 0 &&
+			self->input.next[0] == '\0');
+}
+
+/* Look at what should be a frame, if enough of it has arrived. */
 static void
 begin_frame(Decompressor *self)
 {
-	ScDecompressError *damage = &self->damage;
-	ScMagic magic = sc_magic_container(self->intake.next, self->intake.len,
+	ScDecompressError *error = &self->error;
+	ScMagic magic = sc_magic_container(self->input.next, self->input.len,
 									   false);
 	ScCompression codec = codec_of(magic);
 
 	if (magic == SC_MAGIC_UNDECIDED)
 		return;
 	if (magic == SC_MAGIC_SKIPPABLE &&
-		damage->compression != SC_COMPRESSION_GZIP)
+		error->compression != SC_COMPRESSION_GZIP)
 	{
 		begin_skippable_frame(self);
 		return;
 	}
 
-	if (damage->compression == SC_COMPRESSION_AUTO &&
+	if (error->compression == SC_COMPRESSION_AUTO &&
 		codec != SC_COMPRESSION_NONE)
-		damage->compression = codec;
-	if (codec != damage->compression)
+		error->compression = codec;
+	if (codec != error->compression)
 	{
-		damage->kind = self->saw_frame ? SC_DECOMPRESS_TRAILING
-									   : SC_DECOMPRESS_WRONG_FORMAT;
-		damage->found = magic;
+		error->kind = self->saw_frame ? SC_DECOMPRESS_TRAILING
+									  : SC_DECOMPRESS_WRONG_FORMAT;
+		error->found = magic;
 	}
+	else if (codec == SC_COMPRESSION_LZ4 &&
+			 self->input.len <= LZ4_FLAGS_OFFSET)
+		return;
 	else if (!prepare_library(self))
-		damage->kind = SC_DECOMPRESS_NO_MEMORY;
+		error->kind = SC_DECOMPRESS_NO_MEMORY;
 	else
+	{
 		self->in_frame = self->saw_frame = true;
+		self->made_output = false;
+		self->names_dictionary = codec == SC_COMPRESSION_LZ4 &&
+								 (self->input.next[LZ4_FLAGS_OFFSET] &
+								  LZ4_FLAG_DICTIONARY) != 0;
+	}
 }
 
-/* Work on the bytes at hand.  False if nothing can be done without more. */
+/* Work on the bytes at hand.  Returns false if that takes more of them. */
 static bool
 advance(Decompressor *self, char *dest, size_t room, size_t *len)
 {
-	size_t had = self->intake.len;
+	size_t had = self->input.len;
 	bool was_in_frame = self->in_frame;
 	size_t made = 0;
 
@@ -252,29 +315,35 @@ advance(Decompressor *self, char *dest, size_t room, size_t *len)
 		consume(self, skipped);
 		self->to_skip -= skipped;
 	}
+	else if (at_padding(self))
+		skip_padding(self);
 	else if (!self->in_frame)
 		begin_frame(self);
-	else if (self->damage.compression == SC_COMPRESSION_LZ4)
+	else if (self->error.compression == SC_COMPRESSION_LZ4)
 		made = decode_lz4(self, dest, room);
-	else if (self->damage.compression == SC_COMPRESSION_ZSTD)
+	else if (self->error.compression == SC_COMPRESSION_ZSTD)
 		made = decode_zstd(self, dest, room);
 	else
 		made = decode_gzip(self, dest, room);
 
+	sc_assert(made <= room);
 	*len += made;
-	return made > 0 || self->intake.len != had ||
+	if (made > 0)
+		self->made_output = true;
+	return made > 0 || self->input.len != had ||
 		   self->in_frame != was_in_frame ||
-		   self->damage.kind != SC_DECOMPRESS_OK;
+		   self->error.kind != SC_DECOMPRESS_OK;
 }
 
+/* The input has ended, which it may do only between frames. */
 static void
 check_ending(Decompressor *self)
 {
-	if (self->in_frame || self->to_skip > 0 || self->intake.len > 0 ||
+	if (self->in_frame || self->to_skip > 0 || self->input.len > 0 ||
 		!self->saw_frame)
 	{
-		consume(self, self->intake.len);
-		self->damage.kind = SC_DECOMPRESS_TRUNCATED;
+		consume(self, self->input.len);
+		self->error.kind = SC_DECOMPRESS_TRUNCATED;
 	}
 }
 
@@ -287,12 +356,12 @@ decompressor_read(ScStream *stream, char *dest, size_t room, size_t *len)
 
 	*len = 0;
 	while (*len < room && status == SC_READ_DATA &&
-		   self->damage.kind == SC_DECOMPRESS_OK)
+		   self->error.kind == SC_DECOMPRESS_OK)
 	{
 		if (advance(self, dest + *len, room - *len, len))
 			continue;
 		if (fills++ < MAX_FILLS)
-			status = sc_read_buffer_fill(&self->intake, stream->upstream);
+			status = sc_read_buffer_fill(&self->input, stream->upstream);
 		else
 			status = SC_READ_LATER;
 	}
@@ -301,7 +370,7 @@ decompressor_read(ScStream *stream, char *dest, size_t room, size_t *len)
 
 	if (*len > 0)
 		return SC_READ_DATA;
-	return self->damage.kind != SC_DECOMPRESS_OK ? SC_READ_FAILED : status;
+	return self->error.kind != SC_DECOMPRESS_OK ? SC_READ_FAILED : status;
 }
 
 ScStream *
@@ -312,8 +381,8 @@ sc_decompressor_create(ScStream *upstream, ScCompression compression)
 	if (self == NULL)
 		return NULL;
 	self->stream = (ScStream){.read = decompressor_read, .upstream = upstream};
-	self->intake = sc_read_buffer(self->buffer, BUFFER_SIZE);
-	self->damage.compression = compression;
+	self->input = sc_read_buffer(self->buffer, BUFFER_SIZE);
+	self->error.compression = compression;
 	return &self->stream;
 }
 
@@ -334,5 +403,5 @@ sc_decompressor_free(ScStream *stream)
 const ScDecompressError *
 sc_decompressor_error(const ScStream *stream)
 {
-	return &((const Decompressor *) stream)->damage;
+	return &((const Decompressor *) stream)->error;
 }

@@ -12,7 +12,7 @@
 #include "io/magic.h"
 #include "io/stream.h"
 
-/* 128 MB, which is also what the zstd program accepts unasked. */
+/* This allows 128 MB, which is also what the zstd program accepts unasked. */
 #define SC_ZSTD_WINDOW_LOG_MAX 27
 
 typedef enum ScDecompressResult
@@ -22,7 +22,9 @@ typedef enum ScDecompressResult
 	SC_DECOMPRESS_TRUNCATED,
 	SC_DECOMPRESS_CORRUPT,
 	SC_DECOMPRESS_CHECKSUM,
-	SC_DECOMPRESS_TRAILING, /* what follows a frame is not another */
+	SC_DECOMPRESS_TRAILING,	  /* what follows a frame is not another */
+	SC_DECOMPRESS_DICTIONARY, /* the frame names a dictionary */
+	SC_DECOMPRESS_BAD_START,  /* it is corrupt, or uses an unnamed one */
 	SC_DECOMPRESS_WINDOW,
 	SC_DECOMPRESS_NO_MEMORY
 } ScDecompressResult;
@@ -44,7 +46,10 @@ extern ScStream *sc_decompressor_create(ScStream *upstream,
 										ScCompression compression);
 extern void sc_decompressor_free(ScStream *stream);
 
-/* Why the layer failed.  The kind is none if it only passed a failure on. */
+/*
+ * Say why the layer failed.  The kind is SC_DECOMPRESS_OK if it only passed on
+ * a failure from upstream.
+ */
 extern const ScDecompressError *sc_decompressor_error(const ScStream *stream);
 
 #endif /* SC_DECOMPRESS_H */

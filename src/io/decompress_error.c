@@ -10,14 +10,14 @@
 #include "io/decompress_error.h"
 
 static const char *
-codec_name(const ScDecompressError *damage)
+codec_name(const ScDecompressError *error)
 {
-	const ScCodec *codec = sc_codec(damage->compression);
+	const ScCodec *codec = sc_codec(error->compression);
 
 	return codec != NULL ? codec->name : sc_magic_name(SC_MAGIC_SKIPPABLE);
 }
 
-/* A command that unpacks a container which we cannot, or NULL. */
+/* Return a command that unpacks a container which we cannot, or NULL. */
 static const char *
 unpacker(ScMagic magic)
 {
@@ -37,22 +37,22 @@ unpacker(ScMagic magic)
 }
 
 static void
-raise_wrong_format(const ScDecompressError *damage)
+raise_wrong_format(const ScDecompressError *error)
 {
-	const char *command = unpacker(damage->found);
+	const char *command = unpacker(error->found);
 
 	if (command != NULL)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("COPY input is in %s format, which is not supported",
-					   sc_magic_name(damage->found)),
+					   sc_magic_name(error->found)),
 				errhint("Unpack it with \"%s\", or compress it with lz4, zstd "
 						"or gzip instead.",
 						command));
 	ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-			errmsg("COPY input is not in %s format", codec_name(damage)),
-			damage->found != SC_MAGIC_NONE
+			errmsg("COPY input is not in %s format", codec_name(error)),
+			error->found != SC_MAGIC_NONE
 				? errdetail("It starts like %s data.",
-							sc_magic_name(damage->found))
+							sc_magic_name(error->found))
 				: 0,
 			errhint("Leave out the COMPRESSION option to have the format "
 					"detected."));
@@ -60,12 +60,12 @@ raise_wrong_format(const ScDecompressError *damage)
 
 /* Add the message and detail for input that is not as it was written. */
 static int
-describe(const ScDecompressError *damage)
+describe(const ScDecompressError *error)
 {
-	const char *name = codec_name(damage);
-	unsigned long long offset = damage->offset;
+	const char *name = codec_name(error);
+	unsigned long long offset = error->offset;
 
-	if (damage->kind == SC_DECOMPRESS_TRUNCATED)
+	if (error->kind == SC_DECOMPRESS_TRUNCATED)
 	{
 		errmsg("%s input is truncated", name);
 		return errdetail_plural("It ends after %llu byte, without completing "
@@ -74,25 +74,38 @@ describe(const ScDecompressError *damage)
 								"a frame.",
 								offset, offset);
 	}
-	if (damage->kind == SC_DECOMPRESS_TRAILING)
+	if (error->kind == SC_DECOMPRESS_TRAILING)
 	{
 		errmsg("%s input has trailing garbage", name);
 		return errdetail("What follows the first %llu bytes is not a frame.",
 						 offset);
 	}
-	if (damage->kind == SC_DECOMPRESS_CHECKSUM)
+	if (error->kind == SC_DECOMPRESS_CHECKSUM)
 		return errmsg("%s input is damaged: checksum mismatch", name);
-	errmsg("%s input is damaged", name);
-	return damage->reason != NULL
-			   ? errdetail("The library reports: %s.", damage->reason)
+	if (error->kind == SC_DECOMPRESS_BAD_START)
+		errmsg("%s input is damaged, or needs a dictionary", name);
+	else
+		errmsg("%s input is damaged", name);
+	return error->reason != NULL
+			   ? errdetail("The library reports: %s.", error->reason)
 			   : 0;
 }
 
 static int
-advise(const ScDecompressError *damage, bool sent_as_text)
+advise_on_dictionary(const ScDecompressError *error)
 {
-	const ScCodec *codec = sc_codec(damage->compression);
+	return errhint("If it was compressed with a dictionary, unpack it with "
+				   "\"%s -dc -D dictionary\", or compress it without one.",
+				   codec_name(error));
+}
 
+static int
+advise(const ScDecompressError *error, bool sent_as_text)
+{
+	const ScCodec *codec = sc_codec(error->compression);
+
+	if (!sent_as_text && error->kind == SC_DECOMPRESS_BAD_START)
+		return advise_on_dictionary(error);
 	if (!sent_as_text)
 		return errhint("Check that the file was written and copied whole.");
 	return errhint("psql's \\copy passes compressed data unchanged only if "
@@ -101,20 +114,25 @@ advise(const ScDecompressError *damage, bool sent_as_text)
 }
 
 void
-sc_raise_decompress_error(const ScDecompressError *damage, bool sent_as_text)
+sc_raise_decompress_error(const ScDecompressError *error, bool sent_as_text)
 {
-	if (damage->kind == SC_DECOMPRESS_WRONG_FORMAT)
-		raise_wrong_format(damage);
-	if (damage->kind == SC_DECOMPRESS_NO_MEMORY)
+	if (error->kind == SC_DECOMPRESS_WRONG_FORMAT)
+		raise_wrong_format(error);
+	if (error->kind == SC_DECOMPRESS_NO_MEMORY)
 		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"),
 				errdetail("Failed while decompressing COPY input."));
-	if (damage->kind == SC_DECOMPRESS_WINDOW)
+	if (error->kind == SC_DECOMPRESS_DICTIONARY)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("%s input needs a dictionary, which is not supported",
+					   codec_name(error)),
+				advise_on_dictionary(error));
+	if (error->kind == SC_DECOMPRESS_WINDOW)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("zstd input needs a window larger than the limit of "
 					   "%d MB",
 					   1 << (SC_ZSTD_WINDOW_LOG_MAX - 20)),
 				errhint("Compress it again with --long=%d or less.",
 						SC_ZSTD_WINDOW_LOG_MAX));
-	ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT), describe(damage),
-			advise(damage, sent_as_text));
+	ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT), describe(error),
+			advise(error, sent_as_text));
 }

@@ -14,7 +14,7 @@
  * "sent_as_text" says that the client was told to send text, in which case
  * psql drops NUL bytes.
  */
-extern void sc_raise_decompress_error(const ScDecompressError *damage,
+extern void sc_raise_decompress_error(const ScDecompressError *error,
 									  bool sent_as_text);
 
 #endif /* SC_DECOMPRESS_ERROR_H */

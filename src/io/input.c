@@ -3,7 +3,7 @@
  * input.c
  *	  The stack of streams for one source, as the backend handles it.
  *
- * 	source -> [decompress] -> [UTF-16] -> [convert or verify] -> reader
+ * 	source -> [decompress] -> [UTF-16] -> [convert, verify or repair] -> reader
  *
  * A layer is there only if the options or the first bytes call for it.
  *
@@ -18,7 +18,6 @@
 
 #include "io/decompress_error.h"
 #include "io/encoding.h"
-#include "io/bad_char.h"
 #include "io/input.h"
 #include "io/source.h"
 #include "io/utf16.h"
@@ -27,7 +26,7 @@
 #define UTF16_MARK_SIZE 2
 #define DRAIN_SIZE ((size_t) 64 * 1024)
 
-/* How long the error for a bad row may be held back to look for damage. */
+/* A bad row's error is held back this long, while we look for corruption. */
 #define BLAME_MS 500
 
 struct ScInput
@@ -35,6 +34,7 @@ struct ScInput
 	MemoryContext context;
 	ScCompression compression;
 	bool forgiving;
+	bool replace_invalid;
 	bool from_client;
 	bool sent_as_text;	 /* so psql would have dropped NUL bytes */
 	bool encoding_given; /* by the ENCODING option */
@@ -74,6 +74,7 @@ sc_input_open(const ScSourceSpec *source, const ScInputSpec *spec)
 	input->context = CurrentMemoryContext;
 	input->compression = spec->compression;
 	input->forgiving = spec->forgiving;
+	input->replace_invalid = spec->replace_invalid;
 	input->encoding_given = spec->encoding >= 0;
 	input->encoding = sc_encoding_for(
 		input->encoding_given ? spec->encoding : pg_get_client_encoding());
@@ -91,7 +92,7 @@ static ScMagic
 sniff(ScInput *input, ScLookahead *start,
 	  ScMagic (*classify)(const char *data, size_t len, bool ended))
 {
-	ScReadBuffer *first = &start->intake;
+	ScReadBuffer *first = &start->input;
 	ScMagic magic = classify(first->next, first->len, false);
 
 	while (magic == SC_MAGIC_UNDECIDED)
@@ -144,7 +145,7 @@ is_utf16(const ScInput *input, const ScReadBuffer *first)
 static ScStream *
 obey_mark(ScInput *input, ScLookahead *start)
 {
-	ScReadBuffer *first = &start->intake;
+	ScReadBuffer *first = &start->input;
 	ScMagic mark = sniff(input, start, sc_magic_mark);
 	int id = input->encoding.id;
 
@@ -159,6 +160,7 @@ obey_mark(ScInput *input, ScLookahead *start)
 		input->utf16 = palloc(sizeof(ScUtf16));
 		sc_utf16_init(input->utf16, &start->stream, mark == SC_MAGIC_UTF16BE,
 					  input->sent_as_text && input->decompressor == NULL);
+		input->encoding.utf16 = input->utf16;
 		return &input->utf16->recoder.stream;
 	}
 	return &start->stream;
@@ -175,7 +177,8 @@ sc_input_start(ScInput *input, ScValidation *validation)
 	if (is_compressed(input))
 		start = stack_decompressor(input);
 	stream = input->forgiving ? obey_mark(input, start) : &start->stream;
-	stream = sc_encoding_stack(&input->encoding, stream, validation);
+	stream = sc_encoding_stack(&input->encoding, stream,
+							   input->replace_invalid, validation);
 
 	MemoryContextSwitchTo(caller_context);
 	return stream;
@@ -212,11 +215,11 @@ raise_byte_failure(ScInput *input)
 	input->failure_raised = true;
 	if (input->decompressor != NULL)
 	{
-		const ScDecompressError *damage = sc_decompressor_error(
+		const ScDecompressError *error = sc_decompressor_error(
 			input->decompressor);
 
-		if (damage->kind != SC_DECOMPRESS_OK)
-			sc_raise_decompress_error(damage, input->sent_as_text);
+		if (error->kind != SC_DECOMPRESS_OK)
+			sc_raise_decompress_error(error, input->sent_as_text);
 	}
 	input->source->routine->raise_failure(input->source);
 }
@@ -233,28 +236,13 @@ sc_input_raise_failure(ScInput *input)
 void
 sc_input_raise_encoding(ScInput *input, const char *bad, size_t len)
 {
-	ScBadChar flaw = {.len = (int) Min(len, SC_BAD_CHAR_CONTEXT)};
-	uint32 surrogate;
-
-	if (input->encoding.marks_bad_chars && len >= SC_BAD_CHAR_SIZE)
-		flaw = sc_bad_char_read(bad);
-	else
-		memcpy(flaw.bytes, bad, flaw.len);
-
-	surrogate = sc_utf16_stray_surrogate(flaw.bytes, flaw.len);
-	if (input->utf16 != NULL && surrogate != 0)
-		ereport(ERROR, errcode(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE),
-				errmsg("unpaired surrogate 0x%04x in UTF-16 input",
-					   surrogate));
-	sc_encoding_raise(&input->encoding, flaw.bytes, flaw.len,
-					  input->forgiving && input->utf16 == NULL);
+	sc_encoding_raise(&input->encoding, bad, len, input->forgiving);
 }
 
 size_t
 sc_input_restore_bad_chars(const ScInput *input, char *line, size_t len)
 {
-	return input->encoding.marks_bad_chars ? sc_bad_char_restore_all(line, len)
-										   : len;
+	return sc_encoding_restore(&input->encoding, line, len);
 }
 
 /* Read on until the stream ends or fails, or the time is up. */
@@ -303,6 +291,7 @@ sc_input_check_integrity(ScInput *input)
 	/* Cutting a file short does not alter its rows, but psql's way does. */
 	kind = sc_decompressor_error(input->decompressor)->kind;
 	if (kind == SC_DECOMPRESS_CORRUPT || kind == SC_DECOMPRESS_CHECKSUM ||
+		kind == SC_DECOMPRESS_BAD_START ||
 		(kind == SC_DECOMPRESS_TRUNCATED && input->sent_as_text))
 		raise_byte_failure(input);
 }
@@ -322,7 +311,7 @@ sc_input_size(const ScInput *input)
 uint64
 sc_input_replaced(const ScInput *input)
 {
-	return 0;
+	return input->encoding.policy.replaced;
 }
 
 void

@@ -14,10 +14,9 @@
 typedef struct ScInput ScInput;
 
 /*
- * What is left to check in the stream's bytes.  A layer that converts or
- * verifies an encoding does not stop at a bad character.  It puts a "flaw" in
- * its place: a NUL, then non-ASCII bytes that describe the character.  So bad
- * input of every kind is found by one search, and can be skipped by the row.
+ * This says what is left to check in the stream's bytes.  After a layer that
+ * converts or verifies, that is only NUL, with which each stand-in for a bad
+ * character starts; see bad_char.h.
  */
 typedef enum ScValidation
 {
@@ -61,7 +60,7 @@ extern void sc_input_raise_failure(ScInput *input);
 extern void sc_input_raise_encoding(ScInput *input, const char *bad,
 									size_t len);
 
-/* Undo the flaws in a line, in place, and return its new length. */
+/* Put a line's bad characters back as they were, and return its new length. */
 extern size_t sc_input_restore_bad_chars(const ScInput *input, char *line,
 										 size_t len);
 
@@ -72,9 +71,9 @@ extern size_t sc_input_restore_bad_chars(const ScInput *input, char *line,
 extern void sc_input_drain(ScInput *input);
 
 /*
- * Damaged compressed data can decode to bad rows long before a checksum gives
+ * Corrupt compressed data can decode to bad rows long before a checksum gives
  * it away.  So when a row has caused an error and no other thread reads, this
- * reads on for a moment, and raises the damage instead if it finds any.
+ * reads on for a moment, and reports that instead if it finds any.
  */
 extern void sc_input_check_integrity(ScInput *input);
 

@@ -32,13 +32,19 @@ typedef enum ScMagic
 	SC_MAGIC_UTF32
 } ScMagic;
 
-/* Nothing is left undecided if the input has ended after these bytes. */
+/*
+ * Tell which container these first bytes begin.  Nothing is left undecided if
+ * the input has ended after them.
+ */
 extern ScMagic sc_magic_container(const char *data, size_t len, bool ended);
 
-/* A UTF-16 mark stays undecided until the unit after it is there too. */
+/*
+ * Do the same for byte-order marks.  A UTF-16 mark stays undecided until the
+ * unit after it is there too, since a UTF-32 mark starts in the same way.
+ */
 extern ScMagic sc_magic_mark(const char *data, size_t len, bool ended);
 
-/* The usual name of a container. */
+/* Return the usual name of a container. */
 extern const char *sc_magic_name(ScMagic magic);
 
 #endif /* SC_MAGIC_H */

@@ -24,24 +24,32 @@ sc_read_buffer(char *buffer, size_t size)
 	return (ScReadBuffer){.buffer = buffer, .size = size, .next = buffer};
 }
 
+/* Mark some bytes as used. */
 static inline void
-sc_read_buffer_skip(ScReadBuffer *intake, size_t len)
+sc_read_buffer_skip(ScReadBuffer *input, size_t len)
 {
-	intake->next += len;
-	intake->len -= len;
+	sc_assert(len <= input->len);
+	input->next += len;
+	input->len -= len;
 }
 
-/* Add what one read gives.  The unused bytes must not fill the buffer. */
-extern ScReadStatus sc_read_buffer_fill(ScReadBuffer *intake,
+/*
+ * Move the unused bytes to the front, and add what one read of "upstream"
+ * gives.  The unused bytes must not fill the buffer.
+ */
+extern ScReadStatus sc_read_buffer_fill(ScReadBuffer *input,
 										ScStream *upstream);
 
-/* A layer that changes nothing, but lets its owner see the first bytes. */
+/*
+ * A lookahead is a layer that changes nothing, but lets its owner see the
+ * first bytes, or skip them, before anybody reads the stream.
+ */
 #define SC_LOOKAHEAD_SIZE 16
 
 typedef struct ScLookahead
 {
 	ScStream stream;
-	ScReadBuffer intake;
+	ScReadBuffer input;
 	char buffer[SC_LOOKAHEAD_SIZE];
 } ScLookahead;
 

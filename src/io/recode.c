@@ -7,14 +7,21 @@
  */
 #include "io/recode.h"
 
-/* Make output from the bytes at hand. */
+/* Input can be dropped for ever, so one call reads upstream only this often.
+ */
+#define MAX_FILLS 64
+
+/*
+ * Make output from the bytes at hand.  When the reader has too little room for
+ * a step, the step writes to the spill buffer, which later calls empty.
+ */
 static size_t
 produce(ScRecoder *recoder, char *dest, size_t room)
 {
 	ScReadBuffer *spill = &recoder->spill;
 	size_t len;
 
-	if (spill->len == 0 && recoder->intake.len > 0)
+	if (spill->len == 0 && recoder->input.len > 0)
 	{
 		if (room >= SC_RECODE_MIN_ROOM)
 			return recoder->step(recoder, dest, room);
@@ -32,22 +39,29 @@ sc_recoder_read(ScStream *stream, char *dest, size_t room, size_t *len)
 {
 	ScRecoder *recoder = (ScRecoder *) stream;
 	ScReadStatus status = SC_READ_DATA;
+	int fills = 0;
 
 	*len = 0;
 	while (*len < room && status == SC_READ_DATA)
 	{
+		size_t had = recoder->input.len;
 		size_t made = produce(recoder, dest + *len, room - *len);
 
 		*len += made;
-		if (made > 0)
+		if (made > 0 || recoder->input.len < had)
 			continue;
 		if (recoder->ended)
 		{
-			recoder->truncated = recoder->intake.len > 0;
+			recoder->truncated = recoder->input.len > 0;
 			status = recoder->truncated ? SC_READ_FAILED : SC_READ_END;
 			break;
 		}
-		status = sc_read_buffer_fill(&recoder->intake, stream->upstream);
+		if (fills++ < MAX_FILLS)
+			status = sc_read_buffer_fill(&recoder->input, stream->upstream);
+		else
+			status = SC_READ_LATER;
+
+		/* A step that was waiting for more input gets one last turn. */
 		if (status == SC_READ_END)
 		{
 			recoder->ended = true;
@@ -65,6 +79,6 @@ sc_recoder_init(ScRecoder *recoder, ScStream *upstream, ScRecodeStep step)
 	recoder->step = step;
 	recoder->ended = false;
 	recoder->truncated = false;
-	recoder->intake = sc_read_buffer(recoder->buffer, SC_RECODE_BUFFER_SIZE);
+	recoder->input = sc_read_buffer(recoder->buffer, SC_RECODE_BUFFER_SIZE);
 	recoder->spill = sc_read_buffer(recoder->spill_buffer, SC_RECODE_MIN_ROOM);
 }

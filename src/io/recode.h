@@ -21,9 +21,10 @@
 typedef struct ScRecoder ScRecoder;
 
 /*
- * Turn bytes of the intake, which is not empty, into at most "room" bytes and
- * return their number.  Zero asks for more input; once input has ended, it
- * makes the stream fail.
+ * Turn some of the recoder's input, which is not empty, into at most "room"
+ * bytes, and return their number.  A step may use input without making output.
+ * One that does neither asks for more input, which makes the stream fail if
+ * the input has ended.
  */
 typedef size_t (*ScRecodeStep)(ScRecoder *recoder, char *dest, size_t room);
 
@@ -31,14 +32,15 @@ struct ScRecoder
 {
 	ScStream stream;
 	ScRecodeStep step;
-	bool ended;		/* no byte follows those in the intake */
-	bool truncated; /* the stream failed over a partial character */
-	ScReadBuffer intake;
+	bool ended;		/* will no byte follow those in "input"? */
+	bool truncated; /* did the input end inside a character? */
+	ScReadBuffer input;
 	ScReadBuffer spill; /* output that did not fit */
 	char spill_buffer[SC_RECODE_MIN_ROOM];
-	char buffer[SC_RECODE_BUFFER_SIZE];
+	char buffer[SC_RECODE_BUFFER_SIZE + SC_PADDING];
 };
 
+/* Make a layer that reads "upstream" and calls "step" on what it gets. */
 extern void sc_recoder_init(ScRecoder *recoder, ScStream *upstream,
 							ScRecodeStep step);
 

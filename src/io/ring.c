@@ -4,6 +4,11 @@
  *	  A stream that helper threads can read, fed by the backend from one that
  *	  they cannot.
  *
+ * The client connection and the server's conversion functions may be used only
+ * by the backend's own thread.  The backend pumps their output into the ring
+ * whenever it comes by, and the layers above the ring are free to run
+ *anywhere.
+ *
  *-------------------------------------------------------------------------
  */
 #include "io/ring.h"
@@ -20,11 +25,16 @@ static ScReadStatus
 ring_read(ScStream *stream, char *dest, size_t room, size_t *len)
 {
 	ScRing *ring = (ScRing *) stream;
-	ScReadStatus status =
-		ring->status; /* before "written", as it is set after */
+
+	/*
+	 * The writer sets the status after "written", so we must read it before.
+	 * Otherwise we could see the end and miss the last bytes.
+	 */
+	ScReadStatus status = ring->status;
 	uint64_t taken = ring->taken;
 	size_t at = taken % ring->size;
 
+	sc_assert(ring->written - taken <= ring->size);
 	*len = sc_min(sc_min(ring->written - taken, ring->size - at), room);
 	if (*len == 0 && ring->bypassed)
 		return stream->upstream->read(stream->upstream, dest, room, len);

@@ -13,7 +13,7 @@
 
 #include "io/stream.h"
 
-/* A ring with one writer, and one reader at a time. */
+/* A ring has one writer, which is the backend, and one reader at a time. */
 typedef struct ScRing
 {
 	ScStream stream;
@@ -31,7 +31,10 @@ typedef struct ScRing
  */
 extern bool sc_ring_insert(ScRing *ring, ScStream **stack, size_t size);
 
-/* For the backend: pass on what has arrived.  Does nothing if not inserted. */
+/*
+ * Move what has arrived into the ring.  Only the backend may call this.  It
+ * does nothing if the ring was not inserted.
+ */
 extern void sc_ring_pump(ScRing *ring);
 
 /* Would a read give anything but SC_READ_LATER? */

@@ -85,6 +85,5 @@ extern ScSource *sc_client_source(void);
 
 /* Tell the client to start sending. */
 extern void sc_client_ask_for_data(int columns, bool binary);
-extern void sc_client_ask_for_binary(int columns);
 
 #endif /* SC_IO_SOURCE_H */

@@ -3,35 +3,39 @@
  * source_client.c
  *	  The client's CopyData messages as a source.
  *
- * The server's own functions read a message whole, through an 8 kB buffer, and
- * wait until it is complete.  This file reads the connection below them.  It
- * cannot give bytes back, and whatever follows CopyDone is not its own.  So it
- * peeks at what has arrived, unwraps messages from that, and then takes only
- * the bytes that it used.  A long message goes straight to the reader.
+ * This file reads the connection beneath the server's own functions, which
+ * read a message whole, through an 8 kB buffer, and wait until it is complete.
+ * That is worth its oddity for two reasons.  Most drivers send a message for
+ * each row, and taking those in bulk saves a good part of a load's CPU time
+ * (docs/architecture.md has the figures).  And a reader that works ahead must
+ * never wait inside a message, or it would hold back the rows before it.
+ *
+ * Whatever follows CopyDone is not ours.  So we peek at what has arrived,
+ * unwrap messages from that, and then take only the bytes that we used.  A
+ * long message goes straight to the reader.
  *
  * Between calls a message may be half read.  If the COPY fails then, the rest
- * is discarded just before the server looks for its next command.
+ * of it is handed back to the server; see hand_back_message().
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
 #include <sys/socket.h>
+#include <unistd.h>
 
-#include "commands/progress.h"
 #include "libpq/libpq.h"
 #include "libpq/pqformat.h"
 #include "miscadmin.h"
 #include "storage/latch.h"
 #include "port/pg_bswap.h"
-#include "utils/backend_progress.h"
 #include "utils/memutils.h"
 #include "utils/wait_event.h"
 
 #include "compat/compat.h"
 #include "io/source.h"
 
-/* A type byte, then a length that counts itself. */
+/* A message starts with a type byte, and a length that counts itself. */
 #define HEADER_SIZE 5
 #define LENGTH_SIZE 4
 
@@ -40,8 +44,6 @@
 #define MESSAGE_FAIL 'f'
 #define MESSAGE_FLUSH 'H'
 #define MESSAGE_SYNC 'S'
-#define MESSAGE_COPY_IN_RESPONSE 'G'
-#define BINARY_FORMAT 1
 
 #define WINDOW_SIZE ((size_t) 64 * 1024)
 
@@ -60,7 +62,7 @@ typedef enum Outcome
 	CONNECTION_LOST
 } Outcome;
 
-/* The position in the stream of messages.  It outlives the statement. */
+/* This is our position in the stream of messages.  It outlives the COPY. */
 typedef struct Framing
 {
 	Outcome outcome;
@@ -68,7 +70,7 @@ typedef struct Framing
 	size_t header_len; /* zero between messages */
 	size_t body_left;
 	StringInfoData fail_text;
-	MemoryContextCallback resynchronize;
+	MemoryContextCallback hand_back;
 } Framing;
 
 typedef struct ClientSource
@@ -78,7 +80,7 @@ typedef struct ClientSource
 	char window[WINDOW_SIZE];
 } ClientSource;
 
-/* Where the contents of CopyData go. */
+/* This is where the contents of CopyData messages go. */
 typedef struct Payload
 {
 	char *next;
@@ -106,7 +108,7 @@ message_length(const char *header)
 	return pg_ntoh32(length);
 }
 
-/* The longest that a message may be, or zero if it has no place in COPY. */
+/* Return how long a message may be, or zero if it has no place in COPY. */
 static uint32
 length_limit(char type)
 {
@@ -128,6 +130,7 @@ length_limit(char type)
 static void
 pass_body(Framing *framing, size_t len)
 {
+	Assert(framing->header_len == HEADER_SIZE && len <= framing->body_left);
 	framing->body_left -= len;
 	if (framing->body_left > 0)
 		return;
@@ -180,7 +183,7 @@ take_body(Framing *framing, const char *bytes, size_t len, Payload *payload)
 	return len;
 }
 
-/* The short way through CopyData messages that are complete and fit. */
+/* Take the short way through CopyData messages that are complete and fit. */
 static size_t
 take_whole_messages(const char *bytes, size_t len, Payload *payload)
 {
@@ -202,7 +205,7 @@ take_whole_messages(const char *bytes, size_t len, Payload *payload)
 	return used;
 }
 
-/* Go through bytes until the COPY ends or room runs out; say how many. */
+/* Use bytes until the COPY ends or room runs out, and return how many. */
 static size_t
 unwrap(Framing *framing, const char *bytes, size_t len, Payload *payload)
 {
@@ -224,7 +227,7 @@ unwrap(Framing *framing, const char *bytes, size_t len, Payload *payload)
 	return used;
 }
 
-/* How many of the coming bytes unwrap() is sure to use. */
+/* Return how many of the coming bytes unwrap() is sure to use. */
 static size_t
 sure_to_use(const Framing *framing, size_t room)
 {
@@ -256,7 +259,10 @@ receive(Framing *framing, char *dest, size_t len)
 	return 0;
 }
 
-/* Copy bytes that have arrived, but leave them there.  May find none. */
+/*
+ * Copy bytes that have arrived, but leave them there.  On an encrypted
+ * connection this may find none although some have.
+ */
 static size_t
 peek(char *dest, size_t len)
 {
@@ -288,23 +294,20 @@ discard_peeked(ClientSource *self, size_t len)
 		len -= receive(self->framing, self->window, len);
 }
 
-/* Use what the server read along with the statement. */
+/* Use a byte of what the server read along with the statement. */
 static void
-take_server_buffer(Framing *framing, Payload *payload)
+take_buffered_byte(Framing *framing, Payload *payload)
 {
-	while (sc_client_bytes_buffered() && payload->room > 0 &&
-		   framing->outcome == STILL_COPYING)
-	{
-		char byte;
+	char byte;
 
-		pq_startmsgread();
-		byte = (char) pq_getbyte();
-		pq_endmsgread();
-		(void) unwrap(framing, &byte, 1, payload);
-	}
+	Assert(sc_client_bytes_buffered() && payload->room > 0);
+	pq_startmsgread();
+	byte = (char) pq_getbyte();
+	pq_endmsgread();
+	(void) unwrap(framing, &byte, 1, payload);
 }
 
-/* Returns false if nothing has arrived. */
+/* Receive once, in the cheapest way.  Returns false if nothing has arrived. */
 static bool
 take_from_connection(ClientSource *self, Payload *payload)
 {
@@ -339,7 +342,9 @@ client_read(ScSource *source, char *dest, size_t room, size_t *len)
 	Framing *framing = self->framing;
 	Payload payload = {dest, room};
 
-	take_server_buffer(framing, &payload);
+	while (sc_client_bytes_buffered() && payload.room > 0 &&
+		   framing->outcome == STILL_COPYING)
+		take_buffered_byte(framing, &payload);
 	for (int i = 0; i < MAX_RECEIVES; i++)
 	{
 		if (payload.room == 0 || framing->outcome != STILL_COPYING ||
@@ -389,28 +394,69 @@ client_raise_failure(ScSource *source)
 }
 
 /*
- * Discard the rest of a half-read message.  This runs when the main loop
- * resets MessageContext.  By then the client has been sent the error and the
- * transaction has let go of its locks, so waiting holds up nobody.
+ * Put a few bytes into the server's receive buffer, which must be empty, as if
+ * the client had just sent them.  There is no call for that, so we let the
+ * server fill its buffer once from a socket of our own.
+ */
+static bool
+unread(const char *bytes, size_t len)
+{
+	Port *client = MyProcPort;
+	Port detour = {0};
+	int ends[2];
+	bool done = false;
+
+	Assert(!sc_client_bytes_buffered());
+	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+		return false;
+	if (write(ends[1], bytes, len) == (ssize_t) len)
+	{
+		/* An interrupt would send its error message down the wrong socket. */
+		HOLD_INTERRUPTS();
+		pq_startmsgread();
+		detour.sock = ends[0];
+		MyProcPort = &detour;
+		done = pq_peekbyte() != EOF;
+		MyProcPort = client;
+		pq_endmsgread();
+		RESUME_INTERRUPTS();
+	}
+	close(ends[0]);
+	close(ends[1]);
+	return done;
+}
+
+/*
+ * Leave the rest of a half-read message to the server.  This runs when the
+ * main loop resets MessageContext, after the error and before ReadyForQuery.
+ *
+ * Built-in COPY would not have begun that message.  The client would get
+ * ReadyForQuery at once, the session would be idle, with its timeouts running,
+ * and the main loop would ignore the message when it came.  Waiting for the
+ * rest here would give none of that.  So we give the server a header that
+ * makes the rest look like a message of its own.
  */
 static void
-resynchronize(void *arg)
+hand_back_message(void *arg)
 {
 	Framing *framing = arg;
-	char bytes[BLCKSZ];
-	char discarded[BLCKSZ];
+	char discarded;
 
-	while (framing->header_len > 0 && framing->outcome == STILL_COPYING)
+	/* What the server has buffered would come before the header. */
+	while (framing->header_len > 0 && framing->outcome == STILL_COPYING &&
+		   sc_client_bytes_buffered())
+		take_buffered_byte(framing, &(Payload){&discarded, 1});
+	if (framing->header_len == 0 || framing->outcome != STILL_COPYING)
+		return;
+
+	if (framing->header_len == HEADER_SIZE)
 	{
-		Payload payload = {discarded, sizeof(discarded)};
-		size_t len = sure_to_use(framing, sizeof(bytes));
+		uint32 length = pg_hton32((uint32) framing->body_left + LENGTH_SIZE);
 
-		pq_startmsgread();
-		if (pq_getbytes(bytes, len) == EOF)
-			return;
-		pq_endmsgread();
-		(void) unwrap(framing, bytes, len, &payload);
+		memcpy(framing->header + 1, &length, LENGTH_SIZE);
 	}
+	if (!unread(framing->header, framing->header_len))
+		lose_sync(framing, CONNECTION_LOST);
 }
 
 static const ScSourceRoutine client_routine = {
@@ -428,27 +474,11 @@ sc_client_source(void)
 
 	initStringInfo(&framing->fail_text);
 	MemoryContextSwitchTo(caller_context);
-	framing->resynchronize.func = resynchronize;
-	framing->resynchronize.arg = framing;
-	MemoryContextRegisterResetCallback(MessageContext,
-									   &framing->resynchronize);
+	framing->hand_back.func = hand_back_message;
+	framing->hand_back.arg = framing;
+	MemoryContextRegisterResetCallback(MessageContext, &framing->hand_back);
 
 	sc_source_init(&self->source, &client_routine, true);
 	self->framing = framing;
 	return &self->source;
-}
-
-void
-sc_client_ask_for_binary(int columns)
-{
-	StringInfoData message;
-
-	pq_beginmessage(&message, MESSAGE_COPY_IN_RESPONSE);
-	pq_sendbyte(&message, BINARY_FORMAT);
-	pq_sendint16(&message, columns);
-	for (int i = 0; i < columns; i++)
-		pq_sendint16(&message, BINARY_FORMAT);
-	pq_endmessage(&message);
-	pq_flush();
-	pgstat_progress_update_param(PROGRESS_COPY_TYPE, PROGRESS_COPY_TYPE_PIPE);
 }

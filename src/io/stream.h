@@ -15,7 +15,8 @@
 
 #include "pure.h"
 
-/* The most bytes that stand for one bad character; see input.h. */
+/* This many bytes of a stand-in describe its first character; see bad_char.h.
+ */
 #define SC_LONGEST_BAD_CHAR 12
 
 typedef enum ScReadStatus

@@ -94,12 +94,13 @@ utf16_step(ScRecoder *recoder, char *dest, size_t room)
 {
 	ScUtf16 *utf16 = (ScUtf16 *) recoder;
 	bool big_endian = utf16->big_endian;
-	const char *in = recoder->intake.next;
-	const char *end = in + recoder->intake.len;
+	const char *in = recoder->input.next;
+	const char *end = in + recoder->input.len;
 	char *out = dest;
 	const char *out_limit = dest + room - (RUN_UNITS + LONGEST_UTF8);
 
-	if (utf16->wants_nul && memchr(in, '\0', recoder->intake.len) != NULL)
+	sc_assert(room >= SC_RECODE_MIN_ROOM);
+	if (utf16->wants_nul && memchr(in, '\0', recoder->input.len) != NULL)
 		utf16->wants_nul = false;
 
 	while (out <= out_limit)
@@ -127,8 +128,7 @@ utf16_step(ScRecoder *recoder, char *dest, size_t room)
 		in += size;
 		out = put_utf8(out, code);
 	}
-	sc_read_buffer_skip(&recoder->intake,
-						(size_t) (in - recoder->intake.next));
+	sc_read_buffer_skip(&recoder->input, (size_t) (in - recoder->input.next));
 	return (size_t) (out - dest);
 }
 
@@ -157,7 +157,50 @@ sc_utf16_stray_surrogate(const char *text, size_t len)
 {
 	const uint8_t *bytes = (const uint8_t *) text;
 
-	if (len < 3 || bytes[0] != 0xed || bytes[1] < 0xa0)
+	if (len < SC_SURROGATE_UTF8_SIZE || bytes[0] != 0xed || bytes[1] < 0xa0)
 		return 0;
 	return 0xd000U | (bytes[1] & 0x3fU) << 6 | (bytes[2] & 0x3fU);
+}
+
+static char *
+put_unit(char *out, uint32_t code, bool big_endian)
+{
+	uint16_t unit = big_endian ? __builtin_bswap16((uint16_t) code)
+							   : (uint16_t) code;
+
+	memcpy(out, &unit, sizeof(unit));
+	return out + sizeof(unit);
+}
+
+size_t
+sc_utf16_restore(const ScUtf16 *utf16, char *text, size_t len, bool all)
+{
+	char *out = text;
+
+	for (size_t i = 0; i < len;)
+	{
+		uint8_t lead = (uint8_t) text[i];
+		size_t size = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+		uint32_t code = lead & 0x7fU >> size;
+
+		if (lead < 0xc0 || size > len - i ||
+			(!all && sc_utf16_stray_surrogate(text + i, size) == 0))
+		{
+			*out++ = text[i++];
+			continue;
+		}
+
+		/* No character beyond ASCII is longer in UTF-16 than in UTF-8. */
+		for (size_t k = 1; k < size; k++)
+			code = code << 6 | (text[i + k] & 0x3fU);
+		i += size;
+		if (code >= 0x10000)
+		{
+			out = put_unit(out, 0xd800 | (code - 0x10000) >> 10,
+						   utf16->big_endian);
+			code = 0xdc00 | (code & 0x3ff);
+		}
+		out = put_unit(out, code, utf16->big_endian);
+	}
+	return (size_t) (out - text);
 }

@@ -13,6 +13,9 @@
 
 #include "io/recode.h"
 
+/* The size of an unpaired surrogate in this layer's output. */
+#define SC_SURROGATE_UTF8_SIZE 3
+
 typedef struct ScUtf16
 {
 	ScRecoder recoder;
@@ -31,5 +34,13 @@ extern void sc_utf16_init(ScUtf16 *utf16, ScStream *upstream, bool big_endian,
 
 /* If text starts with an unpaired surrogate, return that, or else zero. */
 extern uint32_t sc_utf16_stray_surrogate(const char *text, size_t len);
+
+/*
+ * Turn this layer's output back into the UTF-16 that it was, in place, and
+ * return the new length.  That is done to unpaired surrogates, or with "all"
+ * to every character beyond ASCII.
+ */
+extern size_t sc_utf16_restore(const ScUtf16 *utf16, char *text, size_t len,
+							   bool all);
 
 #endif /* SC_UTF16_H */

@@ -18,22 +18,26 @@ static Output expected;
 static void
 check_input(const char *data, size_t len, size_t chunk, size_t room)
 {
-	ScDecompressError damage = decompress_in_pieces(trickle(data, len, chunk),
-													SC_COMPRESSION_AUTO, room,
-													&actual);
+	ScDecompressError error = decompress_in_pieces(trickle(data, len, chunk),
+												   SC_COMPRESSION_AUTO, room,
+												   &actual);
 
 	if (actual.status == SC_READ_DATA)
 		return;
-	EXPECT((actual.status == SC_READ_END) ==
-		   (damage.kind == SC_DECOMPRESS_OK));
+	EXPECT((actual.status == SC_READ_END) == (error.kind == SC_DECOMPRESS_OK));
 
 	/* One call has no window, so it forgives frames that misstate theirs. */
-	if (damage.compression == SC_COMPRESSION_ZSTD &&
-		(damage.kind == SC_DECOMPRESS_WINDOW ||
-		 damage.kind == SC_DECOMPRESS_CORRUPT))
+	if (error.compression == SC_COMPRESSION_ZSTD &&
+		(error.kind == SC_DECOMPRESS_WINDOW ||
+		 error.kind == SC_DECOMPRESS_CORRUPT ||
+		 error.kind == SC_DECOMPRESS_BAD_START))
 		return;
 
+	/* The reference knows nothing of the zeros that may pad a gzip file. */
 	decompress_at_once(data, len, &expected);
+	while (error.compression == SC_COMPRESSION_GZIP &&
+		   expected.status == SC_READ_FAILED && data[len - 1] == '\0')
+		decompress_at_once(data, --len, &expected);
 	EXPECT(actual.status == expected.status);
 	if (actual.status == SC_READ_END)
 		EXPECT(output_is(&actual, expected.data, expected.len));

@@ -92,10 +92,10 @@ test_truncation(ScCompression compression, size_t len)
 
 	for (size_t cut = 0; cut < len; cut++)
 	{
-		ScDecompressError damage = unpack(cut, 5, 64);
+		ScDecompressError error = unpack(cut, 5, 64);
 
 		EXPECT(output.status == SC_READ_FAILED);
-		EXPECT(damage.kind == SC_DECOMPRESS_TRUNCATED && damage.offset == cut);
+		EXPECT(error.kind == SC_DECOMPRESS_TRUNCATED && error.offset == cut);
 		EXPECT(output_is(&output, text, output.len));
 	}
 
@@ -107,11 +107,11 @@ test_truncation(ScCompression compression, size_t len)
 }
 
 static void
-test_damage(ScCompression compression)
+test_corruption(ScCompression compression)
 {
 	size_t len = 0;
 	size_t whole_len;
-	ScDecompressError damage;
+	ScDecompressError error;
 
 	append_frame(compression, 1, text, 200, packed, &len);
 	test_truncation(compression, len);
@@ -120,20 +120,43 @@ test_damage(ScCompression compression)
 	for (size_t bit = 0; bit < len * 8; bit++)
 	{
 		packed[bit / 8] ^= (char) (1 << bit % 8);
-		damage = unpack(len, len, 4096);
+		error = unpack(len, len, 4096);
 		EXPECT(output.status == SC_READ_FAILED ||
 			   output_is(&output, text, 200));
 		if (bit / 8 >= len - 4)
-			EXPECT(damage.kind == SC_DECOMPRESS_CHECKSUM);
+			EXPECT(error.kind == SC_DECOMPRESS_CHECKSUM);
 		packed[bit / 8] ^= (char) (1 << bit % 8);
 	}
 
 	whole_len = len;
-	append_bytes("", 1, &len);
-	damage = unpack(len, 3, 64);
-	EXPECT(damage.kind == SC_DECOMPRESS_TRAILING &&
-		   damage.offset == whole_len);
+	append_bytes("\0\0\0\0x", 5, &len);
+	error = unpack(len, 3, 64);
+	EXPECT(error.kind == SC_DECOMPRESS_TRAILING && error.offset == whole_len);
 	EXPECT(output_is(&output, text, 200));
+}
+
+static void
+test_zero_padding(ScCompression compression)
+{
+	size_t len = 0;
+	size_t whole_len;
+
+	append_frame(compression, 1, text, 200, packed, &len);
+	whole_len = len;
+	memset(packed + len, 0, 600);
+	len += 600;
+	for (size_t chunk = 1; chunk <= len; chunk *= 5)
+	{
+		EXPECT(unpack(len, chunk, 64).kind ==
+			   (compression == SC_COMPRESSION_GZIP ? SC_DECOMPRESS_OK
+												   : SC_DECOMPRESS_TRAILING));
+		EXPECT(output_is(&output, text, 200));
+	}
+
+	/* Zeros between members may be a hole, so they are refused. */
+	append_frame(compression, 1, text, 200, packed, &len);
+	EXPECT(unpack(len, 1, 64).kind == SC_DECOMPRESS_TRAILING);
+	EXPECT(unpack(len, len, 64).offset == whole_len);
 }
 
 static void
@@ -190,7 +213,8 @@ main(void)
 		test_large(c, text, sc_codec(c)->default_level);
 		test_large(c, noise, sc_codec(c)->min_level);
 		test_large(c, noise, sc_codec(c)->max_level);
-		test_damage(c);
+		test_corruption(c);
+		test_zero_padding(c);
 		EXPECT(sc_compression_for_name(sc_codec(c)->suffix) == c);
 	}
 	EXPECT(sc_compression_for_name("gz") == SC_COMPRESSION_NONE);

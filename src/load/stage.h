@@ -9,7 +9,7 @@
  *
  * Before a stage raises an error about a row, it calls sc_reader_point_at()
  *with the row's position.  If sc_reader_can_reject(), it may instead take the
- *row out of the set and pass it to sc_reader_reject().
+ *row out of the set and pass it to sc_reject_row().
  *
  *-------------------------------------------------------------------------
  */
@@ -40,6 +40,14 @@ typedef struct ScLoadRow
 	HeapTupleTableSlot carrier;
 
 	ScRowOrigin origin;
+
+	/*
+	 * Under on_conflict a row can outlive its batch, and then only the
+	 * position of its origin is good.  If it can be rejected, this is a copy
+	 * of its line.
+	 */
+	const bytea *kept_line;
+
 	List *recheck; /* deferrable indexes that may be violated */
 	struct ScLoadRow *next;
 } ScLoadRow;
@@ -176,6 +184,14 @@ struct ScLoad
 
 /* The target's slot, holding the row, until the next call for that target. */
 extern TupleTableSlot *sc_row_slot(ScTarget *target, ScLoadRow *row);
+
+/* Set up a row that does not come from the loop, all but its tuple and origin.
+ */
+extern void sc_prepare_row(ScLoadRow *row);
+
+/* Set a row aside, as having caused this error.  There must be a sink. */
+extern void sc_reject_row(ScLoad *load, const ScLoadRow *row,
+						  const ErrorData *error);
 
 /* Count rows that have been written, and report the progress. */
 extern void sc_count_rows(ScLoad *load, int inserted, int updated);

@@ -65,8 +65,8 @@ open_stages(ScTarget *target)
 }
 
 /* The carrier claims to own its tuple, so that materializing makes no copy. */
-static pg_noinline void
-prepare_row(ScLoadRow *row)
+pg_noinline void
+sc_prepare_row(ScLoadRow *row)
 {
 	const HeapTupleTableSlot carrier = {.base = {.type = T_TupleTableSlot,
 												 .tts_flags =
@@ -75,6 +75,7 @@ prepare_row(ScLoadRow *row)
 										.tuple = &row->carrier.tupdata};
 
 	memcpy(&row->carrier, &carrier, sizeof(carrier));
+	row->kept_line = NULL;
 }
 
 void
@@ -86,7 +87,7 @@ sc_stages_add(ScTarget *target, const HeapTupleData *tuple, ScRowOrigin origin)
 	Assert(waiting->count <= SC_FLUSH_ROWS);
 	if (unlikely(waiting->count > waiting->prepared))
 	{
-		prepare_row(row);
+		sc_prepare_row(row);
 		waiting->prepared++;
 	}
 	sc_row_tuple(row)->t_len = tuple->t_len;
@@ -114,6 +115,16 @@ sc_row_slot(ScTarget *target, ScLoadRow *row)
 	sc_row_tuple(row)->t_tableOid = RelationGetRelid(target->rel);
 	ExecStoreHeapTuple(sc_row_tuple(row), target->slot, false);
 	return target->slot;
+}
+
+void
+sc_reject_row(ScLoad *load, const ScLoadRow *row, const ErrorData *error)
+{
+	if (row->kept_line != NULL)
+		sc_reader_reject_copy(load->reader, row->origin.position,
+							  row->kept_line, error);
+	else
+		sc_reader_reject(load->reader, row->origin, error);
 }
 
 void

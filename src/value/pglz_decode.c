@@ -24,6 +24,7 @@
 #define LONGEST_GROUP (1 + 3 * ITEMS_PER_GROUP)
 #define SHORTEST_MATCH 3
 #define EXTENDED_MATCH 18
+#define LONGEST_DISTANCE 4095
 #define VECTOR 16
 
 _Static_assert(SC_PGLZ_DECODE_SLACK >= ITEMS_PER_GROUP * VECTOR,
@@ -60,6 +61,26 @@ copy_vector(uint8_t *to, const uint8_t *from)
 	memcpy(to, vector, VECTOR);
 }
 
+/*
+ * A match that is longer than its distance repeats a pattern.  Copying each
+ * repetition from the one before would wait for every store, so we fill one
+ * vector, and store it at steps of as many whole patterns as it holds.
+ */
+static void
+repeat_pattern(uint8_t *to, size_t period, size_t len)
+{
+	uint8_t pattern[2 * VECTOR];
+	uint8_t vector[VECTOR];
+	size_t step = VECTOR - VECTOR % period;
+
+	copy_vector(vector, to - period);
+	for (size_t filled = 0; filled < VECTOR; filled += period)
+		copy_vector(pattern + filled, vector);
+	copy_vector(vector, pattern);
+	for (size_t done = 0; done < len; done += step)
+		copy_vector(to + done, vector);
+}
+
 /* Decode a match of any kind, with every check. */
 static SC_ALWAYS_INLINE bool
 decode_match(Decoder *decoder)
@@ -67,7 +88,6 @@ decode_match(Decoder *decoder)
 	size_t distance = match_distance(decoder->in);
 	size_t len = match_length(decoder->in);
 	uint8_t *to = decoder->start + decoder->made;
-	const uint8_t *from;
 
 	decoder->in += 2;
 	if (len == EXTENDED_MATCH)
@@ -77,44 +97,59 @@ decode_match(Decoder *decoder)
 		return false;
 	decoder->made += len;
 
-	/*
-	 * A match that is longer than its distance repeats a pattern.  Each copy
-	 * doubles the part of it that exists, until that fills a vector.
-	 */
-	for (from = to - distance; distance < VECTOR && distance < len;
-		 distance *= 2)
+	if (distance < VECTOR && distance < len)
+		repeat_pattern(to, distance, len);
+	else
 	{
-		copy_vector(to, from);
-		to += distance;
-		len -= distance;
+		/* The source stays the same, so that it is no store still under way. */
+		for (size_t done = 0; done < len; done += distance)
+			memcpy(to + done, to - distance, sc_min(distance, len - done));
 	}
-	for (size_t done = 0; done < len; done += VECTOR)
-		copy_vector(to + done, from + done);
 	return true;
 }
 
-/* Decode one item of a group that is known to be complete. */
+/*
+ * Decode one item of a group that is known to be complete.  Only "near_start"
+ * can a distance reach back before the output.
+ */
 static SC_ALWAYS_INLINE bool
-decode_item(Decoder *decoder, size_t is_match)
+decode_item(Decoder *decoder, size_t is_match, bool near_start)
 {
 	size_t mask = -is_match;
 	size_t distance = match_distance(decoder->in);
-	size_t len = 1 + ((match_length(decoder->in) - 1) & mask);
+	size_t match_len = match_length(decoder->in) & mask;
 	uint8_t *to = decoder->start + decoder->made;
 	uintptr_t from = (uintptr_t) decoder->in;
 
 	/* A match needs care if it is long, overlaps itself or is damaged. */
-	size_t doubts = (VECTOR - len) | (distance - len) |
-					(decoder->made - distance);
-
-	if (sc_unlikely((intptr_t) (doubts & mask) < 0))
+	if (sc_unlikely(match_len > VECTOR) || sc_unlikely(distance < match_len) ||
+		(near_start && sc_unlikely((distance & mask) > decoder->made)))
 		return decode_match(decoder);
 
 	from ^= (from ^ ((uintptr_t) to - distance)) & mask;
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): a choice without a branch */
 	copy_vector(to, (const uint8_t *) from);
 	decoder->in += 1 + is_match;
-	decoder->made += len;
+	decoder->made += match_len + 1 + mask;
+	return true;
+}
+
+/* Decode whole groups for as long as the output is shorter than "until". */
+static SC_ALWAYS_INLINE bool
+decode_groups(Decoder *decoder, size_t until, bool near_start)
+{
+	while (decoder->in_end - decoder->in >= LONGEST_GROUP &&
+		   decoder->made < until)
+	{
+		size_t control = *decoder->in++;
+
+#pragma GCC unroll 8
+		for (int i = 0; i < ITEMS_PER_GROUP; i++)
+		{
+			if (!decode_item(decoder, control >> i & 1, near_start))
+				return false;
+		}
+	}
 	return true;
 }
 
@@ -142,17 +177,9 @@ sc_pglz_decode(const char *source, size_t len, char *dest, size_t size)
 					   .start = (uint8_t *) dest,
 					   .size = size};
 
-	while (decoder.in_end - decoder.in >= LONGEST_GROUP && decoder.made < size)
-	{
-		size_t control = *decoder.in++;
-
-#pragma GCC unroll 8
-		for (int i = 0; i < ITEMS_PER_GROUP; i++)
-		{
-			if (!decode_item(&decoder, control >> i & 1))
-				return false;
-		}
-	}
+	if (!decode_groups(&decoder, sc_min(size, LONGEST_DISTANCE), true) ||
+		!decode_groups(&decoder, size, false))
+		return false;
 	while (decoder.in < decoder.in_end && decoder.made < size)
 	{
 		if (!decode_final_group(&decoder))

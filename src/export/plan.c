@@ -96,8 +96,9 @@ find_missing_value(TupleDesc desc, int attnum)
 }
 
 static void
-plan_field(ScPrintPlan *plan, TupleDesc desc, int field, int attnum)
+plan_field(ScWriter *writer, TupleDesc desc, int field, int attnum)
 {
+	ScPrintPlan *plan = &writer->plan;
 	Form_pg_attribute attr = TupleDescAttr(desc, attnum - 1);
 	ScPrintColumn *column = &plan->columns[attnum - 1];
 
@@ -117,6 +118,9 @@ plan_field(ScPrintPlan *plan, TupleDesc desc, int field, int attnum)
 		sc_value_bind_output(&column->type, column->attr, plan->settings);
 	else
 		column->type.verbatim = -1;
+	writer->spelled[field] = sc_spelled_output_bind(&writer->spec->spelling,
+													column->attr,
+													&column->type);
 }
 
 void
@@ -137,6 +141,7 @@ sc_writer_plan_columns(ScWriter *writer, TupleDesc desc, List *attnums,
 	plan->columns = palloc(plan->ncolumns * sizeof(ScPrintColumn));
 	plan->order = palloc(plan->nfields * sizeof(int));
 	plan->in_order = true;
+	writer->spelled = palloc(plan->nfields * sizeof(ScSpelledOutput *));
 	writer->values = palloc(plan->ncolumns * sizeof(char *));
 
 	for (int i = 0; i < plan->ncolumns; i++)
@@ -152,7 +157,7 @@ sc_writer_plan_columns(ScWriter *writer, TupleDesc desc, List *attnums,
 	}
 	for (int i = 0; i < plan->nfields; i++)
 	{
-		plan_field(plan, desc, i, list_nth_int(attnums, i));
+		plan_field(writer, desc, i, list_nth_int(attnums, i));
 		plan->columns[plan->order[i]].force_quote = force_quote != NULL &&
 													force_quote[i];
 	}

@@ -108,15 +108,18 @@ output_value(ScPrintServer *server, const ScPrintColumn *column,
 	ScWriter *writer = writer_of(server);
 	const ScPrintSyntax *syntax = writer->plan.syntax;
 	MemoryContext caller = MemoryContextSwitchTo(writer->value_context);
+	const ScSpelledOutput *spelled = writer->spelled[column->position];
+	FmgrInfo *function = &writer->output_functions[column->position];
 	Datum value = fetch_att(stored, column->by_value, column->len);
 	const char *text;
 
 	CHECK_FOR_INTERRUPTS();
 	if (syntax->output != NULL)
 		text = syntax->output(column, value);
+	else if (spelled != NULL)
+		text = sc_spelled_output(spelled, function, value);
 	else
-		text = OutputFunctionCall(&writer->output_functions[column->position],
-								  value);
+		text = OutputFunctionCall(function, value);
 	fill_buffer(server, into, text, strlen(text));
 	leave_value_context(writer, caller);
 

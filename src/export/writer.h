@@ -14,6 +14,7 @@
 #include "export/queue.h"
 #include "export/toast_fetch.h"
 #include "thread/cleanup.h"
+#include "value/spelled_output.h"
 
 /*
  * This is what a CopyToRoutine is called with.  Core's struct of this name is
@@ -28,6 +29,7 @@ typedef struct CopyToStateData
 	ScQueueServer server;
 
 	FmgrInfo *output_functions; /* by field */
+	ScSpelledOutput **spelled;	/* by field; NULL if no option covers it */
 	ScPrintPlan plan;
 	const char **values; /* by column, for a row that comes in a slot */
 	bool has_first_line;

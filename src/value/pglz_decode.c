@@ -101,7 +101,8 @@ decode_match(Decoder *decoder)
 		repeat_pattern(to, distance, len);
 	else
 	{
-		/* The source stays the same, so that it is no store still under way. */
+		/* The source stays the same, so that it is no store still under way.
+		 */
 		for (size_t done = 0; done < len; done += distance)
 			memcpy(to + done, to - distance, sc_min(distance, len - done));
 	}

@@ -125,7 +125,7 @@ KEYS = "CREATE TABLE k (a int PRIMARY KEY); INSERT INTO k SELECT generate_series
     ("EXCLUDE (a WITH =) DEFERRABLE", b"7,x", "23P01"),
     ("UNIQUE (b)", b"41," + random.Random(1).randbytes(3000).hex().encode(), "54000"),
     ("CHECK (t.tableoid <> 0 AND t::text <> '(41,x)')", b"41,x", "23514"),
-], ids=range(8))
+], ids=range(7))
 def test_constraints(db, constraint, line, error):
     setup = KEYS + f"CREATE TABLE t (a int, b text, {constraint})"
     agree(db, setup, pairs(40), "batch")

@@ -5,8 +5,9 @@
  *
  * Ours is for heap tables whose rows core would buffer too.  All else goes to
  * core's, which also raises every error about the kind of table and FREEZE.
- * The exception is a statement with rejects_table or on_conflict, for which
- * core's loop has no place: ours then inserts a row at a time.
+ * The exceptions are a statement with rejects_table or on_conflict, for which
+ * core's loop has no place, and a table with a foreign key.  Ours then inserts
+ * a row at a time.
  *
  *-------------------------------------------------------------------------
  */
@@ -129,8 +130,10 @@ sc_choose_insert_method(const ScLoadRequest *request)
 		(partitioned ? partitions_take_batches(rel)
 					 : sc_table_takes_batches(rel)))
 		return SC_INSERT_BATCH;
-	return spec->rejects_table != NULL ||
-				   spec->on_conflict != SC_ON_CONFLICT_ERROR
-			   ? SC_INSERT_ROW
-			   : SC_INSERT_CORE;
+	if (spec->rejects_table != NULL ||
+		spec->on_conflict != SC_ON_CONFLICT_ERROR)
+		return SC_INSERT_ROW;
+
+	/* Core's loop would queue a trigger for each row and foreign key. */
+	return RelationGetFKeyList(rel) != NIL ? SC_INSERT_ROW : SC_INSERT_CORE;
 }

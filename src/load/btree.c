@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "access/genam.h"
+#include "access/tableam.h"
 #include "catalog/catalog.h"
 #include "catalog/index.h"
 #include "miscadmin.h"
@@ -121,6 +122,7 @@ sc_btree_open(Relation index, Relation heap)
 	 */
 	if (index->rd_rel->relam != BTREE_AM_OID ||
 		index->rd_index->indisexclusion || !index->rd_index->indimmediate ||
+		heap->rd_tableam != GetHeapamTableAmRoutine() ||
 		IsCatalogRelation(heap) ||
 		ReindexIsProcessingIndex(RelationGetRelid(index)) ||
 		IndexInfoFindDataOffset(INDEX_NULL_MASK) != SC_ITUP_HEADER_WITH_NULLS)
@@ -287,4 +289,11 @@ void
 sc_btree_confirm_order(ScBtree *tree, const ScSort *sort)
 {
 	sc_sort_by_comparing(sort, comes_after, tree);
+}
+
+void
+sc_btree_sort(ScBtree *tree, const ScSort *sort)
+{
+	if (!sc_sort_by_words(sort))
+		sc_btree_confirm_order(tree, sort);
 }

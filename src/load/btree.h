@@ -7,7 +7,8 @@
  *
  * btree.c         describes the index, and forms and compares entries
  * btree_batch.c   gathers entries within a limit on memory
- * btree_sort.c    sorts them
+ * btree_flush.c   takes a batch through the rest, a range of keys at a time
+ * btree_sort.c    sorts entries
  * btree_insert.c  finds each leaf, and the places on it of a run of entries
  * btree_merge.c   merges a run with a leaf's items, and decides where to split
  * btree_page.c    changes pages and writes WAL
@@ -35,6 +36,7 @@ typedef struct ScBtreeCounts
 	uint64 in_place; /* entries added to their leaf one by one */
 	uint64 by_core;	 /* entries left to _bt_doinsert() */
 	uint64 splits;	 /* of leaves, not counting those that core made */
+	int helpers;	 /* the most threads that have sorted for the backend */
 } ScBtreeCounts;
 
 typedef struct ScBtree
@@ -95,7 +97,7 @@ extern int sc_btree_compare_columns(const ScBtree *tree, IndexTuple a,
 									IndexTuple b, int ncolumns);
 
 /* Compare the leading key columns of two tuples, in the index's order. */
-static inline int
+static SC_ALWAYS_INLINE int
 sc_btree_compare(const ScBtree *tree, IndexTuple a, IndexTuple b, int ncolumns)
 {
 	if (tree->leads_with_word && !IndexTupleHasNulls(a) &&
@@ -123,6 +125,15 @@ sc_tid_number(const ItemPointerData *tid)
 
 /* Finish, with the operator class, a sort whose words were only a guess. */
 extern void sc_btree_confirm_order(ScBtree *tree, const ScSort *sort);
+
+/* Sort by words, and confirm the order if need be. */
+extern void sc_btree_sort(ScBtree *tree, const ScSort *sort);
+
+/* btree_flush.c */
+
+/* Sort entries and insert them, on up to "threads" threads in all. */
+extern void sc_btree_flush(ScBtree *tree, const ScSort *sort, int threads,
+						   const ScBtreeCallbacks *callbacks);
 
 /* btree_insert.c */
 

@@ -16,8 +16,11 @@
 #define FIRST_CHUNK_SIZE ((Size) 1024)
 #define LARGEST_CHUNK_SIZE ((Size) 1024 * 1024)
 
-/* The radix sort cannot be cancelled, and takes about a second for these. */
-#define MOST_ENTRIES ((size_t) 8 * 1024 * 1024)
+/*
+ * Keys that are much alike may have to be sorted in one piece, which cannot be
+ * cancelled.  That takes a second or two for this many.
+ */
+#define MOST_ENTRIES ((size_t) 16 * 1024 * 1024)
 
 /* An entry takes this much while it is being sorted. */
 #define SORT_ROOM (2 * sizeof(ScSortItem))
@@ -63,6 +66,7 @@ sc_batch_pool_init(ScBatchPool *pool, Size limit,
 {
 	*pool = (ScBatchPool){.context = CurrentMemoryContext,
 						  .callbacks = *callbacks,
+						  .threads = 1,
 						  .limit = limit};
 	dlist_init(&pool->filled);
 }
@@ -151,8 +155,8 @@ sc_batch_add(ScBatch *batch, Datum *values, bool *nulls,
 	batch->count++;
 }
 
-ScSortItem *
-sc_batch_sort(ScBatch *batch, size_t *count)
+static ScSort
+prepare_sort(ScBatch *batch)
 {
 	ScSort sort = {.layout = &batch->tree->layout,
 				   .tids_rise = batch->tids_rise};
@@ -174,9 +178,15 @@ sc_batch_sort(ScBatch *batch, size_t *count)
 		}
 	}
 	Assert(sort.count == batch->count);
+	return sort;
+}
 
-	if (!sc_sort_by_words(&sort))
-		sc_btree_confirm_order(batch->tree, &sort);
+ScSortItem *
+sc_batch_sort(ScBatch *batch, size_t *count)
+{
+	ScSort sort = prepare_sort(batch);
+
+	sc_btree_sort(batch->tree, &sort);
 	*count = sort.count;
 	return sort.items;
 }
@@ -207,8 +217,7 @@ static void
 flush_batch(ScBatch *batch)
 {
 	ScBatchPool *pool = batch->pool;
-	ScSortItem *entries;
-	size_t count;
+	ScSort sort;
 
 	/*
 	 * If the error were caught and the load went on, we could not tell which
@@ -218,8 +227,8 @@ flush_batch(ScBatch *batch)
 		elog(ERROR, "cannot continue a load whose index entries failed");
 	pool->inserting = true;
 
-	entries = sc_batch_sort(batch, &count);
-	sc_btree_insert(batch->tree, entries, count, &pool->callbacks);
+	sort = prepare_sort(batch);
+	sc_btree_flush(batch->tree, &sort, pool->threads, &pool->callbacks);
 	sc_batch_clear(batch);
 	pool->inserting = false;
 }

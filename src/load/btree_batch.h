@@ -17,6 +17,7 @@ typedef struct ScBatchPool
 {
 	MemoryContext context;
 	ScBtreeCallbacks callbacks;
+	int threads; /* to sort on, the backend included; it starts as 1 */
 	Size limit;
 	Size used;			 /* by entries */
 	size_t most_entries; /* of any one batch, whose sort will need room too */

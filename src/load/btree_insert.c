@@ -4,11 +4,11 @@
  *	  Inserting sorted entries into a B-tree, a leaf at a time.
  *
  * One descent serves all the entries that belong on a leaf.  We handle only
- *the plain case, in which an entry goes strictly between its neighbours.
- *Anything else goes to core's _bt_doinsert(): an equal key in a unique index,
- *whether live or dead, a TID inside a posting list, or an entry near the size
- *limit. So it is always core that waits for other transactions, and that
- *raises the errors.
+ * the plain case, in which an entry goes strictly between its neighbours.
+ * Anything else goes to core's _bt_doinsert(): an equal key in a unique index,
+ * whether live or dead, a TID inside a posting list, or an entry near the size
+ * limit.  So it is always core that waits for other transactions, and that
+ * raises the errors.
  *
  *-------------------------------------------------------------------------
  */
@@ -41,7 +41,7 @@ typedef enum Side
 } Side;
 
 /* On which side of a data item does an entry belong? */
-static inline Side
+static SC_ALWAYS_INLINE Side
 side_of_item(const ScBtree *tree, IndexTuple entry, IndexTuple item)
 {
 	int order = sc_btree_compare(tree, entry, item, tree->layout.ncolumns);
@@ -168,7 +168,8 @@ place_run(ScLeaf *leaf, int count)
 			break;
 
 		/* This estimate only saves placing entries that will not be used. */
-		if (tree->deduplicates && previous != NULL &&
+		if (previous != NULL && place == previous_place &&
+			sc_leaf_may_deduplicate(leaf, entry) &&
 			sc_items_identical(entry, previous))
 			spare -= (int) sizeof(ItemPointerData);
 		else
@@ -307,15 +308,13 @@ sc_btree_insert(ScBtree *tree, const ScSortItem *entries, size_t count,
 {
 	ScLeaf *leaf = palloc(sizeof(ScLeaf));
 	MemoryContext context = AllocSetContextCreate(CurrentMemoryContext,
-												  "simdcopy leaf", 0,
-												  (Size) 8 * BLCKSZ,
-												  ALLOCSET_DEFAULT_MAXSIZE);
+												  "simdcopy leaf",
+												  ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old = MemoryContextSwitchTo(context);
 	int backoff = 1;
 	int for_core = 0;
 
 	leaf->tree = tree;
-	tree->counts.batches++;
 
 	for (size_t done = 0; done < count;)
 	{

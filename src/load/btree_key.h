@@ -4,9 +4,9 @@
  *	  Reading the key columns of an index tuple, without the server.
  *
  * A column of a common type maps to a sequence of 64-bit "words", which
- *compare as unsigned integers in the order of the values.  Words can be sorted
- *by radix, and on any thread.  For some types they are only a guess at the
- *order, which the operator class then has to confirm.
+ * compare as unsigned integers in the order of the values.  Words can be
+ * sorted by radix, and on any thread.  For some types they are only a guess at
+ * the order, which the operator class then has to confirm.
  *
  *-------------------------------------------------------------------------
  */

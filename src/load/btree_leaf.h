@@ -92,6 +92,14 @@ sc_item_key_size(IndexTuple item)
 									 : IndexTupleSize(item);
 }
 
+/* It is not worth looking for duplicates in a unique index, but for nulls. */
+static inline bool
+sc_leaf_may_deduplicate(const ScLeaf *leaf, IndexTuple item)
+{
+	return leaf->tree->deduplicates &&
+		   (!leaf->tree->layout.unique || IndexTupleHasNulls(item));
+}
+
 /* Are the columns of two tuples, which are not pivots, the very same bytes? */
 static inline bool
 sc_items_identical(IndexTuple a, IndexTuple b)

@@ -5,7 +5,8 @@
  *
  * Nothing here changes a page.  The result is a list of items, with duplicates
  * in posting lists, for one page or two.  A run that needs more pages takes
- *more visits, so that the tree only ever sees the two-way split that it knows.
+ * more visits, so that the tree only ever sees the two-way split that it
+ * knows.
  *
  *-------------------------------------------------------------------------
  */
@@ -49,7 +50,7 @@ add_tids(Group *group, IndexTuple item)
 		group->tids[group->ntids++] = tids[i];
 }
 
-static inline void
+static SC_ALWAYS_INLINE void
 finish_group(ScLeaf *leaf, Group *group)
 {
 	IndexTuple item = group->base;
@@ -86,7 +87,7 @@ join_group(Group *group, IndexTuple item)
 static SC_ALWAYS_INLINE void
 append(ScLeaf *leaf, Group *group, IndexTuple item)
 {
-	if (leaf->tree->deduplicates && group->base != NULL &&
+	if (group->base != NULL && sc_leaf_may_deduplicate(leaf, item) &&
 		sc_items_identical(item, group->base) && join_group(group, item))
 		return;
 

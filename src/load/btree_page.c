@@ -4,8 +4,8 @@
  *	  Changing leaf pages, and writing the WAL for that.
  *
  * Only core's own kinds of WAL record are written, so recovery and standbys
- *need no simdcopy.  Locks are taken in core's order: left before right, and
- *child before parent.
+ * need no simdcopy.  Locks are taken in core's order: left before right, and
+ * child before parent.
  *
  *-------------------------------------------------------------------------
  */

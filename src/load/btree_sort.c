@@ -4,7 +4,7 @@
  *	  Sorting index entries by radix, and by merging where that is not enough.
  *
  * The order is a matter of speed alone.  Whoever inserts the entries checks
- *each one against its neighbours, so a wrong order could not damage an index.
+ * each one against its neighbours, so a wrong order could not damage an index.
  *
  *-------------------------------------------------------------------------
  */
@@ -43,19 +43,23 @@ bit_width(uint64_t value)
 	return 64 - __builtin_clzll(value);
 }
 
-/*
- * Sort stably by word, from the most significant digit.  Each pass takes its
- * digit from the range that the words really span, so a common prefix is free.
- */
-static void
-radix_sort(ScSortItem *items, ScSortItem *scratch, size_t count)
+/* The range of some words, and one pass of the radix sort over them. */
+typedef struct Pass
 {
+	uint64_t least;
+	uint64_t most;
+	bool sorted;
+	int shift; /* takes a word's distance from the least to its bucket */
+	size_t buckets;
 	uint32_t ends[(1 << MOST_DIGIT_BITS) + 1];
+} Pass;
+
+static inline void
+survey(Pass *pass, const ScSortItem *items, size_t count)
+{
 	uint64_t least = items[0].word;
 	uint64_t most = least;
 	bool sorted = true;
-	size_t buckets;
-	int shift;
 
 	for (size_t i = 1; i < count; i++)
 	{
@@ -63,44 +67,71 @@ radix_sort(ScSortItem *items, ScSortItem *scratch, size_t count)
 		least = sc_min(least, items[i].word);
 		most = sc_max(most, items[i].word);
 	}
-	if (sorted)
-		return;
+	pass->least = least;
+	pass->most = most;
+	pass->sorted = sorted;
+}
+
+/*
+ * Copy surveyed items into buckets.  The digit is taken from the range that
+ * the words really span, so a common prefix costs nothing.
+ */
+static void
+distribute(Pass *pass, const ScSortItem *from, ScSortItem *to, size_t count)
+{
+	uint64_t least = pass->least;
+	uint32_t *ends = pass->ends;
+	int shift = bit_width((pass->most - least) | 1) -
+				(int) sc_min(MOST_DIGIT_BITS, (size_t) bit_width(count));
+
+	shift = shift < 0 ? 0 : shift;
+	pass->shift = shift;
+	pass->buckets = ((pass->most - least) >> shift) + 1;
+
+	/* Each element starts as its bucket's start, and finishes as its end. */
+	memset(ends, 0, (pass->buckets + 1) * sizeof(ends[0]));
+	for (size_t i = 0; i < count; i++)
+		ends[((from[i].word - least) >> shift) + 1]++;
+	for (size_t i = 1; i < pass->buckets; i++)
+		ends[i] += ends[i - 1];
+	for (size_t i = 0; i < count; i++)
+		to[ends[(from[i].word - least) >> shift]++] = from[i];
+}
+
+/*
+ * Sort stably by word, from the most significant digit.  If this were inlined,
+ * its counters would be in each frame of a far deeper recursion.
+ */
+static __attribute__((noinline)) void
+radix_sort(ScSortItem *items, ScSortItem *scratch, size_t count)
+{
+	size_t stretch = 0;
+	Pass pass;
+
 	if (count < FEWEST_FOR_RADIX)
 	{
 		insertion_sort(items, count);
 		return;
 	}
-
-	shift = bit_width(most - least) -
-			(int) sc_min(MOST_DIGIT_BITS, (size_t) bit_width(count));
-	shift = shift < 0 ? 0 : shift;
-	buckets = ((most - least) >> shift) + 1;
-
-	/* Each element starts as its bucket's start, and finishes as its end. */
-	memset(ends, 0, (buckets + 1) * sizeof(ends[0]));
-	for (size_t i = 0; i < count; i++)
-		ends[((items[i].word - least) >> shift) + 1]++;
-	for (size_t i = 1; i < buckets; i++)
-		ends[i] += ends[i - 1];
-	for (size_t i = 0; i < count; i++)
-		scratch[ends[(items[i].word - least) >> shift]++] = items[i];
+	survey(&pass, items, count);
+	if (pass.sorted)
+		return;
+	distribute(&pass, items, scratch, count);
 	memcpy(items, scratch, count * sizeof(items[0]));
-	if (shift == 0)
+	if (pass.shift == 0)
 		return;
 
 	/* One insertion sort serves a whole stretch of small buckets. */
-	for (size_t i = 0, start = 0, stretch = 0; i <= buckets; i++)
+	for (size_t i = 0, start = 0; i < pass.buckets; start = pass.ends[i++])
 	{
-		if (i == buckets)
-			insertion_sort(items + stretch, count - stretch);
-		else if (ends[i] - start >= FEWEST_FOR_RADIX)
+		if (pass.ends[i] - start >= FEWEST_FOR_RADIX)
 		{
 			insertion_sort(items + stretch, start - stretch);
-			radix_sort(items + start, scratch, ends[i] - start);
-			stretch = ends[i];
+			radix_sort(items + start, scratch, pass.ends[i] - start);
+			stretch = pass.ends[i];
 		}
-		start = ends[i];
 	}
+	insertion_sort(items + stretch, count - stretch);
 }
 
 /*
@@ -179,11 +210,11 @@ value_word(ScWordKind kind, const uint8_t *value, size_t depth, bool *exact)
 }
 
 static bool
-another_word_follows(ScWordKind kind, uint64_t word, size_t depth)
+another_word_follows(const ScKeyColumn *column, uint64_t word, size_t depth)
 {
-	if (kind == SC_WORD_BYTES || kind == SC_WORD_FOLDED)
-		return (word & 0xFF) > WORD_BYTES;
-	return kind == SC_WORD_UUID && depth == 0;
+	if (column->kind == SC_WORD_BYTES || column->kind == SC_WORD_FOLDED)
+		return ((column->descending ? ~word : word) & 0xFF) > WORD_BYTES;
+	return column->kind == SC_WORD_UUID && depth == 0;
 }
 
 static inline const uint8_t *
@@ -296,8 +327,7 @@ sort_from(const ScSort *sort, ScSortItem *items, size_t count, int number,
 			end++;
 		if (end - start == 1)
 			continue;
-		if (another_word_follows(column->kind,
-								 column->descending ? ~word : word, depth))
+		if (another_word_follows(column, word, depth))
 			sort_from(sort, items + start, end - start, number, depth + 1,
 					  exact);
 		else
@@ -313,6 +343,74 @@ sc_sort_by_words(const ScSort *sort)
 	sc_assert(sort->count <= UINT32_MAX);
 	sort_from(sort, sort->items, sort->count, 0, 0, &exact);
 	return exact;
+}
+
+/*
+ * Load the first word in which the items differ, if the first column has one,
+ * and survey the items that are not null.  Returns how many are null.
+ */
+static size_t
+load_dividing_words(const ScSort *sort, Pass *pass)
+{
+	const ScKeyColumn *column = sort->layout->columns;
+	bool exact = true;
+
+	for (size_t depth = 0;; depth++)
+	{
+		size_t nulls = load_words(sort, sort->items, sort->count, 0, depth,
+								  &exact);
+
+		if (nulls == sort->count)
+			return nulls;
+		survey(pass, sort->items + (column->nulls_first ? nulls : 0),
+			   sort->count - nulls);
+		if (pass->least != pass->most ||
+			!another_word_follows(column, pass->least, depth))
+			return nulls;
+	}
+}
+
+int
+sc_sort_divide(const ScSort *whole, ScSort *parts, int most)
+{
+	bool nulls_first = whole->layout->columns[0].nulls_first;
+	size_t nulls = whole->count;
+	size_t first;
+	size_t start = 0;
+	int nparts = 0;
+	Pass pass;
+
+	if (most > 1 && whole->layout->columns[0].kind != SC_WORD_NONE)
+		nulls = load_dividing_words(whole, &pass);
+	if (nulls == whole->count)
+	{
+		parts[0] = *whole;
+		return 1;
+	}
+
+	/* The nulls go with the part at their end. */
+	first = nulls_first ? 0 : whole->count - nulls;
+	memcpy(whole->scratch + first, whole->items + first,
+		   nulls * sizeof(ScSortItem));
+	first = nulls_first ? nulls : 0;
+	distribute(&pass, whole->items + first, whole->scratch + first,
+			   whole->count - nulls);
+
+	for (size_t i = 0; start < whole->count; i++)
+	{
+		size_t end = i + 1 < pass.buckets ? first + pass.ends[i]
+										  : whole->count;
+
+		if (end == whole->count || end - start > whole->count / (size_t) most)
+		{
+			sc_assert(nparts < most);
+			parts[nparts++] = (ScSort){whole->layout, whole->scratch + start,
+									   whole->items + start, end - start,
+									   whole->tids_rise};
+			start = end;
+		}
+	}
+	return nparts;
 }
 
 static void

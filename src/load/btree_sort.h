@@ -32,6 +32,13 @@ typedef struct ScSort
  */
 extern bool sc_sort_by_words(const ScSort *sort);
 
+/*
+ * Divide a sort into at most "most" parts, which can be done independently and
+ * whose results follow one another.  Returns how many there are.  They use the
+ * whole's memory, with its items and its scratch space swapped.
+ */
+extern int sc_sort_divide(const ScSort *whole, ScSort *parts, int most);
+
 /* Is the first tuple to come after the second?  This may raise an error. */
 typedef bool (*ScSortAfter)(void *arg, void *first, void *second);
 

@@ -126,8 +126,10 @@ sc_index_set_report(const ScIndexSet *set)
 			 errdetail_internal(
 				 "batches: " UINT64_FORMAT ", visits: " UINT64_FORMAT
 				 ", splits: " UINT64_FORMAT ", merged: " UINT64_FORMAT
-				 ", in_place: " UINT64_FORMAT ", by_core: " UINT64_FORMAT,
+				 ", in_place: " UINT64_FORMAT ", by_core: " UINT64_FORMAT
+				 ", helpers: %d",
 				 counts->batches, counts->visits, counts->splits,
-				 counts->merged, counts->in_place, counts->by_core)));
+				 counts->merged, counts->in_place, counts->by_core,
+				 counts->helpers)));
 	}
 }

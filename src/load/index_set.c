@@ -25,46 +25,61 @@ add_batched(ScIndexSet *set, ScBtree *tree, IndexInfo *info, EState *estate)
 		set->last_column = Max(set->last_column, info->ii_IndexAttrNumbers[i]);
 }
 
-ScIndexSet *
-sc_index_set_open(ScBatchPool *pool, ResultRelInfo *table, EState *estate)
+static void
+add_other(ScIndexSet *set, Relation index, IndexInfo *info)
 {
-	MemoryContext old = MemoryContextSwitchTo(pool->context);
-	ScIndexSet *set = palloc0(sizeof(ScIndexSet));
 	ResultRelInfo *others = &set->others;
+
+	others->ri_IndexRelationDescs[others->ri_NumIndices] = index;
+	others->ri_IndexRelationInfo[others->ri_NumIndices++] = info;
+}
+
+ScIndexSet *
+sc_index_set_open(ResultRelInfo *table, bool skip_unique)
+{
+	ScIndexSet *set = palloc0(sizeof(ScIndexSet));
 	int count = table->ri_NumIndices;
 
-	set->pool = pool;
-	set->batched = palloc(count * sizeof(ScBatchedIndex));
-	*others = *table;
-	others->ri_NumIndices = 0;
-	others->ri_IndexRelationDescs = palloc(count * sizeof(Relation));
-	others->ri_IndexRelationInfo = palloc(count * sizeof(IndexInfo *));
+	set->others = *table;
+	set->others.ri_NumIndices = 0;
+	set->others.ri_IndexRelationDescs = palloc(count * sizeof(Relation));
+	set->others.ri_IndexRelationInfo = palloc(count * sizeof(IndexInfo *));
 
 	for (int i = 0; i < count; i++)
 	{
 		Relation index = table->ri_IndexRelationDescs[i];
 		IndexInfo *info = table->ri_IndexRelationInfo[i];
-		ScBtree *tree;
 
-		/*
-		 * A concurrent build waits for our transaction before it looks for the
-		 * rows that it lacks.  So it does not matter to it when we insert.
-		 */
-		if (index == NULL || !info->ii_ReadyForInserts)
-			continue;
+		if (index != NULL && info->ii_ReadyForInserts &&
+			!(skip_unique && info->ii_Unique))
+			add_other(set, index, info);
+	}
+	return set;
+}
 
-		tree = sc_btree_open(index, table->ri_RelationDesc);
+void
+sc_index_set_begin_batches(ScIndexSet *set, ScBatchPool *pool, EState *estate)
+{
+	MemoryContext old = MemoryContextSwitchTo(pool->context);
+	int count = set->others.ri_NumIndices;
+
+	Assert(set->pool == NULL);
+	set->pool = pool;
+	set->batched = palloc(count * sizeof(ScBatchedIndex));
+	set->others.ri_NumIndices = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		Relation index = set->others.ri_IndexRelationDescs[i];
+		IndexInfo *info = set->others.ri_IndexRelationInfo[i];
+		ScBtree *tree = sc_btree_open(index, set->others.ri_RelationDesc);
+
 		if (tree != NULL)
 			add_batched(set, tree, info, estate);
 		else
-		{
-			others->ri_IndexRelationDescs[others->ri_NumIndices] = index;
-			others->ri_IndexRelationInfo[others->ri_NumIndices++] = info;
-		}
+			add_other(set, index, info);
 	}
-
 	MemoryContextSwitchTo(old);
-	return set;
 }
 
 void

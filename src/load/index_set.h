@@ -21,7 +21,7 @@ typedef struct ScBatchedIndex
 
 typedef struct ScIndexSet
 {
-	ScBatchPool *pool;
+	ScBatchPool *pool; /* NULL until batches begin */
 	int nbatched;
 	ScBatchedIndex *batched;
 	AttrNumber last_column; /* the last that a batched index holds as it is */
@@ -30,9 +30,12 @@ typedef struct ScIndexSet
 	ResultRelInfo others;
 } ScIndexSet;
 
-/* Divide a table's open indexes.  The set lives in the pool's context. */
-extern ScIndexSet *sc_index_set_open(ScBatchPool *pool, ResultRelInfo *table,
-									 EState *estate);
+/* Make a set of a table's open indexes, none of which is batched as yet. */
+extern ScIndexSet *sc_index_set_open(ResultRelInfo *table, bool skip_unique);
+
+/* Move the indexes that can take batches out of "others". */
+extern void sc_index_set_begin_batches(ScIndexSet *set, ScBatchPool *pool,
+									   EState *estate);
 
 /*
  * Gather the entries of a row that is in the heap, for the batched indexes.

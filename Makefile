@@ -1,6 +1,6 @@
 EXTENSION = simdcopy
 MODULE_big = simdcopy
-DATA = simdcopy--1.0.sql
+DATA = simdcopy--1.0.sql simdcopy--1.0--1.1.sql
 PGFILEDESC = "simdcopy - COPY formats on vector instructions"
 
 # "make -f" builds in any other directory.

@@ -19,6 +19,13 @@
 
 #define SC_HAVE_SOFT_ERRORS (PG_VERSION_NUM >= 160000)
 
+/* From 19 on, a descriptor that was made by hand must be completed. */
+#if PG_VERSION_NUM >= 190000
+#define sc_finish_tuple_desc(desc) TupleDescFinalize(desc)
+#else
+#define sc_finish_tuple_desc(desc) ((void) 0)
+#endif
+
 /*
  * Call an input function, and return its soft error if it has one.  That has
  * its SQLSTATE and message only if "details" are asked for.  Before 16, every

@@ -10,11 +10,11 @@
  */
 #include "postgres.h"
 
+#include "access/detoast.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_type.h"
 #include "common/hashfn.h"
 #include "executor/spi.h"
-#include "mb/pg_wchar.h"
 #include "storage/lmgr.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
@@ -117,7 +117,7 @@ find_or_create(const char *name, Oid loaded)
 	Oid namespace;
 	char *qualified;
 
-	if (relid == loaded)
+	if (OidIsValid(relid) && relid == loaded)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg(
 					"rejects_table cannot be the table that is being loaded"));
@@ -144,32 +144,18 @@ text_datum(const char *text)
 	return text != NULL ? CStringGetTextDatum(text) : (Datum) 0;
 }
 
-/* A message may quote input that was let in unchecked, as SQL_ASCII. */
-static char *
-escape_invalid_bytes(const char *text)
-{
-	int len = (int) strlen(text);
-	StringInfoData result;
-
-	initStringInfo(&result);
-	for (int i = 0; i < len; i++)
-	{
-		int valid = pg_encoding_verifymbstr(GetDatabaseEncoding(), text + i,
-											len - i);
-
-		appendBinaryStringInfo(&result, text + i, valid);
-		i += valid;
-		if (i < len)
-			appendStringInfo(&result, "\\x%02x", (unsigned char) text[i]);
-	}
-	return result.data;
-}
-
 /* Write one row without the copies that putting it into arrays would take. */
 static void
 write_huge_row(Rejects *rejects, Datum *values)
 {
+	struct varatt_indirect raw = {(struct varlena *) DatumGetPointer(values[RAW])};
+	char *pointer = MemoryContextAlloc(rejects->context, INDIRECT_POINTER_SIZE);
 	char nulls[NCOLUMNS];
+
+	/* The executor then copies a pointer, and only the toaster the line. */
+	SET_VARTAG_EXTERNAL(pointer, VARTAG_INDIRECT);
+	memcpy(VARDATA_EXTERNAL(pointer), &raw, sizeof(raw));
+	values[RAW] = PointerGetDatum(pointer);
 
 	for (int i = 0; i < NCOLUMNS; i++)
 		nulls[i] = values[i] == (Datum) 0 ? 'n' : ' ';
@@ -196,10 +182,10 @@ add_row(ScBadRowSink *sink, const ScBadRow *row)
 	values[LINE] = Int64GetDatum((int64) row->lineno);
 	values[COLUMN_NAME] = text_datum(row->column);
 	values[SQLSTATE] = text_datum(unpack_sql_state(row->error->sqlerrcode));
-	values[MESSAGE] = text_datum(escape_invalid_bytes(row->error->message));
+	values[MESSAGE] = text_datum(sc_valid_text(row->error->message));
 	values[RAW] = PointerGetDatum(row->raw);
-	values[FILE_NAME] = text_datum(
-		row->file != NULL ? escape_invalid_bytes(row->file) : NULL);
+	values[FILE_NAME] = text_datum(row->file != NULL ? sc_valid_text(row->file)
+													 : NULL);
 	MemoryContextSwitchTo(old);
 
 	if (huge)

@@ -87,7 +87,10 @@ sc_reader_raw_line(const ScReader *reader, ScRowOrigin origin)
 
 	memcpy(VARDATA(raw), record.text + record.start, len);
 	if (record.flags & SC_RECORD_BAD_CHAR)
+	{
 		len = sc_input_restore_bad_chars(cursor->input, VARDATA(raw), len);
+		raw = repalloc(raw, VARHDRSZ + len);
+	}
 	SET_VARSIZE(raw, VARHDRSZ + len);
 	return raw;
 }

@@ -164,6 +164,7 @@ make_columns(const ScReadSpec *spec, TupleDesc desc, List *mapping)
 	layout->nfields = list_length(mapping);
 	layout->columns = palloc0(desc->natts * sizeof(ScColumn));
 	columns->inputs = palloc0(desc->natts * sizeof(ScColumnInput));
+	columns->transformed = palloc0(desc->natts * sizeof(bool));
 	columns->column_of_field = palloc(layout->nfields * sizeof(int));
 	columns->fields = palloc0(layout->nfields * sizeof(ScFieldValue));
 
@@ -176,32 +177,97 @@ make_columns(const ScReadSpec *spec, TupleDesc desc, List *mapping)
 	return columns;
 }
 
-ScColumns *
-sc_columns_plan(const ScReadSpec *spec, const ScReadTarget *target,
-				List *mapping, bool tolerant)
+/* The tuple builder is to leave each target to the backend. */
+static void
+plan_transforms(ScColumns *columns, const ScColumnRequest *request)
 {
+	ScTransforms *transforms = sc_plan_transforms(request->assignments,
+												  request->target->desc,
+												  request->mapping,
+												  request->field_names);
+
+	for (int i = 0; i < transforms->count; i++)
+	{
+		ScTransform *item = &transforms->items[i];
+		ScColumn *column = &columns->layout.columns[item->column];
+
+		if (column->field == SC_NO_FIELD)
+			plan_input(columns, item->column, request->tolerant);
+		item->type = column->type;
+		column->type = (ScValueType){.verbatim = -1};
+		columns->transformed[item->column] = true;
+		columns->needs_subtransactions |= request->tolerant &&
+										  item->catch_level ==
+											  SC_CATCH_SUBTRANSACTION;
+	}
+
+	for (int i = 0; i < list_length(request->field_names); i++)
+		columns->field_names = lappend(columns->field_names,
+									   pstrdup(
+										   list_nth(request->field_names, i)));
+	columns->transforms = transforms;
+	columns->is_volatile |= transforms->is_volatile;
+	columns->layout.always_incomplete = true;
+}
+
+ScColumns *
+sc_columns_plan(const ScColumnRequest *request)
+{
+	const ScReadSpec *spec = request->spec;
+	const ScReadTarget *target = request->target;
 	MemoryContext old = MemoryContextSwitchTo(
 		AllocSetContextCreate(CurrentMemoryContext, "simdcopy columns",
 							  ALLOCSET_DEFAULT_SIZES));
-	ScColumns *columns = make_columns(spec, target->desc, mapping);
+	ScColumns *columns = make_columns(spec, target->desc, request->mapping);
 	bool any_default = spec->syntax->sparse ||
 					   spec->file->default_string != NULL;
+
+	/* An empty source has no header, and so no field for a transform. */
+	bool has_transforms = request->assignments != NULL &&
+						  !(spec->file->match_by_name &&
+							request->mapping == NIL);
+
+	Assert(list_difference_int(columns->supplied, target->attnums) == NIL);
+	if (has_transforms)
+		columns->supplied =
+			list_concat_unique_int(columns->supplied,
+								   request->assignments->targets);
 
 	/*
 	 * No row can be built without a plan, and this is the only way to get
 	 * one.  So no option can take a column past the privilege check.
 	 */
-	Assert(list_difference_int(columns->supplied, target->attnums) == NIL);
 	target->authorize(target->arg, columns->supplied);
 
-	columns->needs_subtransactions = tolerant && spec->syntax->convert != NULL;
-	plan_fields(columns, spec, target, tolerant);
+	columns->needs_subtransactions = request->tolerant &&
+									 spec->syntax->convert != NULL;
+	plan_fields(columns, spec, target, request->tolerant);
+	if (has_transforms)
+		plan_transforms(columns, request);
+
 	for (int i = 0; i < target->desc->natts; i++)
 	{
-		if (any_default || columns->layout.columns[i].field == SC_NO_FIELD)
+		if (columns->layout.columns[i].field == SC_NO_FIELD
+				? !columns->transformed[i]
+				: any_default)
 			plan_default(columns, target, i);
 	}
 
 	MemoryContextSwitchTo(old);
 	return columns;
+}
+
+bool
+sc_columns_fit(const ScColumns *columns, const ScColumnRequest *request)
+{
+	if (!equal(columns->mapping, request->mapping))
+		return false;
+
+	for (int i = 0; i < list_length(columns->field_names); i++)
+	{
+		if (strcmp(list_nth(columns->field_names, i),
+				   list_nth(request->field_names, i)) != 0)
+			return false;
+	}
+	return true;
 }

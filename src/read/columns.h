@@ -12,6 +12,7 @@
 
 #include "read/catch.h"
 #include "read/reader.h"
+#include "read/transform.h"
 
 /* What the backend needs to finish a column, beside its ScColumn. */
 typedef struct ScColumnInput
@@ -29,26 +30,41 @@ typedef struct ScColumns
 {
 	MemoryContext context; /* holds this struct and all that it points to */
 	List *mapping;		   /* what ScSyntax.bind returned */
-	List *supplied;		   /* the same without the zeroes */
+	List *field_names;	   /* and what it set, if transforms depend on that */
+	List *supplied;		   /* the columns that have a field or a transform */
 
 	ScLayout layout;
 	ScValueSettings *settings;
-	ScColumnInput *inputs; /* by column */
-	int *column_of_field;  /* -1 for a field that is ignored */
-	ScFieldValue *fields;  /* by field, for the row being finished */
-	List *defaulted;	   /* columns without a field that have a default */
+	ScColumnInput *inputs;	  /* by column */
+	int *column_of_field;	  /* -1 for a field that is ignored */
+	ScFieldValue *fields;	  /* by field, for the row being finished */
+	List *defaulted;		  /* columns without a field that have a default */
+	ScTransforms *transforms; /* NULL if there are none */
+	bool *transformed;		  /* by column */
 	bool is_volatile;
 	bool needs_subtransactions;
 } ScColumns;
 
+/* What a plan is made from. */
+typedef struct ScColumnRequest
+{
+	const ScReadSpec *spec;
+	const ScReadTarget *target;
+	const ScAssignments *assignments; /* NULL without a transform */
+	List *mapping;
+	List *field_names;
+	bool tolerant; /* will bad values have to be survived? */
+} ScColumnRequest;
+
 /*
- * Have the target authorize a mapping of fields to columns, and make the plan
- * for it in a new child of the current memory context.  "tolerant" says
- * whether bad values will have to be survived.
+ * Have the target authorize the columns, and make the plan for them in a new
+ * child of the current memory context.
  */
-extern ScColumns *sc_columns_plan(const ScReadSpec *spec,
-								  const ScReadTarget *target, List *mapping,
-								  bool tolerant);
+extern ScColumns *sc_columns_plan(const ScColumnRequest *request);
+
+/* Would that give the same plan as this one? */
+extern bool sc_columns_fit(const ScColumns *columns,
+						   const ScColumnRequest *request);
 
 /* Has any column that the input may supply a volatile default? */
 extern bool sc_has_volatile_default(const ScReadTarget *target);

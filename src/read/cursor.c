@@ -111,10 +111,13 @@ sc_cursor_inspect(ScCursor *cursor, const ScSyntax *syntax, ScParser *parser)
 }
 
 void
-sc_cursor_allow_threads(ScCursor *cursor, const ScLayout *layout, int threads)
+sc_cursor_use_layout(ScCursor *cursor, const ScLayout *layout, int threads)
 {
+	Assert(!cursor->spread || cursor->pipeline.layout == layout);
+	if (cursor->spread)
+		return;
 	cursor->pipeline.layout = layout;
-	cursor->threads_to_come = threads;
+	cursor->threads = threads;
 }
 
 static void
@@ -122,13 +125,13 @@ consider_threads(ScCursor *cursor)
 {
 	ScPipeline *pipeline = &cursor->pipeline;
 
-	if (cursor->threads_to_come <= 1 ||
+	if (cursor->spread || cursor->threads <= 1 ||
 		cursor->consumed <
 			CHUNKS_BEFORE_THREADS * pipeline->chunker.chunk_size)
 		return;
 
-	sc_pipeline_spread(pipeline, cursor->threads_to_come);
-	cursor->threads_to_come = 0;
+	sc_pipeline_spread(pipeline, cursor->threads);
+	cursor->spread = true;
 }
 
 bool

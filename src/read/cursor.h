@@ -19,12 +19,13 @@ typedef struct ScCursor
 	ScInput *input; /* NULL unless a source is open */
 	ScPipeline pipeline;
 
-	ScBatch *batch;		 /* NULL before the first */
-	uint32 next;		 /* index of the record after the current one */
-	uint32 counted;		 /* quoted line breaks in the batch before that */
-	uint64 lineno;		 /* of the current record's last line */
-	uint64 consumed;	 /* bytes of text in the batches before this one */
-	int threads_to_come; /* how many to ask for, when the time comes */
+	ScBatch *batch;	 /* NULL before the first */
+	uint32 next;	 /* index of the record after the current one */
+	uint32 counted;	 /* quoted line breaks in the batch before that */
+	uint64 lineno;	 /* of the current record's last line */
+	uint64 consumed; /* bytes of text in the batches before this one */
+	int threads;	 /* how many to ask for, when the time comes */
+	bool spread;	 /* have they been asked for? */
 } ScCursor;
 
 /* Open a source in the current memory context, with a zeroed cursor. */
@@ -35,9 +36,12 @@ extern void sc_cursor_open(ScCursor *cursor, const ScReadSpec *spec,
 extern void sc_cursor_inspect(ScCursor *cursor, const ScSyntax *syntax,
 							  ScParser *parser);
 
-/* The layout is complete, so helpers may be started if the input is long. */
-extern void sc_cursor_allow_threads(ScCursor *cursor, const ScLayout *layout,
-									int threads);
+/*
+ * Build tuples with this layout, on up to this many threads if the input is
+ * long.  Once helpers have been started, the layout cannot be changed.
+ */
+extern void sc_cursor_use_layout(ScCursor *cursor, const ScLayout *layout,
+								 int threads);
 
 /*
  * Let go of any batch, whose status is SC_BATCH_MORE, and work for a short

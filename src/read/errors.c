@@ -23,6 +23,26 @@ sc_shown_text(const char *text, size_t len)
 					pg_mbcliplen(text, SHOWN_BYTES + 1, SHOWN_BYTES), text);
 }
 
+char *
+sc_valid_text(const char *text)
+{
+	int len = (int) strlen(text);
+	StringInfoData result;
+
+	initStringInfo(&result);
+	for (int i = 0; i < len; i++)
+	{
+		int valid = pg_encoding_verifymbstr(GetDatabaseEncoding(), text + i,
+											len - i);
+
+		appendBinaryStringInfo(&result, text + i, valid);
+		i += valid;
+		if (i < len)
+			appendStringInfo(&result, "\\x%02x", (unsigned char) text[i]);
+	}
+	return result.data;
+}
+
 /* The line that the cursor is at, which is empty before the first. */
 static ScText
 current_line(const ScCursor *cursor)
@@ -45,7 +65,8 @@ sc_name_with_source(const ScReader *reader, int number)
 
 	if (!source->one_of_many)
 		return reader->target->name;
-	return psprintf("%s, file \"%s\"", reader->target->name, source->name);
+	return psprintf("%s, file \"%s\"", reader->target->name,
+					sc_valid_text(source->name));
 }
 
 ScReadContext
@@ -70,7 +91,11 @@ sc_reader_error_context(void *reader)
 	ScReadContext context = sc_reader_context(reader);
 	unsigned long long lineno = context.lineno;
 
-	if (place->column != NULL && place->value != NULL)
+	if (place->transforming)
+		errcontext("COPY %s, line %llu, transform of column %s: \"%s\"",
+				   context.name, lineno, place->column,
+				   sc_shown_text(context.line.data, context.line.len));
+	else if (place->column != NULL && place->value != NULL)
 		errcontext("COPY %s, line %llu, column %s: \"%s\"", context.name,
 				   lineno, place->column,
 				   sc_shown_text(place->value, strlen(place->value)));
@@ -143,8 +168,15 @@ sc_reader_rethrow(ScReader *reader)
 	sc_cursor_stop(cursor);
 	sc_input_check_integrity(cursor->input);
 
-	if (reader->errors.about_text && !reader->spec->file->strict)
+	if (reader->spec->file->strict)
+		hint = NULL;
+	else if (reader->errors.about_text)
 		hint = find_hint(reader, error);
+	else if (reader->errors.place.column != NULL && error->hint == NULL &&
+			 reader->sink == NULL &&
+			 reader->spec->on_error == SC_ON_ERROR_STOP)
+		hint =
+			"Mend the transform, or use the option rejects_table to set such rows aside.";
 	if (hint != NULL)
 		error->hint = pstrdup(hint);
 

@@ -9,7 +9,10 @@
  *	pipeline.c	batches on their way, on one thread or several
  *	lines.c		lines that may not be rows
  *	columns.c	the plan for fields, input functions and defaults
+ *	transform.c	the plan for columns that are computed
  *	row.c		what the fast paths left undone
+ *	convert.c	a value through its type's own function
+ *	compute.c	a value through its transform
  *	bad_rows.c	bad rows that do not stop the reading
  *	catch.c		surviving an error
  *	errors.c	an error's context and hint
@@ -30,9 +33,11 @@ typedef struct ScOpenSource
 	MemoryContext context;
 	int number;		  /* in the reader's list */
 	const char *name; /* from sc_name_with_source() */
+	text *file_name;  /* what a transform reads as _file, or NULL */
 	ScParser *parser;
 	ScCursor cursor;
 	bool header_read;
+	bool width_known;	  /* has a line shown how many fields there are? */
 	ScLineKind last_line; /* if that has ended the data */
 	bool ended;			  /* has the last row been returned? */
 	uint64 rows_before;	  /* the reader's counts when it was opened */
@@ -60,6 +65,7 @@ struct ScReader
 	MemoryContext context;
 	ScCleanup cleanup;
 
+	ScAssignments *assignments; /* NULL without a transform */
 	ScOpenSource source;
 	ScColumns *columns; /* sources that map their fields alike share these */
 	bool settings_changed;
@@ -90,6 +96,12 @@ extern void sc_read_header(ScReader *reader);
  * source has none, and raises the error if a fault in the input comes first.
  */
 extern bool sc_find_record(ScReader *reader);
+
+/*
+ * sources.c: the cursor has a next record.  Let the batch show how many fields
+ * a row has, if that is still open, and then allow helper threads.
+ */
+extern void sc_settle_layout(ScReader *reader);
 
 /* sources.c: bring the counts up to date, and tell the target. */
 extern void sc_report_progress(ScReader *reader);

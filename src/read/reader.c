@@ -54,6 +54,15 @@ sc_reader_start(ScReader *reader)
 	ErrorContextCallback errors = {error_context_stack,
 								   sc_reader_error_context, reader};
 
+	if (reader->spec->transform != NULL)
+	{
+		MemoryContext old = MemoryContextSwitchTo(reader->context);
+
+		reader->assignments = sc_parse_assignments(reader->spec->transform,
+												   reader->target->desc);
+		MemoryContextSwitchTo(old);
+	}
+
 	sc_open_source(reader, 0);
 	if (reader->spec->file->match_by_name)
 	{
@@ -80,6 +89,7 @@ sc_reader_next_batch(ScReader *reader)
 		sc_read_header(reader);
 	}
 
+	sc_settle_layout(reader);
 	sc_cursor_build(&source->cursor);
 	sc_reader_check_settings(reader);
 	return true;

@@ -98,6 +98,7 @@ typedef struct ScReadTarget
 	const char *name; /* for messages */
 	TupleDesc desc;
 	List *attnums; /* the columns that the input may supply */
+	bool listed;   /* has the user named those, and so the fields? */
 
 	/*
 	 * Raise an error unless the input may supply these columns.  This is
@@ -184,7 +185,10 @@ extern const ScRow *sc_reader_built_row(const ScReader *reader,
  */
 extern ScLayout *sc_reader_layout(ScReader *reader);
 
-/* The attribute numbers of the columns that the current source supplies. */
+/*
+ * The attribute numbers of the columns that the current source supplies,
+ * by its fields or through a transform.
+ */
 extern List *sc_reader_supplied_columns(const ScReader *reader);
 
 /* Could finishing a row call a function that looks at the earlier ones? */
@@ -232,6 +236,13 @@ extern void sc_reader_reject(ScReader *reader, ScRowOrigin origin,
 extern bytea *sc_reader_raw_line(const ScReader *reader, ScRowOrigin origin);
 extern void sc_reader_reject_copy(ScReader *reader, ScPosition position,
 								  const bytea *raw, const ErrorData *error);
+
+/*
+ * A copy of a text in which any byte that is invalid in the database encoding
+ * is written in hex.  The name of a file can have those, and so can a message
+ * that quotes input which was let in unchecked, as SQL_ASCII.
+ */
+extern char *sc_valid_text(const char *text);
 
 /* Within PG_CATCH: throw the error again, or one that explains it better. */
 extern void sc_reader_rethrow(ScReader *reader);

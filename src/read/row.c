@@ -7,6 +7,7 @@
  * the first error among the rest is the row's first error.  We take the rest
  * in core's order: decode every field, count the fields, convert them from
  * left to right, and then evaluate the defaults of the other columns.
+ * Transforms come just before those defaults.
  *
  *-------------------------------------------------------------------------
  */
@@ -14,39 +15,15 @@
 
 #include "access/htup_details.h"
 #include "executor/executor.h"
-#include "utils/builtins.h"
 
 #include "compat/input.h"
-#include "read/internal.h"
-
-typedef struct Row
-{
-	ScReader *reader;
-	ScColumns *columns;
-	ExprContext *econtext;
-	Datum *values;
-	bool *nulls;
-	uint32 nfields; /* how many of the expected ones the line has */
-
-	/* The field being converted, and its column */
-	ScFieldValue *field;
-	int column;
-	ErrorData *soft_error;
-} Row;
-
-typedef enum Outcome
-{
-	CONVERTED,
-	SET_NULL,
-	SKIPPED,
-	REJECTED
-} Outcome;
+#include "read/row.h"
 
 /* Get the text of each field that has no value yet, or one to be checked. */
 static void
 decode_fields(void *arg)
 {
-	Row *row = arg;
+	ScOpenRow *row = arg;
 	const ScColumns *columns = row->columns;
 	const ScOpenSource *source = &row->reader->source;
 	ScLineRef line = sc_cursor_line(&source->cursor);
@@ -61,6 +38,15 @@ decode_fields(void *arg)
 			(row->nulls[column] ||
 			 columns->layout.columns[column].type.domain_checks);
 	}
+	for (int i = 0; columns->transforms != NULL &&
+					i < list_length(columns->transforms->inputs);
+		 i++)
+	{
+		int input = list_nth_int(columns->transforms->inputs, i);
+
+		if (input >= 0)
+			columns->fields[input].wanted = true;
+	}
 	row->nfields = row->reader->spec->syntax->decode(source->parser, &line,
 													 columns->fields);
 }
@@ -68,7 +54,7 @@ decode_fields(void *arg)
 static void
 raise_missing(void *arg)
 {
-	Row *row = arg;
+	ScOpenRow *row = arg;
 
 	if (row->column < 0)
 		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
@@ -78,138 +64,8 @@ raise_missing(void *arg)
 				   NameStr(row->columns->inputs[row->column].attr->attname)));
 }
 
-/* What the input function is to be given. */
-static char *
-input_text(const Row *row)
-{
-	if (row->field->kind == SC_FIELD_NULL)
-		return NULL;
-	return sc_value_respell(row->columns->settings,
-							row->columns->inputs[row->column].attr,
-							row->field->text);
-}
-
 static void
-call_input_function(void *arg)
-{
-	Row *row = arg;
-	ScColumnInput *input = &row->columns->inputs[row->column];
-
-	if (row->field->converts)
-		row->values[row->column] = row->reader->spec->syntax->convert(
-			row->reader->source.parser,
-			(uint32) (row->field - row->columns->fields), row->field->text);
-	else
-		row->values[row->column] = InputFunctionCall(&input->function,
-													 input_text(row),
-													 input->ioparam,
-													 input->attr->atttypmod);
-}
-
-/* The same, but a type that has soft errors leaves one in row->soft_error. */
-static void
-call_input_function_softly(void *arg)
-{
-	Row *row = arg;
-	ScColumnInput *input = &row->columns->inputs[row->column];
-
-	row->soft_error = sc_input_softly(&input->function, input_text(row),
-									  input->ioparam, input->attr->atttypmod,
-									  row->reader->sink != NULL,
-									  &row->values[row->column]);
-}
-
-static void
-check_domain(Row *row)
-{
-	ScColumnInput *input = &row->columns->inputs[row->column];
-
-	domain_check(row->values[row->column], false, input->attr->atttypid,
-				 &input->domain_state, row->columns->context);
-}
-
-/* Convert a value that may be bad.  Returns its error, if it is. */
-static ErrorData *
-try_input_function(Row *row)
-{
-	const ScReader *reader = row->reader;
-	ErrorData *error = NULL;
-
-	if (row->field->converts)
-		return sc_catch(SC_CATCH_SUBTRANSACTION, call_input_function, row);
-
-	/*
-	 * Under ON_ERROR alone, core forgives only soft errors, and so do we.  But
-	 * an older server has none, and our spelling options raise hard ones.
-	 */
-	row->soft_error = NULL;
-	if (SC_HAVE_SOFT_ERRORS &&
-		!sc_spelling_is_given(&reader->spec->file->spelling) &&
-		(reader->sink == NULL ||
-		 reader->spec->on_error == SC_ON_ERROR_SET_NULL))
-		call_input_function_softly(row);
-	else
-		error = sc_catch(row->columns->inputs[row->column].catch_level,
-						 call_input_function_softly, row);
-	if (row->soft_error != NULL && row->soft_error->message != NULL)
-		sc_clip_message(row->soft_error->message);
-	return error != NULL ? error : row->soft_error;
-}
-
-/* Under ON_ERROR set_null, the value was bad, and a domain may refuse NULL. */
-static void
-store_null_instead(void *arg)
-{
-	Row *row = arg;
-	ScColumnInput *input = &row->columns->inputs[row->column];
-
-	row->nulls[row->column] = true;
-	sc_input_null_instead(&input->function, input->ioparam, input->attr);
-}
-
-static Outcome
-convert_value(Row *row)
-{
-	ScReader *reader = row->reader;
-	ScOnError on_error = reader->spec->on_error;
-	bool may_be_bad = on_error != SC_ON_ERROR_STOP || reader->sink != NULL;
-	ErrorData *error;
-
-	/* A fast path has parsed it, and only a domain's constraints are left. */
-	if (!row->nulls[row->column] && !may_be_bad)
-	{
-		check_domain(row);
-		return CONVERTED;
-	}
-
-	row->nulls[row->column] = row->field->kind == SC_FIELD_NULL;
-	reader->stats.slow_values += row->field->kind != SC_FIELD_NULL;
-	if (!may_be_bad)
-	{
-		call_input_function(row);
-		return CONVERTED;
-	}
-
-	error = try_input_function(row);
-	if (error == NULL)
-		return CONVERTED;
-
-	if (on_error == SC_ON_ERROR_SET_NULL)
-	{
-		if (!sc_attempt(reader, row->columns->inputs[row->column].catch_level,
-						store_null_instead, row))
-			return REJECTED;
-		sc_note_bad_value(reader);
-		return SET_NULL;
-	}
-	if (reader->sink == NULL)
-		return SKIPPED;
-	sc_reader_reject(reader, reader->row.origin, error);
-	return REJECTED;
-}
-
-static void
-evaluate_default(Row *row, int column)
+evaluate_default(ScOpenRow *row, int column)
 {
 	row->values[column] =
 		ExecEvalExpr(row->columns->inputs[column].default_value, row->econtext,
@@ -217,7 +73,7 @@ evaluate_default(Row *row, int column)
 }
 
 static void
-evaluate_defaults(Row *row)
+evaluate_defaults(ScOpenRow *row)
 {
 	List *columns = row->columns->defaulted;
 
@@ -226,65 +82,99 @@ evaluate_defaults(Row *row)
 		evaluate_default(row, list_nth_int(columns, i));
 }
 
-static Outcome
-convert_field(Row *row, uint32 index)
+/* Do what follows a value, and say whether the row goes on. */
+static bool
+conclude(ScOpenRow *row, ScOutcome outcome, bool *nulls_set)
 {
 	ScReader *reader = row->reader;
-	const ScColumns *columns = row->columns;
-	ScErrorState *errors = &reader->errors;
-	ScFieldValue *field = &columns->fields[index];
-	Outcome outcome = CONVERTED;
 
-	row->field = field;
-	row->column = columns->column_of_field[index];
-	if (index >= row->nfields)
-	{
-		(void) sc_attempt(reader, SC_CATCH_MEMORY, raise_missing, row);
-		return REJECTED;
-	}
-	if (!field->wanted || (field->kind == SC_FIELD_NULL &&
-						   columns->layout.columns[row->column].null_is_plain))
-		return CONVERTED;
-
-	errors->field = (int) index;
-	errors->place.column = NameStr(columns->inputs[row->column].attr->attname);
-	errors->place.value = field->kind == SC_FIELD_NULL ? NULL : field->text;
-	if (field->kind == SC_FIELD_DEFAULT)
-		evaluate_default(row, row->column);
-	else
-		outcome = convert_value(row);
-
-	if (outcome == SKIPPED)
+	if (outcome == SC_SKIPPED)
 	{
 		sc_note_bad_value(reader);
 		if (SC_SKIPPED_ROW_TAKES_DEFAULTS)
 			evaluate_defaults(row);
 		sc_count_skipped_row(reader);
 	}
-	errors->field = -1;
-	errors->place.column = errors->place.value = NULL;
-	return outcome;
+	reader->errors.field = -1;
+	reader->errors.place.column = reader->errors.place.value = NULL;
+	reader->errors.place.transforming = false;
+
+	*nulls_set |= outcome == SC_SET_NULL;
+	return outcome == SC_CONVERTED || outcome == SC_SET_NULL;
+}
+
+/* Has a field that was decoded been left for its type's function? */
+static inline bool
+needs_converting(const ScOpenRow *row, uint32 index)
+{
+	const ScColumns *columns = row->columns;
+	int column = columns->column_of_field[index];
+	const ScColumn *layout;
+
+	if (!columns->fields[index].wanted || column < 0 ||
+		columns->transformed[column])
+		return false;
+
+	layout = &columns->layout.columns[column];
+	if (!row->nulls[column])
+		return layout->type.domain_checks;
+	return columns->fields[index].kind != SC_FIELD_NULL ||
+		   !layout->null_is_plain;
+}
+
+static ScOutcome
+convert_field(ScOpenRow *row, uint32 index)
+{
+	ScErrorState *errors = &row->reader->errors;
+	ScFieldValue *field = &row->columns->fields[index];
+
+	row->field = field;
+	row->column = row->columns->column_of_field[index];
+	errors->field = (int) index;
+	errors->place.column = NameStr(
+		row->columns->inputs[row->column].attr->attname);
+	errors->place.value = field->kind == SC_FIELD_NULL ? NULL : field->text;
+
+	if (field->kind != SC_FIELD_DEFAULT)
+		return sc_convert_value(row);
+	evaluate_default(row, row->column);
+	return SC_CONVERTED;
 }
 
 static bool
-finish_row(Row *row)
+finish_row(ScOpenRow *row)
 {
 	ScReader *reader = row->reader;
+	const ScColumns *columns = row->columns;
+	const ScTransforms *transforms = columns->transforms;
 	bool nulls_set = false;
 
 	if (!sc_attempt(reader, SC_CATCH_MEMORY, decode_fields, row))
 		return false;
 
-	for (uint32 field = 0; field < row->columns->layout.nfields; field++)
+	for (uint32 field = 0; field < row->nfields; field++)
 	{
-		Outcome outcome = convert_field(row, field);
-
-		if (outcome == SKIPPED || outcome == REJECTED)
+		if (needs_converting(row, field) &&
+			!conclude(row, convert_field(row, field), &nulls_set))
 			return false;
-		nulls_set |= outcome == SET_NULL;
 	}
-	reader->rows_with_nulls_set += nulls_set;
+	if (row->nfields < columns->layout.nfields)
+	{
+		row->column = columns->column_of_field[row->nfields];
+		return sc_attempt(reader, SC_CATCH_MEMORY, raise_missing, row);
+	}
 
+	reader->errors.about_text = false;
+	if (transforms != NULL)
+		sc_set_transform_inputs(row);
+	for (int i = 0; transforms != NULL && i < transforms->count; i++)
+	{
+		if (!conclude(row, sc_compute_value(row, &transforms->items[i]),
+					  &nulls_set))
+			return false;
+	}
+
+	reader->rows_with_nulls_set += nulls_set;
 	evaluate_defaults(row);
 	return true;
 }
@@ -293,11 +183,11 @@ bool
 sc_reader_values(ScReader *reader, ExprContext *econtext, Datum *values,
 				 bool *nulls)
 {
-	Row row = {.reader = reader,
-			   .columns = reader->columns,
-			   .econtext = econtext,
-			   .values = values,
-			   .nulls = nulls};
+	ScOpenRow row = {.reader = reader,
+					 .columns = reader->columns,
+					 .econtext = econtext,
+					 .values = values,
+					 .nulls = nulls};
 	bool good;
 
 	Assert(CurrentMemoryContext == econtext->ecxt_per_tuple_memory);

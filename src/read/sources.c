@@ -10,6 +10,7 @@
  */
 #include "postgres.h"
 
+#include "utils/builtins.h"
 #include "utils/memutils.h"
 
 #include "read/internal.h"
@@ -35,10 +36,17 @@ bind_fields(ScReader *reader, const ScLineRef *header)
 {
 	const ScReadSpec *spec = reader->spec;
 	ScParser *parser = reader->source.parser;
-	List *mapping = spec->syntax->bind(parser, header);
+	ScColumnRequest request = {.spec = spec,
+							   .target = reader->target,
+							   .assignments = reader->assignments,
+							   .tolerant = reader->sink != NULL ||
+										   spec->on_error != SC_ON_ERROR_STOP};
 
+	request.mapping = spec->syntax->bind(parser, header);
+	request.field_names = parser->field_names;
 	reader->errors.about_text = false;
-	if (reader->columns != NULL && !equal(mapping, reader->columns->mapping))
+
+	if (reader->columns != NULL && !sc_columns_fit(reader->columns, &request))
 	{
 		MemoryContextDelete(reader->columns->context);
 		reader->columns = NULL;
@@ -47,16 +55,85 @@ bind_fields(ScReader *reader, const ScLineRef *header)
 	{
 		MemoryContext old = MemoryContextSwitchTo(reader->context);
 
-		reader->columns = sc_columns_plan(spec, reader->target, mapping,
-										  reader->sink != NULL ||
-											  spec->on_error !=
-												  SC_ON_ERROR_STOP);
+		reader->columns = sc_columns_plan(&request);
 		MemoryContextSwitchTo(old);
 	}
 
 	reader->columns->layout.rules = parser->rules;
 	parser->layout = &reader->columns->layout;
 	parser->column_of_field = reader->columns->column_of_field;
+}
+
+static bool
+is_read_by_transform(const ScReader *reader, int attnum)
+{
+	List *names = reader->assignments->names_read;
+	Form_pg_attribute attr = TupleDescAttr(reader->target->desc, attnum - 1);
+
+	for (int i = 0; i < list_length(names); i++)
+	{
+		if (strcmp(list_nth(names, i), NameStr(attr->attname)) == 0)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * The columns that are sure to have a field.  Where the user has listed none,
+ * the last ones need no field if transforms compute them from other things.
+ */
+static List *
+columns_with_fields(const ScReader *reader)
+{
+	List *attnums = reader->target->attnums;
+
+	if (reader->assignments == NULL || reader->target->listed ||
+		reader->spec->file->match_by_name || reader->spec->syntax->sparse)
+		return attnums;
+
+	attnums = list_copy(attnums);
+	while (list_length(attnums) > 1 &&
+		   list_member_int(reader->assignments->targets, llast_int(attnums)) &&
+		   !is_read_by_transform(reader, llast_int(attnums)))
+		attnums = list_delete_last(attnums);
+	return attnums;
+}
+
+/*
+ * A source has fields for those last columns in every line or in none.  If it
+ * could vary, a stray delimiter would shift a row's values unnoticed.  So the
+ * header decides, or else the first line that has enough fields.
+ */
+static void
+adopt_width(ScReader *reader, uint32 nfields)
+{
+	ScOpenSource *source = &reader->source;
+	MemoryContext old;
+
+	if (source->width_known ||
+		nfields < (uint32) list_length(source->parser->attnums))
+		return;
+
+	old = MemoryContextSwitchTo(source->context);
+	source->parser->attnums = list_truncate(list_copy(reader->target->attnums),
+											(int) nfields);
+	source->width_known = true;
+	bind_fields(reader, NULL);
+	MemoryContextSwitchTo(old);
+}
+
+void
+sc_settle_layout(ScReader *reader)
+{
+	ScOpenSource *source = &reader->source;
+	const ScBatch *batch = source->cursor.batch;
+
+	for (uint32 i = source->cursor.next;
+		 !source->width_known && i < batch->split.nrecords; i++)
+		adopt_width(reader, sc_batch_record(batch, i).nfields);
+
+	sc_cursor_use_layout(&source->cursor, &reader->columns->layout,
+						 source->width_known ? reader->spec->threads : 1);
 }
 
 static ScParser *
@@ -68,12 +145,19 @@ create_parser(ScReader *reader, const ScSourceSpec *source)
 					 .kernel = reader->spec->kernel,
 					 .name = reader->target->name,
 					 .desc = reader->target->desc,
-					 .attnums = reader->target->attnums,
+					 .attnums = columns_with_fields(reader),
 					 .from_client = source->kind == SC_SOURCE_CLIENT,
 					 .tolerant = reader->sink != NULL,
 					 .place = &reader->errors.place,
 					 .layout = &no_layout};
 
+	if (reader->assignments != NULL)
+	{
+		base.computed = reader->assignments->targets;
+		base.names_read = reader->assignments->names_read;
+	}
+	reader->source.width_known = list_length(base.attnums) ==
+								 list_length(reader->target->attnums);
 	return reader->spec->syntax->create(&base);
 }
 
@@ -106,6 +190,8 @@ sc_open_source(ScReader *reader, int number)
 
 	old = MemoryContextSwitchTo(context);
 	source->name = sc_name_with_source(reader, number);
+	if (reader->assignments != NULL && spec->kind == SC_SOURCE_FILE)
+		source->file_name = cstring_to_text(sc_valid_text(spec->name));
 
 	/* A program should not be started for a statement that is to fail. */
 	source->parser = create_parser(reader, spec);
@@ -239,7 +325,10 @@ sc_read_header(ScReader *reader)
 	for (int i = 0; i < file->header_lines && found; i++)
 		found = next_header_line(reader);
 	if (found)
+	{
 		line = sc_cursor_line(&source->cursor);
+		adopt_width(reader, sc_line_record(&line).nfields);
+	}
 
 	reader->errors.about_text = found;
 	if (file->header_lines > 0)
@@ -249,7 +338,5 @@ sc_read_header(ScReader *reader)
 	reader->errors.about_text = false;
 
 	source->header_read = true;
-	sc_cursor_allow_threads(&source->cursor, &reader->columns->layout,
-							reader->spec->threads);
 	MemoryContextSwitchTo(old);
 }

@@ -32,6 +32,11 @@ typedef struct ScReadSpec
 	const ScKernel *kernel;
 	int threads; /* the most to use, the backend's own included */
 
+	bool core_compressor; /* must the server's code compress long values? */
+
+	/* "column = expression, ...", as the user has written it, or NULL */
+	const char *transform;
+
 	ScOnError on_error;
 	ScVerbosity verbosity;
 	int64 reject_limit; /* 0 for none */

@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "compat/input.h"
 #include "statement/option_table.h"
 #include "syntax/delimited/delimited.h"
 
@@ -77,6 +78,28 @@ check_dialect_options(const ScOptions *options)
 	/* Core has checked a dialect that is made of its own options alone. */
 	if (options->has_own && !file->detect_delimiter)
 		sc_delimited_check(file, &file->dialect);
+}
+
+static bool
+is_line_ending(char c)
+{
+	return c == '\r' || c == '\n';
+}
+
+const char *
+sc_options_need_core(const ScOptions *options)
+{
+	const ScDialect *dialect = &options->file.dialect;
+
+	if (is_line_ending(dialect->quote) || is_line_ending(dialect->escape) ||
+		(options->escape != NULL && dialect->delimiter_len == 1 &&
+		 dialect->escape == dialect->delimiter[0]))
+		return "the quote or escape is a line ending or the delimiter";
+
+	/* Where CSV has an end marker, core sees \. before it sees a quote. */
+	if (dialect->quote == '\\' && options->is_from && SC_OLD_END_MARKER)
+		return "the quote is a backslash, which also starts the end marker";
+	return NULL;
 }
 
 void

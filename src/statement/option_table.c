@@ -129,6 +129,7 @@ const ScOptionDef sc_option_defs[] = {
 	{"strict", BOTH | ANY, AS(bool, file.strict), NULL, NULL},
 	{"thousands_separator", BOTH | DELIMITED, AS(string, file.spelling.thousands_separator), "' '", NULL},
 	{"timestamp_format", BOTH | DELIMITED, AS(string, file.spelling.timestamp_format), "'DD/MM/YYYY HH24:MI'", NULL},
+	{"transform", FROM | ANY, AS(string, read.transform), "$$a = upper(a)$$", NULL},
 	{"trim", FROM | DELIMITED, AS(bool, file.dialect.trim), NULL, NULL},
 };
 /* clang-format on */

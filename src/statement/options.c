@@ -186,6 +186,7 @@ resolve_implications(ScOptions *options)
 	options->read.file = file;
 	options->read.kernel = sc_kernel;
 	options->read.threads = options->threads;
+	options->read.core_compressor = file->strict && !options->accelerated;
 	options->load.threads = options->threads;
 
 	/* Core takes REJECT_LIMIT only with ON_ERROR, and we with a table too. */

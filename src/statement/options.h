@@ -70,6 +70,9 @@ extern ScOptions *sc_options_resolve(List *written, const ScFormat *format,
 /* Raise the error, if any, that the options deserve. */
 extern void sc_options_validate(const ScOptions *options, ParseState *pstate);
 
+/* Why only built-in COPY can follow such a dialect, or NULL if we can. */
+extern const char *sc_options_need_core(const ScOptions *options);
+
 /* Does the statement have this option, whatever its value? */
 extern bool sc_option_given(const ScOptions *options, const char *name);
 

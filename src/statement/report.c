@@ -25,6 +25,7 @@ typedef enum ReportColumn
 	REPORT_THREADS,
 	REPORT_REJECTED,
 	REPORT_SKIPPED,
+	REPORT_UPDATED,
 	REPORT_COLUMNS
 } ReportColumn;
 
@@ -74,6 +75,7 @@ describe(ReportRow *row, const ScReport *report)
 	set_value(row, REPORT_THREADS, Int32GetDatum(report->threads));
 	set_value(row, REPORT_REJECTED, UInt64GetDatum(report->rejected));
 	set_value(row, REPORT_SKIPPED, UInt64GetDatum(report->skipped));
+	set_value(row, REPORT_UPDATED, UInt64GetDatum(report->updated));
 }
 
 PGDLLEXPORT Datum simdcopy_last_copy(PG_FUNCTION_ARGS);

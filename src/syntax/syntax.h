@@ -26,6 +26,7 @@ typedef struct ScPlace
 	bool show_line;		/* is it about the reader's current line? */
 	const char *column; /* the name of the one being converted, or NULL */
 	const char *value;	/* the text given for it; NULL for a null */
+	bool transforming;	/* is the column's expression being evaluated? */
 } ScPlace;
 
 /*
@@ -43,9 +44,16 @@ typedef struct ScParser
 	bool tolerant;	  /* will the reader go on after a bad line? */
 	ScPlace *place;	  /* to be adjusted before an error is raised */
 
+	/* What transforms compute, and the names of the fields that they read */
+	List *computed;
+	List *names_read; /* of C strings */
+
 	/* These two are complete once bind() has returned. */
 	const ScLayout *layout;
 	const int *column_of_field; /* -1 for a field that is ignored */
+
+	/* bind() sets this if a header has named the fields; they are trimmed. */
+	List *field_names;
 
 	/* The syntax sets these in create(). */
 	ScSplitter *splitter;

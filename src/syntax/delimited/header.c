@@ -207,8 +207,20 @@ pair_names(const ScParser *parser, List *names, List *mapping,
 	}
 }
 
+static bool
+is_read_by_transform(const ScParser *parser, int field)
+{
+	for (int i = 0; i < list_length(parser->names_read); i++)
+	{
+		if (pg_strcasecmp(list_nth(parser->names_read, i),
+						  list_nth(parser->field_names, field)) == 0)
+			return true;
+	}
+	return false;
+}
+
 static void
-tell_of_ignored_fields(List *names, List *mapping)
+tell_of_ignored_fields(const ScParser *parser, List *names, List *mapping)
 {
 	StringInfoData shown;
 	int count = 0;
@@ -217,7 +229,7 @@ tell_of_ignored_fields(List *names, List *mapping)
 	for (int i = 0; i < list_length(names); i++)
 	{
 		if (list_nth_int(mapping, i) == InvalidAttrNumber &&
-			++count <= MOST_NAMES_SHOWN)
+			!is_read_by_transform(parser, i) && ++count <= MOST_NAMES_SHOWN)
 			appendStringInfo(&shown, "%s\"%s\"", count > 1 ? ", " : "",
 							 clip_name(list_nth(names, i)));
 	}
@@ -243,13 +255,20 @@ sc_delimited_bind(ScParser *parser, const ScLineRef *header)
 
 	names = header_names(sc_delimited(parser), header);
 	for (int i = 0; i < list_length(names); i++)
+	{
 		mapping = lappend_int(mapping, InvalidAttrNumber);
+		if (parser->computed != NIL)
+			parser->field_names = lappend(parser->field_names,
+										  normalise(list_nth(names, i),
+													SAME_BUT_SPACES));
+	}
 	pair_names(parser, names, mapping, SAME);
 	pair_names(parser, names, mapping, SAME_BUT_SPACES);
 	pair_names(parser, names, mapping, SAME_BUT_CASE);
 
-	if (list_length(list_difference_int(parser->attnums, mapping)) ==
-		list_length(parser->attnums))
+	if (parser->names_read == NIL &&
+		list_length(list_difference_int(parser->attnums, mapping)) ==
+			list_length(parser->attnums))
 		ereport(
 			ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 			errmsg("header line names no column of table \"%s\"",
@@ -257,6 +276,6 @@ sc_delimited_bind(ScParser *parser, const ScLineRef *header)
 			errhint(
 				"Check the delimiter, and use HEADER n if the names are on line n."));
 
-	tell_of_ignored_fields(names, mapping);
+	tell_of_ignored_fields(parser, names, mapping);
 	return mapping;
 }

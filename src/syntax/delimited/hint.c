@@ -18,6 +18,7 @@
 
 #include "syntax/delimited/detect.h"
 #include "syntax/delimited/parser.h"
+#include "syntax/jsonl/walk.h"
 
 #define DIGITS "0123456789"
 
@@ -356,11 +357,17 @@ sc_delimited_hint(ScParser *parser, const ScHintRequest *request)
 	ScRecordView record = sc_line_record(&request->line);
 	ScText line = {record.text + record.start,
 				   Min(sc_line_row(&request->line)->line_len, SC_HINT_SAMPLE)};
+	const char *feed;
 	const char *hint;
 
 	if (ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_DATA_EXCEPTION ||
 		(error->hint != NULL && sc_spelling_is_given(spelling)))
 		return NULL;
+
+	/* An open quote makes a record of many lines, so look at the first. */
+	feed = memchr(line.data, '\n', line.len);
+	if (c->rows_read <= 1 && sc_looks_like_jsonl(parser->kernel, line.data, feed != NULL ? (size_t) (feed - line.data) : line.len))
+		return "The input looks like JSON lines. Use FORMAT simd_jsonl, with document_column if each line is to be one value.";
 
 	if (c->self->open_quote_lineno > 0)
 		return psprintf(

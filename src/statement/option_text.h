@@ -1,0 +1,22 @@
+/*-------------------------------------------------------------------------
+ *
+ * option_text.h
+ *	  Options that are given to a function as text.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_STATEMENT_OPTION_TEXT_H
+#define SC_STATEMENT_OPTION_TEXT_H
+
+#include "statement/options.h"
+
+/*
+ * Resolve and validate what would stand between the parentheses of a COPY
+ * FROM. Without a format, it is simd_text, as COPY's is text.
+ */
+extern ScOptions *sc_options_from_text(const char *text);
+
+/* Raise COPY's error unless the role may read the server's files. */
+extern void sc_require_file_rights(void);
+
+#endif /* SC_STATEMENT_OPTION_TEXT_H */

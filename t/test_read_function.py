@@ -1,0 +1,107 @@
+"""simdcopy_read(), and the upgrade that brings it."""
+
+import gzip
+
+import psycopg
+import pytest
+
+from harness.tables import lines
+
+T = "CREATE TABLE t (a int, gone int, b varchar(3), c numeric(5,2)); ALTER TABLE t DROP gone;"
+
+
+def read(db, data, options="format simd_csv", type="t"):
+    return db.rows(f"SELECT * FROM simdcopy_read(NULL::{type}, %s, %s)", (data, options))
+
+
+def failure(db, *arguments, **keywords):
+    with pytest.raises(psycopg.Error) as caught:
+        read(db, *arguments, **keywords)
+    return caught.value.diag
+
+
+@pytest.mark.parametrize("options", ["", ", parallel 3", ", force_null (b)", ", header"])
+def test_gives_the_rows_that_copy_loads(db, options):
+    db.execute(T + "SET simdcopy.debug_chunk_size = 300")
+    data = lines((i, ['""', "x", None][i % 3], i / 8) for i in range(2000))
+    db.copy_from("t", data, "FORMAT csv" + options.replace(", parallel 3", ""))
+    for source in (data, gzip.compress(data), str(db.file(data))):
+        assert read(db, source, "format simd_csv" + options) == db.rows("TABLE t")
+        report = db.last_copy()
+        assert (report.slow_values, report.threads) == (0, 3 if "parallel" in options else 1)
+
+
+def test_formats_and_row_types(db, server_dir):
+    db.execute("CREATE TYPE pair AS (a int, b text);"
+               "CREATE TABLE g (a int, b int GENERATED ALWAYS AS (a) STORED, c serial)")
+    assert db.rows("SELECT * FROM simdcopy_read(NULL::pair, E'1\\tx'::bytea)") == [(1, "x")]
+    assert read(db, b"1,x", "format csv -- a comment", "pair") == [(1, "x")]
+    assert read(db, b'{"b": "x"}', "format simd_jsonl", "pair") == [(None, "x")]
+    assert read(db, b"1,2", type="g") == [(1, None, 2)]
+    assert read(db, b"a\n1", "format csv, match_by name", "g") == [(1, None, None)]
+    assert db.rows("SELECT * FROM simdcopy_read(NULL::record, '1,x'::bytea, 'format csv')"
+                   " AS r(n int, s text)") == [(1, "x")]
+    assert db.rows("SELECT * FROM simdcopy_read(NULL::pair, NULL::bytea)") == []
+
+    for n in (1, 2):
+        (server_dir / f"{n}.csv").write_text(f"a\n{n}\n")
+    assert read(db, f"{server_dir}/*.csv", "format csv, header, transform $$b = right(_file, 5)$$",
+                "pair") == [(1, "1.csv"), (2, "2.csv")]
+
+
+def test_bad_rows(db):
+    db.execute(T)
+    error = failure(db, b"1,a,1\n2,long,1\n")
+    assert (error.sqlstate, error.context) == ("22001", 'COPY t, line 2, column b: "long"')
+    assert "DELIMITER ';'" in failure(db, b"1;a;1\n").message_hint
+    assert read(db, b"1,a,\nx,b,\n", "format csv, rejects_table r") == [(1, "a", None)]
+    assert db.rows("SELECT a, b FROM r, simdcopy_read(NULL::t, overlay(raw PLACING '2' FROM 1),"
+                   " 'format csv')") == [(2, "b")]
+
+
+@pytest.mark.parametrize("options, type, sqlstate", [
+    ("format binary", "t", "22023"), ("nonsense", "t", "42601"), ("bom", "t", "22023"),
+    ("on_conflict nothing", "t", "0A000"), ("freeze", "t", "0A000"),
+    ("format csv, quote E'\\n'", "t", "0A000"), ("format csv, force_null (z)", "t", "42703"),
+    ("header) WHERE (true", "t", "42601"), ("header); DROP TABLE t; SELECT (1", "t", "42601"),
+    ("", "int", "42804")])
+def test_refusals(db, options, type, sqlstate):
+    db.execute(T)
+    assert failure(db, b"", options, type).sqlstate == sqlstate
+    assert db.rows("TABLE t") == []
+
+
+def test_only_a_path_needs_rights(db, connect):
+    role = db.value("SELECT current_schema()") + "_user"
+    db.execute(T + f"CREATE ROLE {role} LOGIN")
+    user, path = connect(user=role), str(db.file(b"1,a,\n"))
+    assert read(user, b"1,a,\n") == [(1, "a", None)]
+    for name in (path, path + "*", "/no/such/file"):
+        assert failure(user, name).sqlstate == "42501"
+    db.execute(f"GRANT pg_read_server_files TO {role}")
+    assert read(user, path) == [(1, "a", None)]
+
+
+@pytest.mark.parametrize("with_view", [False, True])
+def test_upgrade_from_the_first_release(database, with_view):
+    db = database(extension=False)
+    role = f"{db.dbname}_user"
+    db.execute(f"""CREATE EXTENSION simdcopy VERSION '1.0'; CREATE TABLE t (a int PRIMARY KEY, b text);
+        CREATE ROLE {role}; REVOKE ALL ON FUNCTION simdcopy_last_copy FROM PUBLIC;
+        GRANT EXECUTE ON FUNCTION simdcopy_last_copy TO {role}""")
+    if with_view:
+        db.execute("CREATE VIEW v AS SELECT * FROM simdcopy_last_copy()")
+    rights = "SELECT proacl::text FROM pg_proc WHERE proname = 'simdcopy_last_copy'"
+    granted = db.value(rights)
+
+    assert db.copy_from("t", b"1,a\n", "FORMAT simd_csv, transform 'b = upper(b)'").count == 1
+    before = db.last_copy()
+    assert len(before) == 10 and before.rows == 1
+
+    db.execute("ALTER EXTENSION simdcopy UPDATE")
+    assert db.last_copy() == (*before, 0) and db.last_copy()._fields[-1] == "updated"
+    assert db.value(rights) == granted
+    assert read(db, b"2,b") == [(2, "b")]
+    assert db.value("SELECT count(*) FROM pg_proc WHERE proname LIKE 'simdcopy_last%'") == 1 + with_view
+    if with_view:
+        assert db.rows("TABLE v") == [tuple(before)]

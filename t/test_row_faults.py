@@ -1,0 +1,125 @@
+"""Which errors are a row's fault, and how much memory a bad row or header may take."""
+
+import pytest
+
+from harness.tables import extension, function, private_kb, trigger
+
+REJECTS = "FORMAT simd_text, rejects_table r"
+
+
+def rejected(db, data, options=REJECTS):
+    outcome = db.copy_from("t", data, options)
+    assert outcome.error is None, outcome.error
+    return outcome.count, db.rows("SELECT line, sqlstate FROM r ORDER BY line")
+
+
+@pytest.mark.parametrize("on_error", ["", ", ON_ERROR ignore"])
+@pytest.mark.parametrize("type, good, bad", [
+    ("hstore", "a=>1", "broken"), ("regproc", "now", "no_such_function"),
+    ("regnamespace", "public", "no_such_schema"), ("regclass", "pg_class", "a.b.c.d"),
+    ("ltree", "a.b", "x" * 2000), ("jsonpath", "$", '$ ? (@ like_regex "a" flag "x")'),
+    ("regtype", "int", "in t"), ("jsonb", "1", "[" * 100000), ("aclitem", "=r/postgres", "nobody_=r")],
+    ids=lambda value: value[:12])
+def test_any_refusal_by_a_type(db, type, good, bad, on_error):
+    if type in ("hstore", "ltree"):
+        extension(db, type)
+    db.execute(f"CREATE TABLE t (v {type})")
+    expected = db.copy_from("t", f"{bad}\n".encode(), "FORMAT text").error.sqlstate
+    assert rejected(db, f"{good}\n{bad}\n{good}\n".encode(), REJECTS + on_error) == (2, [(2, expected)])
+
+
+@pytest.mark.parametrize("definition", [
+    "CREATE TABLE t (a int CHECK (f(a) > 0))",
+    "CREATE DOMAIN d AS int CHECK (f(VALUE) > 0); CREATE TABLE t (a d)",
+    "CREATE TABLE t (a int, g int GENERATED ALWAYS AS (f(a)) STORED)",
+    "CREATE TABLE t (a int) PARTITION BY LIST (f(a)); CREATE TABLE p PARTITION OF t DEFAULT",
+], ids=["check", "domain", "generated", "partition key"])
+@pytest.mark.parametrize("sqlstate, rows_fault", [
+    ("ZZ999", True), ("XX000", True), ("0A000", True), ("P0002", True), ("42883", True),
+    ("57014", False), ("53200", False), ("58030", False), ("XX001", False), ("40001", False),
+    ("40P01", False), ("55P03", False), ("42501", False)])
+def test_function_with_its_own_sqlstate(db, definition, sqlstate, rows_fault):
+    db.execute(function("f", f"IF $1 = 2 THEN RAISE SQLSTATE '{sqlstate}'; END IF; RETURN $1;",
+                        "int", "int", "IMMUTABLE") + definition)
+    if rows_fault:
+        assert rejected(db, b"2\n1\n2\n3\n") == (2, [(1, sqlstate), (3, sqlstate)])
+    else:
+        assert db.copy_from("t", b"1\n2\n3\n", REJECTS).error.sqlstate == sqlstate
+
+
+@pytest.mark.parametrize("key", ["(10 / b)", "f(b)"])
+def test_only_the_keys_on_a_rows_way_count(db, key):
+    db.execute(function("f", "RETURN 10 / $1;", "int", "int", "IMMUTABLE") + f"""
+        CREATE TABLE t (a int, b int) PARTITION BY LIST (a);
+        CREATE TABLE one PARTITION OF t FOR VALUES IN (1);
+        CREATE TABLE two (b int, a int) PARTITION BY LIST ({key});
+        CREATE TABLE ten PARTITION OF two FOR VALUES IN (10);
+        ALTER TABLE t ATTACH PARTITION two FOR VALUES IN (2)""")
+    assert rejected(db, b"1\t0\n2\t0\n2\t1\n2\t2\n3\t0\n") == \
+        (2, [(2, "22012"), (4, "23514"), (5, "23514")])
+    assert db.rows("TABLE t") == [(1, 0), (2, 1)]
+
+
+def test_check_that_is_not_enforced_is_not_planned(db, pg_version):
+    if pg_version < 18:
+        pytest.skip("NOT ENFORCED is new in 18")
+    db.execute("CREATE TABLE t (a int CHECK (a > 1 / 0) NOT ENFORCED CHECK (a < 5))")
+    assert rejected(db, b"1\n9\n") == (1, [(2, "23514")])
+
+
+def test_trigger_may_register_an_exit_callback(db):
+    db.execute("CREATE TABLE t (a int);"
+               + function("f", "PERFORM pg_backup_start('x', true); RETURN NULL;")
+               + trigger("AFTER", "f", each="STATEMENT"))
+    assert db.copy_from("t", b"1\n", "FORMAT simd_csv").count == 1
+    db.execute("SELECT pg_backup_stop(false)")
+
+
+@pytest.mark.parametrize("options", ["parallel 1", "compression 'none'", "match_by 'position'",
+                                     "trim false", "on_conflict error", "ON_ERROR stop"])
+def test_option_that_asks_for_nothing_can_be_handed_over(db, options):
+    db.execute("CREATE TABLE t (a int, b text)")
+    assert db.copy_from("t", b"1,a\n", f"FORMAT simd_csv, ESCAPE ',', {options}").count == 1
+    assert not db.last_copy().handled
+
+
+MB = 1 << 20
+
+
+def peak_mb(db):
+    with open(f"/proc/{db.pid}/status") as status:
+        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM:")) / 1024
+
+
+# The input, its options, the outcome, and the length of its longest row in megabytes.
+HUGE = {
+    "open quote in the sample": (lambda: b'1;pipe,"large\n' + b"2,short\n" * (4 * MB),
+                                 "DELIMITER 'auto', stray_quotes 'literal'", "22P04", 32),
+    "blank lines first": (lambda: b"\n" * (8 * MB) + b"1,a\n", "DELIMITER 'auto'", None, 0),
+    "commas by name": (lambda: b"," * (20 * MB) + b"\n", "match_by 'name'", "54000", 20),
+    "commas to match": (lambda: b"," * (20 * MB) + b"\n", "HEADER match", "22P04", 20),
+    "open quote": (lambda: b'1,"' + b"2,short\n" * (5 * MB), "rejects_table r", None, 40),
+    "bad integer": (lambda: b"9x" * (20 * MB) + b",a\n", "rejects_table r", None, 40),
+}
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("name", HUGE)
+def test_memory_is_within_four_times_the_longest_row(db, name):
+    make, options, sqlstate, longest = HUGE[name]
+    db.execute("CREATE TABLE t (a int, b text)")
+    db.copy_from("t", b"x,a\n", "FORMAT simd_csv, rejects_table r")
+    peak, resident = peak_mb(db), private_kb(db)
+    outcome = db.copy_from("t", make(), f"FORMAT simd_csv, {options}", via="file")
+    assert (outcome.error and outcome.error.sqlstate) == sqlstate
+    assert len(repr(outcome)) < 3000 and db.value("SELECT max(length(message)) FROM r") <= 1000
+    if not db.cluster.server.env:  # a sanitizer keeps what is freed
+        assert peak_mb(db) - peak < 4 * longest + 24
+        assert private_kb(db) - resident < 16000
+
+
+def test_notice_names_a_bounded_number_of_fields(db):
+    db.execute("CREATE TABLE t (a int)")
+    header = ",".join(f"{'n' * 300}{i}" for i in range(5000))
+    outcome = db.copy_from("t", f"{header},a\n".encode(), "FORMAT simd_csv, match_by 'name'")
+    assert outcome.notices[0].message.endswith("and 4950 more") and len(repr(outcome)) < 15000

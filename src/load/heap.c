@@ -8,8 +8,11 @@
 #include "postgres.h"
 
 #include "access/tableam.h"
+#include "utils/memutils.h"
 
 #include "load/stage.h"
+#include "load/toast.h"
+#include "syntax/tuple.h"
 
 /* Each table in use keeps a page pinned.  This is core's limit too. */
 #define MOST_PINNING_TABLES 32
@@ -17,7 +20,8 @@
 /* What the tables of a load share. */
 typedef struct Tables
 {
-	List *pinning; /* those that have a bistate, the oldest first */
+	List *pinning;		  /* those that have a bistate, the oldest first */
+	ScToastCounts counts; /* since they were last logged */
 } Tables;
 
 typedef struct Table
@@ -26,6 +30,7 @@ typedef struct Table
 	Tables *all;
 	BulkInsertState bistate; /* NULL unless it is in all->pinning */
 	TupleTableSlot *slot;	 /* only if its access method is not heap */
+	ScToastRules *toast;	 /* NULL if TOAST is left to the server */
 } Table;
 
 static void *
@@ -40,13 +45,14 @@ open_table(ScTarget *target, void **shared)
 	if (target->rel->rd_tableam != GetHeapamTableAmRoutine())
 		table->slot = table_slot_create(target->rel,
 										&target->load->estate->es_tupleTable);
+	else if (!sc_reader_spec(target->load->reader)->core_compressor)
+		table->toast = sc_toast_rules(target->rel);
 	return table;
 }
 
 static void
-close_table(void *state)
+stop_pinning(Table *table)
 {
-	Table *table = state;
 
 	if (table->bistate == NULL)
 		return;
@@ -59,6 +65,22 @@ close_table(void *state)
 }
 
 static void
+close_table(void *state)
+{
+	Table *table = state;
+	ScToastCounts *counts = &table->all->counts;
+
+	stop_pinning(table);
+	if (counts->ahead + counts->late > 0)
+		elog(
+			DEBUG1,
+			"simdcopy tried to compress %llu values ahead of time and %llu later",
+			(unsigned long long) counts->ahead,
+			(unsigned long long) counts->late);
+	*counts = (ScToastCounts){0};
+}
+
+static void
 start_pinning(Table *table)
 {
 	Tables *all = table->all;
@@ -66,7 +88,7 @@ start_pinning(Table *table)
 		table->target->load->estate->es_query_cxt);
 
 	if (list_length(all->pinning) == MOST_PINNING_TABLES)
-		close_table(linitial(all->pinning));
+		stop_pinning(linitial(all->pinning));
 	table->bistate = GetBulkInsertState();
 	all->pinning = lappend(all->pinning, table);
 	MemoryContextSwitchTo(old);
@@ -84,6 +106,54 @@ insert_singly(Table *table, ScLoadRow *row)
 	row->carrier.base.tts_tid = table->slot->tts_tid;
 }
 
+/*
+ * The load has long rows, so let helpers compress those that are to come. That
+ * is wasted on rows that are never stored, so we do not ask if many might not
+ * be.  Returns whether they had been asked before.
+ */
+static bool
+ask_to_compress_ahead(const ScLoad *load)
+{
+	ScLayout *layout = sc_reader_layout(load->reader);
+	MemoryContext old;
+
+	if (layout->toast != NULL)
+		return true;
+	if (load->spec->threads == 1 || load->where != NULL ||
+		load->spec->on_conflict != SC_ON_CONFLICT_ERROR)
+		return false;
+
+	/* Helpers use the rules for as long as they use the layout. */
+	old = MemoryContextSwitchTo(GetMemoryChunkContext(layout->columns));
+	layout->toast = sc_toast_rules(load->root->rel);
+	MemoryContextSwitchTo(old);
+	if (layout->toast != NULL)
+		__atomic_store_n(&layout->compress_ahead, sc_compress_ahead,
+						 __ATOMIC_RELEASE);
+	return false;
+}
+
+static void
+insert_with_toast(Table *table, const ScRowSet *set)
+{
+	ScLoad *load = table->target->load;
+	const ScCompressed **ahead = palloc0(set->count * sizeof(ScCompressed *));
+	bool asked = ask_to_compress_ahead(load);
+
+	for (int i = 0; asked && i < set->count; i++)
+	{
+		const ScRow *built = sc_reader_built_row(load->reader,
+												 set->rows[i]->origin);
+
+		if (built->len > TOAST_TUPLE_THRESHOLD)
+			ahead[i] = *sc_compressed_list(built);
+	}
+	sc_toast_and_insert(table->target->rel, table->toast,
+						(TupleTableSlot **) set->rows, ahead, set->count,
+						load->command, load->table_options, table->bistate,
+						&table->all->counts);
+}
+
 static void
 store_rows(void *state, ScRowSet *set)
 {
@@ -96,7 +166,10 @@ store_rows(void *state, ScRowSet *set)
 	if (table->bistate == NULL)
 		start_pinning(table);
 
-	if (table->slot == NULL)
+	if (table->toast != NULL &&
+		sc_should_toast((TupleTableSlot **) set->rows, set->count))
+		insert_with_toast(table, set);
+	else if (table->slot == NULL)
 		table_multi_insert(table->target->rel, (TupleTableSlot **) set->rows,
 						   set->count, load->command, load->table_options,
 						   table->bistate);

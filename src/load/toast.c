@@ -202,12 +202,12 @@ tuple_of(TupleTableSlot *slot)
 }
 
 /*
- * Is there work for us?  A default can yield a pointer into another table's
+ * A default can yield a pointer into another table's
  * TOAST.  That is rare, so we leave such rows and their neighbours to the
  * server.
  */
-static bool
-should_toast(TupleTableSlot **slots, int count)
+bool
+sc_should_toast(TupleTableSlot **slots, int count)
 {
 	bool any_long = false;
 
@@ -236,11 +236,7 @@ sc_toast_and_insert(Relation rel, ScToastRules *rules, TupleTableSlot **slots,
 	TupleTableSlot **toasted;
 
 	Assert(rel->rd_tableam == GetHeapamTableAmRoutine());
-	if (!should_toast(slots, count))
-	{
-		heap_multi_insert(rel, slots, count, command, options, bistate);
-		return;
-	}
+	Assert(sc_should_toast(slots, count));
 
 	/* A function that ran for an earlier row may have changed the setting. */
 	rules->default_method = (char) default_toast_compression;

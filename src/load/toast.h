@@ -25,8 +25,11 @@ typedef struct ScToastCounts
  */
 extern ScToastRules *sc_toast_rules(Relation rel);
 
+/* Do these slots, which own heap tuples, have work for the next function? */
+extern bool sc_should_toast(TupleTableSlot **slots, int count);
+
 /*
- * Do as heap_multi_insert(), for slots that hold heap tuples.  ahead[i] is
+ * Do as heap_multi_insert() for such slots.  ahead[i] is
  * what sc_compress_ahead() left for the row in slots[i], or NULL.  The slots
  * keep their tuples as they were.  This leaves garbage in the current memory
  * context.

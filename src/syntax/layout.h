@@ -37,6 +37,14 @@ typedef struct ScLayout ScLayout;
 typedef void (*ScTupleBuilder)(const ScLayout *layout, ScBatch *batch,
 							   size_t budget);
 
+struct HeapTupleHeaderData;
+struct ScToastRules;
+
+/* This is the type of sc_compress_ahead(); see syntax/toast.h. */
+typedef const struct ScCompressed *(*ScAheadCompressor)(
+	const struct ScToastRules *rules, const struct HeapTupleHeaderData *tuple,
+	char **unused, const char *limit);
+
 struct ScLayout
 {
 	ScTupleBuilder build;
@@ -55,6 +63,14 @@ struct ScLayout
 
 	/* Does every row need the backend, for a default or a domain's check? */
 	bool always_incomplete;
+
+	/*
+	 * Whoever stores the tuples may ask for their long values to be compressed
+	 * as they are built.  That is the one change allowed while helpers are at
+	 * work: set the rules, and then the function with a release store.
+	 */
+	const struct ScToastRules *toast;
+	ScAheadCompressor compress_ahead;
 };
 
 /* What a field stands for. */

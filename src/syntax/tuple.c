@@ -41,3 +41,18 @@ sc_tuple_store_growing(const ScValueType *type, ScText text, char *dest,
 	tuple->wanted += room.wanted;
 	return end;
 }
+
+char *
+sc_tuple_add_compressed(const ScLayout *layout, ScAheadCompressor compress,
+						const ScRow *row, const char *limit)
+{
+	const struct ScCompressed **list = sc_compressed_list(row);
+	char *end = (char *) (list + 1);
+
+	sc_assert(end <= limit);
+	*list = NULL;
+	if (compress != NULL)
+		*list = compress(layout->toast, (HeapTupleHeader) row->tuple, &end,
+						 limit);
+	return end;
+}

@@ -18,6 +18,7 @@
 #ifndef SC_SYNTAX_TUPLE_H
 #define SC_SYNTAX_TUPLE_H
 
+#include "access/heaptoast.h"
 #include "access/htup_details.h"
 
 #include "syntax/layout.h"
@@ -121,6 +122,24 @@ sc_tuple_write_header(const ScLayout *layout, const ScTuple *tuple)
 }
 
 /*
+ * A tuple that is long enough for TOAST is followed by a pointer to its values
+ * that were compressed ahead of time, and then by those.  This keeps ScRow
+ * small for the sake of short rows.
+ */
+static inline const struct ScCompressed **
+sc_compressed_list(const ScRow *row)
+{
+	sc_assert(row->len > TOAST_TUPLE_THRESHOLD);
+	return (const struct ScCompressed **) MAXALIGN(row->tuple + row->len);
+}
+
+/* Write those, up to "limit", and return their end.  "compress" may be NULL.
+ */
+extern char *sc_tuple_add_compressed(const ScLayout *layout,
+									 ScAheadCompressor compress,
+									 const ScRow *row, const char *limit);
+
+/*
  * The body of an ScTupleBuilder.  It is inline so that "store", a constant in
  * each caller, is too.
  */
@@ -135,6 +154,8 @@ sc_build_tuples(const ScLayout *layout, ScBatch *batch, size_t budget,
 						   .flags = layout->always_incomplete
 										? SC_ROW_INCOMPLETE
 										: 0};
+	const ScAheadCompressor compress = __atomic_load_n(&layout->compress_ahead,
+													   __ATOMIC_ACQUIRE);
 	ScRow *rows = sc_batch_rows(batch);
 	uint32 i = batch->nbuilt;
 	size_t used = 0;
@@ -153,6 +174,9 @@ sc_build_tuples(const ScLayout *layout, ScBatch *batch, size_t budget,
 		char *header;
 		char *end;
 
+		/* Compressed values reuse the scratch, but lz4 asks for a bit more. */
+		if (unlikely(compress != NULL))
+			need += len / 128 + 4 * SC_PADDING;
 		if (used > 0 && used + need > budget)
 			break;
 
@@ -186,6 +210,9 @@ sc_build_tuples(const ScLayout *layout, ScBatch *batch, size_t budget,
 
 		header = (char *) sc_tuple_write_header(layout, &tuple);
 		rows[i++] = (ScRow){header, (uint32) (end - header), len, tuple.flags};
+		if (unlikely((size_t) (end - header) > TOAST_TUPLE_THRESHOLD))
+			end = sc_tuple_add_compressed(layout, compress, &rows[i - 1],
+										  start + need);
 		used += MAXALIGN(end - start);
 		extra = 0;
 	}

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from value_cases import GENERATORS, create_table, csv_rows, strings, usual_texts
+from value_cases import GENERATORS, create_table, csv_rows, quoted, strings, usual_texts
 from value_checks import agree_on, both_ways, compare, fill, load, mutations, slow_values
 
 ELEMENTS = {
@@ -98,6 +98,21 @@ def test_arrays_that_outgrow_their_room(db, type_name, one, count):
     assert (outcome.count, outcome.report.slow_values) == (4, 0)
     db.copy_from("t", data, "FORMAT csv")
     assert slow_values(db) == 0
+
+
+def test_arrays_on_helper_threads(db):
+    db.execute("CREATE TYPE mood AS ENUM ('1', '22'); CREATE TABLE t (a int8[], b mood[])")
+    texts = [quoted(text) for text in arrays(["1", "22"], 300)] * 40
+    data = "".join(f"{text},{text}\n" for text in texts).encode()
+    query = "SELECT t::text FROM t ORDER BY a, b"
+    expected = db.load("t", data, "FORMAT csv", query=query)
+    assert db.load("t", data, "FORMAT simd_csv, parallel 2", via="file", query=query) == expected
+    assert db.last_copy().slow_values == 0
+
+    db.copy_from("t", data, "FORMAT csv")
+    expected = db.copy_to("t", "FORMAT csv", via="file")
+    assert db.copy_to("t", "FORMAT simd_csv, parallel 2", via="file") == expected
+    assert db.last_copy().slow_values == 0
 
 
 @pytest.mark.large

@@ -15,7 +15,7 @@
 #include "value/families.h"
 #include "value/vector.h"
 
-/* pgvector has had this limit since its version 0.4. */
+/* This is pgvector's own limit, VECTOR_MAX_DIM. */
 #define MAX_DIMENSIONS 16000
 
 #define HEADER_SIZE 4

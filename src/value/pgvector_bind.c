@@ -30,7 +30,7 @@
 
 /*
  * The first number comes out one bit wrong if it is read as a double and then
- * narrowed, as early versions did.  The others show how reals are printed.
+ * narrowed.  The others show how reals are printed.
  */
 #define SAMPLE "[7.038531e-26,-0,100000,1e+06,0.0001,1.2345678]"
 

@@ -13,6 +13,7 @@
 extern const ScKernel *sc_kernel; /* as simdcopy.kernel chooses */
 extern bool sc_accelerate;
 extern bool sc_batch_indexes;
+extern bool sc_beneath_hooks;
 extern int sc_parallel;
 extern int sc_max_parallel;
 extern int sc_max_line_size;
@@ -32,8 +33,5 @@ typedef struct ScReport
 	int threads;
 	uint64 updated; /* existing rows that the load changed */
 } ScReport;
-
-/* Why no COPY can be run in this connection, or NULL if one can. */
-extern const char *sc_hook_obstacle(void);
 
 #endif /* SIMDCOPY_H */

@@ -31,7 +31,7 @@
 
 #include "compat/input.h"
 #include "statement/copy.h"
-#include "statement/handover.h"
+#include "statement/routed.h"
 
 #define LACKS_PRIVILEGE "the role lacks a privilege on the table"
 
@@ -216,6 +216,7 @@ find_refusal(ScCopy *copy)
 		return NULL;
 
 	copy->rel = table_openrv(stmt->relation, lock);
+	copy->routing = sc_table_routing(copy->below, RelationGetRelid(copy->rel));
 	table = addRangeTableEntryForRelation(copy->pstate, copy->rel, lock, NULL,
 										  false, false);
 	refusal = stmt->whereClause != NULL ? analyse_where(copy, table) : NULL;
@@ -277,8 +278,10 @@ writes_client_only_encoding(const ScOptions *options)
 static const char *
 find_obstacle(const ScCopy *copy)
 {
-	if (sc_hook_obstacle() != NULL)
-		return sc_hook_obstacle();
+	const char *routed = sc_routed_obstacle(copy);
+
+	if (routed != NULL)
+		return routed;
 	if (copy->rel != NULL && copy->stmt->is_from &&
 		RelationGetNumberOfAttributes(copy->rel) == 0)
 		return "the table has no columns";
@@ -288,11 +291,31 @@ find_obstacle(const ScCopy *copy)
 		return "the quote or escape is a line ending or the delimiter";
 	if (quote_may_start_marker(copy->options))
 		return "the quote is a backslash, which also starts the end marker";
-	if (writes_client_only_encoding(copy->options))
+
+	/* A format of our own is escaped before it is converted. */
+	if (copy->format->core_name != NULL &&
+		writes_client_only_encoding(copy->options))
 		return "the output encoding has ASCII bytes inside characters";
 	if (sc_option_given(copy->options, "convert_selectively"))
 		return "the option convert_selectively is used";
 	return NULL;
+}
+
+/* Without a column list, sc_copy_consider() has made one of that column. */
+static void
+check_document_column(const ScCopy *copy)
+{
+	const char *column = copy->options->file.document_column;
+	List *names = copy->stmt->attlist;
+
+	if (column != NULL && (list_length(names) != 1 ||
+						   strcmp(strVal(linitial(names)), column) != 0))
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg(
+				"COPY document_column cannot be used with a list of other columns"),
+			errhint(
+				"Leave out the column list. On input, the other columns take their defaults."));
 }
 
 bool
@@ -300,9 +323,9 @@ sc_copy_admit(ScCopy *copy)
 {
 	ScReport *report = &copy->report;
 
-	/* Leave even the lock to the other extension, unless an error is due. */
-	if (sc_hook_obstacle() == NULL || sc_handover_loss(copy) != NULL)
-		report->reason = find_refusal(copy);
+	report->reason = find_refusal(copy);
+	if (report->reason == NULL)
+		report->reason = sc_routed_refusal(copy);
 
 	copy->core_refuses = report->reason != NULL;
 	if (!copy->core_refuses)
@@ -310,7 +333,10 @@ sc_copy_admit(ScCopy *copy)
 	if (report->reason != NULL)
 		return false;
 
+	check_document_column(copy);
 	if (copy->rel != NULL && !columns_come_from_header(copy))
 		sc_copy_require_columns(copy, copy->attnums);
+	if (copy->routing != SC_ROUTING_NONE && !copy->stmt->is_from)
+		sc_routed_make_query(copy);
 	return true;
 }

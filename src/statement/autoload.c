@@ -33,8 +33,9 @@
 #include "utils/varlena.h"
 
 #include "compat/compat.h"
-#include "simdcopy.h"
 #include "statement/autoload.h"
+#include "statement/dispatch.h"
+#include "statement/handover.h"
 
 #define LIBRARY "simdcopy"
 #define TRIGGER "simdcopy_autoload"
@@ -262,17 +263,14 @@ explain_rescue(const char *database)
 static void
 send_notices(void)
 {
-	const char *obstacle = sc_hook_obstacle();
-
 	if (!SC_HAVE_LOGIN_TRIGGERS)
 		explain_rescue(get_database_name(MyDatabaseId));
-	if (obstacle)
+	if (sc_dispatch_is_blocked())
 		ereport(NOTICE,
 				errmsg("simd_text and simd_csv will run as built-in COPY"),
 				errdetail("Statements are left to built-in COPY because %s.",
-						  obstacle),
-				errhint("List simdcopy first in shared_preload_libraries and "
-						"restart the server."));
+						  sc_reason_hook_beneath),
+				errhint(SC_HOOK_REMEDY));
 }
 
 /*

@@ -18,7 +18,6 @@ typedef struct ScUtilityCall
 	ProcessUtility_hook_type next;
 	PlannedStmt *pstmt;
 	const char *query_string;
-	bool read_only_tree;
 	ProcessUtilityContext context;
 	ParamListInfo params;
 	QueryEnvironment *query_env;

@@ -12,6 +12,7 @@
 #include "parser/parse_node.h"
 
 #include "simdcopy.h"
+#include "statement/neighbour.h"
 #include "statement/options.h"
 #include "statement/registry.h"
 
@@ -25,8 +26,12 @@ typedef struct ScCopy
 	int location;	/* of the statement in the query string */
 	int len;
 
+	/* In whose place would we run it: core's, or that of an extension? */
+	ScCodeOwner below;
+
 	/* Set by sc_copy_admit() */
 	Relation rel;		/* open and locked; NULL for a query */
+	ScRouting routing;	/* does "below" keep its rows elsewhere? */
 	Node *where;		/* analysed, as an AND list */
 	List *attnums;		/* the table's columns that the statement names */
 	bool core_refuses;	/* is it handed over only to get core's error? */

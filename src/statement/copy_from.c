@@ -20,7 +20,9 @@
 #include "compat/insert.h"
 #include "load/load.h"
 #include "load/rejects.h"
+#include "load/routed.h"
 #include "statement/copy.h"
+#include "statement/routed.h"
 #include "statement/routine.h"
 
 static void
@@ -88,6 +90,14 @@ insert_rows(Run *run)
 							 .rel = copy->rel,
 							 .pstate = copy->pstate,
 							 .where = copy->where};
+
+	if (copy->routing != SC_ROUTING_NONE)
+	{
+		copy->report.insert_method = "routed";
+		run->result.inserted =
+			sc_load_routed(&request, sc_routed_must_spool(copy, run->reader));
+		return;
+	}
 
 	run->result.method = sc_choose_insert_method(&request);
 	copy->report.insert_method = "core";

@@ -1,21 +1,37 @@
 /*-------------------------------------------------------------------------
  *
  * handover.c
- *	  Passing a statement on to core's own COPY.
+ *	  Passing a statement on to built-in COPY.
  *
  * The format is renamed to text or csv, so the statement runs at built-in
- * speed and without our forgiving defaults.  That cannot be done for one that
- * asks for something core lacks; it gets an error, though core's own comes
- *first if it has one.
+ * speed and without our forgiving defaults, and the user is told so.  A
+ * statement that asks for something core lacks must not run without it.  It
+ * gets an error, though core's own comes first if core has one.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
+#include "nodes/makefuncs.h"
+#include "utils/memutils.h"
+
 #include "statement/handover.h"
 
-#define HOOK_REMEDY                                                           \
-	"List simdcopy first in shared_preload_libraries and restart the server."
+/*
+ * An option that nobody knows.  When a statement goes down the hook chain, we
+ * cannot tell who will run it.  This makes whoever does so fail before reading
+ * or writing anything, with a message that we can recognise in any language.
+ */
+#define GUARD_OPTION "simdcopy_only"
+
+const char sc_reason_hook_beneath[] =
+	"another extension's utility hook lies between simdcopy and core";
+const char sc_reason_hook_took_over[] =
+	"another extension's utility hook did not pass the statement on as it was";
+const char sc_reason_hypertable[] =
+	"TimescaleDB loads a hypertable faster when no option needs simdcopy";
+const char sc_reason_shards_print[] =
+	"Citus has its workers print the rows when no option needs simdcopy";
 
 const char *
 sc_handover_loss(const ScCopy *copy)
@@ -34,6 +50,34 @@ sc_handover_loss(const ScCopy *copy)
 	return NULL;
 }
 
+CopyStmt *
+sc_handover_statement(const ScCopy *copy, const CopyStmt *written)
+{
+	CopyStmt *stmt = copyObjectImpl(written);
+
+	stmt->options = copyObjectImpl(copy->options->for_core);
+	if (sc_handover_loss(copy) != NULL)
+		stmt->options = lcons(makeDefElem(pstrdup(GUARD_OPTION), NULL, -1),
+							  stmt->options);
+	return stmt;
+}
+
+/* For use in ereport(). */
+static int
+hint_at_remedy(const char *reason)
+{
+	if (reason == sc_reason_hook_beneath)
+		return errhint(SC_HOOK_REMEDY);
+	if (reason == sc_reason_hook_took_over)
+		return errhint("If that hook passes on a statement of its own, list "
+					   "simdcopy first in shared_preload_libraries and "
+					   "restart the server.");
+	if (reason == sc_reason_hypertable)
+		return errhint("To read through simdcopy, add any of its own options, "
+					   "such as COMPRESSION 'auto'.");
+	return 0;
+}
+
 static void
 refuse_if_lossy(const ScCopy *copy)
 {
@@ -49,49 +93,92 @@ refuse_if_lossy(const ScCopy *copy)
 			loss),
 		errdetail("The statement is left to built-in COPY because %s.",
 				  copy->report.reason),
-		copy->report.reason == sc_hook_obstacle()
-			? errhint(HOOK_REMEDY)
-			: errhint("Remove the cause, or do without the option."));
+		errhint("Remove the cause, or do without the option."),
+		hint_at_remedy(copy->report.reason));
 }
 
-static void
-mention_obstacle(const ScCopy *copy)
+/* Would we have read input that built-in COPY refuses or takes otherwise? */
+static bool
+loses_forgiveness(const ScCopy *copy)
 {
-	static bool mentioned = false;
+	return copy->stmt->is_from && !copy->options->file.strict;
+}
 
-	if (mentioned || copy->options->accelerated ||
-		copy->report.reason != sc_hook_obstacle())
+void
+sc_handover_mention(const ScCopy *copy)
+{
+	static List *mentioned = NIL;
+	const char *reason = copy->report.reason;
+	MemoryContext old;
+
+	/* Either an error is coming, or nothing that was asked for is lost. */
+	if (copy->core_refuses || sc_handover_loss(copy) != NULL ||
+		copy->options->accelerated || reason == sc_reason_shards_print ||
+		list_member_ptr(mentioned, reason))
 		return;
 
-	mentioned = true;
+	old = MemoryContextSwitchTo(TopMemoryContext);
+	mentioned = lappend(mentioned, unconstify(char *, reason));
+	MemoryContextSwitchTo(old);
+
 	ereport(NOTICE,
-			errmsg("format \"%s\" runs as built-in \"%s\" in this connection",
+			errmsg("format \"%s\" runs as built-in \"%s\" for this statement",
 				   copy->format->name, copy->format->core_name),
-			errdetail("Statements are left to built-in COPY because %s.",
-					  copy->report.reason),
-			errhint(HOOK_REMEDY));
+			errdetail("That is because %s.  Such a statement runs at built-in "
+					  "speed, takes a byte-order mark for data, and cannot "
+					  "read compressed or UTF-16 input.",
+					  reason),
+			hint_at_remedy(reason));
 }
 
-PlannedStmt *
-sc_handover_begin(ScCopy *copy, const PlannedStmt *pstmt)
+void
+sc_handover_begin(const ScCopy *copy)
 {
-	PlannedStmt *renamed = copyObjectImpl(pstmt);
-
 	if (!copy->core_refuses)
 		refuse_if_lossy(copy);
-	mention_obstacle(copy);
-
-	castNode(CopyStmt, renamed->utilityStmt)->options =
-		copy->options->for_core;
-	return renamed;
+	sc_handover_mention(copy);
 }
 
 void
 sc_handover_end(ScCopy *copy, const QueryCompletion *qc)
 {
-	/* Should core have accepted what we expected it to refuse, undo that. */
+	/* Should someone have ignored the guard option, undo what they did. */
 	refuse_if_lossy(copy);
+	sc_handover_mention(copy);
 
 	if (qc != NULL)
 		copy->report.rows = qc->nprocessed;
+}
+
+void
+sc_handover_rethrow(const ScCopy *copy)
+{
+	int code = geterrcode();
+	ErrorData *error;
+
+	if (code != ERRCODE_SYNTAX_ERROR &&
+		code != ERRCODE_CHARACTER_NOT_IN_REPERTOIRE)
+		PG_RE_THROW();
+
+	error = CopyErrorData();
+	FlushErrorState();
+
+	if (code == ERRCODE_SYNTAX_ERROR && error->message != NULL &&
+		strstr(error->message, GUARD_OPTION) != NULL)
+		refuse_if_lossy(copy);
+
+	/*
+	 * The first bytes of compressed or UTF-16 input are valid in no encoding.
+	 * We have not seen those bytes, so the hint can only suggest this.
+	 */
+	if (code == ERRCODE_CHARACTER_NOT_IN_REPERTOIRE && error->hint == NULL &&
+		loses_forgiveness(copy))
+		error->hint = psprintf(
+			"Built-in COPY cannot read compressed or UTF-16 input, and the "
+			"statement was left to it because %s.  %s",
+			copy->report.reason,
+			copy->report.reason == sc_reason_hypertable
+				? "For such input, add COMPRESSION 'auto'."
+				: "Decompress or convert such input first.");
+	ReThrowError(error);
 }

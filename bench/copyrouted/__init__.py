@@ -1,0 +1,1 @@
+"""The benchmark for tables whose rows another extension routes."""

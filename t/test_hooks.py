@@ -185,6 +185,12 @@ def test_hint_for_input_that_only_simdcopy_reads(watched, data, via):
     assert db.copy_from("t", data, "FORMAT simd_csv, strict", via=via).error == expected
 
 
+def test_hint_for_a_pattern(watched, server_dir):
+    (server_dir / "one.csv").write_bytes(DATA)
+    error = watched("copy").attempt(f"COPY t FROM '{server_dir}/*.csv' (FORMAT simd_csv)").error
+    assert error.sqlstate == "58P01" and "cannot expand wildcards" in error.hint
+
+
 def test_accelerate_says_nothing(watched):
     db = watched("pass")
     db.set("simdcopy.accelerate", True)

@@ -96,6 +96,16 @@ def test_without_options_of_our_own(router, db):
     assert (db.copy_from("t", b"5,five\n", "FORMAT csv").count, rows(db)[-1]) == (1, (5, "five"))
 
 
+@pytest.mark.parametrize("path, count", [("1.csv.gz", 3), ("[12].csv*", 6)])
+def test_files_that_only_simdcopy_reads(router, db, path, count):
+    router.create(db, T)
+    prefix = db.file()
+    for name, data in (("1.csv.gz", gzip.compress(DATA)), ("2.csv", DATA)):
+        db.file(data).rename(f"{prefix}-{name}")
+    assert db.attempt(f"COPY t FROM '{prefix}-{path}' (FORMAT simd_csv)").count == count
+    assert len(rows(db)) == count
+
+
 def test_values_are_the_routers_own(router, db):
     db.execute("CREATE TYPE mood AS ENUM ('sad', 'glad'); CREATE DOMAIN code AS varchar(3)")
     router.create(db, """

@@ -241,31 +241,6 @@ find_refusal(ScCopy *copy)
 }
 
 static bool
-is_line_ending(char c)
-{
-	return c == '\r' || c == '\n';
-}
-
-/* Is the quote or the escape a byte that also ends a field or a line? */
-static bool
-has_tangled_quotes(const ScOptions *options)
-{
-	const ScDialect *dialect = &options->file.dialect;
-
-	return is_line_ending(dialect->quote) || is_line_ending(dialect->escape) ||
-		   (options->escape != NULL && dialect->delimiter_len == 1 &&
-			dialect->escape == dialect->delimiter[0]);
-}
-
-/* Where CSV has an end marker, core sees \. before it sees a quote. */
-static bool
-quote_may_start_marker(const ScOptions *options)
-{
-	return options->file.dialect.quote == '\\' && options->is_from &&
-		   SC_OLD_END_MARKER;
-}
-
-static bool
 writes_client_only_encoding(const ScOptions *options)
 {
 	int encoding = options->file.encoding >= 0 ? options->file.encoding
@@ -279,6 +254,7 @@ static const char *
 find_obstacle(const ScCopy *copy)
 {
 	const char *routed = sc_routed_obstacle(copy);
+	const char *dialect = sc_options_need_core(copy->options);
 
 	if (routed != NULL)
 		return routed;
@@ -287,10 +263,8 @@ find_obstacle(const ScCopy *copy)
 		return "the table has no columns";
 	if (copy->stmt->filename == NULL && whereToSendOutput != DestRemote)
 		return "there is no client connection";
-	if (has_tangled_quotes(copy->options))
-		return "the quote or escape is a line ending or the delimiter";
-	if (quote_may_start_marker(copy->options))
-		return "the quote is a backslash, which also starts the end marker";
+	if (dialect != NULL)
+		return dialect;
 
 	/* A format of our own is escaped before it is converted. */
 	if (copy->format->core_name != NULL &&

@@ -18,6 +18,7 @@
 
 #include "compat/copy_from.h"
 #include "compat/insert.h"
+#include "io/file_list.h"
 #include "load/load.h"
 #include "load/rejects.h"
 #include "load/routed.h"
@@ -67,6 +68,10 @@ find_sources(const ScCopy *copy)
 	source->nfields = list_length(copy->attnums);
 	pgstat_progress_update_param(PROGRESS_COPY_TYPE,
 								 progress_types[source->kind]);
+
+	/* Core takes a wildcard for part of the name. */
+	if (source->kind == SC_SOURCE_FILE && !copy->options->file.strict)
+		return sc_list_files(stmt->filename);
 	return list_make1(source);
 }
 
@@ -170,6 +175,7 @@ sc_copy_from(ScCopy *copy)
 	ScReadTarget target = {.name = RelationGetRelationName(copy->rel),
 						   .desc = RelationGetDescr(copy->rel),
 						   .attnums = copy->attnums,
+						   .listed = copy->stmt->attlist != NIL,
 						   .authorize = authorize,
 						   .column_default = column_default,
 						   .progress = report_progress,

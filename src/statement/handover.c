@@ -124,7 +124,7 @@ sc_handover_mention(const ScCopy *copy)
 	ereport(NOTICE,
 			errmsg("format \"%s\" runs as built-in \"%s\" for this statement",
 				   copy->format->name, copy->format->core_name),
-			errdetail("That is because %s.  Such a statement runs at built-in "
+			errdetail("That is because %s. Such a statement runs at built-in "
 					  "speed, takes a byte-order mark for data, and cannot "
 					  "read compressed or UTF-16 input.",
 					  reason),
@@ -150,35 +150,49 @@ sc_handover_end(ScCopy *copy, const QueryCompletion *qc)
 		copy->report.rows = qc->nprocessed;
 }
 
+bool
+sc_handover_has_pattern(const ScCopy *copy)
+{
+	return loses_forgiveness(copy) && copy->stmt->filename != NULL &&
+		   !copy->stmt->is_program &&
+		   strpbrk(copy->stmt->filename, "*?[") != NULL;
+}
+
+/* What built-in COPY lacks that may have caused such an error, or NULL. */
+static const char *
+likely_shortcoming(const ScCopy *copy, int code)
+{
+	/* Compressed and UTF-16 input start with bytes that no encoding allows. */
+	if (code == ERRCODE_CHARACTER_NOT_IN_REPERTOIRE && loses_forgiveness(copy))
+		return "read compressed or UTF-16 input";
+	if (code == ERRCODE_UNDEFINED_FILE && sc_handover_has_pattern(copy))
+		return "expand wildcards";
+	return NULL;
+}
+
 void
 sc_handover_rethrow(const ScCopy *copy)
 {
+	const char *reason = copy->report.reason;
 	int code = geterrcode();
+	const char *shortcoming = likely_shortcoming(copy, code);
 	ErrorData *error;
 
-	if (code != ERRCODE_SYNTAX_ERROR &&
-		code != ERRCODE_CHARACTER_NOT_IN_REPERTOIRE)
+	if (code != ERRCODE_SYNTAX_ERROR && shortcoming == NULL)
 		PG_RE_THROW();
 
 	error = CopyErrorData();
 	FlushErrorState();
 
-	if (code == ERRCODE_SYNTAX_ERROR && error->message != NULL &&
-		strstr(error->message, GUARD_OPTION) != NULL)
-		refuse_if_lossy(copy);
-
-	/*
-	 * The first bytes of compressed or UTF-16 input are valid in no encoding.
-	 * We have not seen those bytes, so the hint can only suggest this.
-	 */
-	if (code == ERRCODE_CHARACTER_NOT_IN_REPERTOIRE && error->hint == NULL &&
-		loses_forgiveness(copy))
+	if (shortcoming != NULL)
 		error->hint = psprintf(
-			"Built-in COPY cannot read compressed or UTF-16 input, and the "
-			"statement was left to it because %s.  %s",
-			copy->report.reason,
-			copy->report.reason == sc_reason_hypertable
-				? "For such input, add COMPRESSION 'auto'."
-				: "Decompress or convert such input first.");
+			"Built-in COPY cannot %s, and the statement was left to it because %s.%s",
+			shortcoming, reason,
+			reason == sc_reason_hypertable
+				? " For such input, add COMPRESSION 'auto'."
+				: "");
+	else if (error->message != NULL &&
+			 strstr(error->message, GUARD_OPTION) != NULL)
+		refuse_if_lossy(copy);
 	ReThrowError(error);
 }

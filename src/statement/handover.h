@@ -26,6 +26,9 @@ extern const char sc_reason_shards_print[];
 /* The name of something in the statement that core lacks, or NULL. */
 extern const char *sc_handover_loss(const ScCopy *copy);
 
+/* Would we look for files that match the statement's path? */
+extern bool sc_handover_has_pattern(const ScCopy *copy);
+
 /*
  * A new copy of the statement as written, in terms that core knows.  If that
  * loses something, whoever tries to run the result gets an error.

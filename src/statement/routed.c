@@ -74,6 +74,17 @@ insert_obstacle(const ScCopy *copy)
 	return NULL;
 }
 
+/* Does the statement show that built-in COPY may not understand its input? */
+static bool
+wants_our_reader(const ScCopy *copy)
+{
+	const CopyStmt *stmt = copy->stmt;
+
+	return copy->options->has_own || sc_handover_has_pattern(copy) ||
+		   (stmt->filename != NULL && !stmt->is_program &&
+			sc_compression_for_name(stmt->filename) != SC_COMPRESSION_NONE);
+}
+
 const char *
 sc_routed_obstacle(const ScCopy *copy)
 {
@@ -98,7 +109,7 @@ sc_routed_obstacle(const ScCopy *copy)
 
 	/* Its COPY stores rows in batches, and its INSERT one at a time. */
 	if (copy->routing == SC_ROUTING_TIMESCALEDB && !needed &&
-		!options->has_own)
+		!wants_our_reader(copy))
 		return sc_reason_hypertable;
 	return insert_obstacle(copy);
 }

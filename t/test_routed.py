@@ -77,6 +77,17 @@ def test_local_tables(db):
     db.compare_from("local", DATA, "csv", "convert_selectively (a)", handled=False)
 
 
+def test_foreign_key_to_a_hypertable(router, db):
+    """The referenced rows are not in the table that the key names."""
+    if router.stand_in or router.kind != "timescaledb":
+        pytest.skip("only TimescaleDB lets an ordinary table refer to a routed one")
+    router.create(db, "CREATE TABLE {t} (a int PRIMARY KEY, b text)")
+    load(db, MANY)
+    db.execute("CREATE TABLE local (a int REFERENCES t, b text)")
+    assert db.compare_from("local", MANY[:MANY.index(b"2000,")], "csv").count == 2000
+    assert db.copy_from("local", DATA + b"-1,x\n", "FORMAT simd_csv").error.sqlstate == "23503"
+
+
 @pytest.mark.parametrize("via", ["stdin", "file", "program"])
 def test_load(router, db, via):
     router.create(db, T)
@@ -202,6 +213,14 @@ def test_all_or_nothing(router, db, bad, sqlstate):
     with db.conn.transaction(force_rollback=True):
         assert (load(db, DATA).count, rows(db)) == (3, ROWS)
     assert (rows(db), load(db, b"").count) == ([], 0)
+
+
+def test_cancel(router, db):
+    """The timeout strikes with helper threads running and the INSERT under way."""
+    router.create(db, T)
+    endless = f"COPY t FROM PROGRAM 'yes 1,one' ({OURS}, parallel 2)"
+    assert db.attempt(f"SET LOCAL statement_timeout = 200; {endless}").error.sqlstate == "57014"
+    assert (load(db, DATA).count, rows(db)) == (3, ROWS)
 
 
 def test_privileges(router, db):

@@ -30,7 +30,7 @@ CHUNKING = {"ints": ("a", "250000000"), "orders": ("order_id", "50000"),
 
 
 def start(stack: ExitStack, server: Server, extension: str, tls: bool) -> Cluster:
-    settings = {**settings_for(server), "shared_buffers": "256MB"}
+    settings: dict[str, object] = {**settings_for(server), "shared_buffers": "256MB"}
     if extension == "citus":
         if not tls:
             settings["citus.node_conninfo"] = "sslmode=disable"

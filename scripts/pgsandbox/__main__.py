@@ -39,7 +39,8 @@ def main(command: list[str]) -> int:
             print(f"PostgreSQL {server.version} runs in $PGHOST ({cluster.directory}) until this "
                   "shell exits.\nIts log is $PGHOST/log, and it can use files in that directory.")
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the command
-        return subprocess.call(command or [os.environ.get("SHELL", "sh")], env=environment(env))
+        status = subprocess.call(command or [os.environ.get("SHELL", "sh")], env=environment(env))
+    return status
 
 
 if __name__ == "__main__":

@@ -121,14 +121,18 @@ sc_handover_mention(const ScCopy *copy)
 	mentioned = lappend(mentioned, unconstify(char *, reason));
 	MemoryContextSwitchTo(old);
 
-	ereport(NOTICE,
-			errmsg("format \"%s\" runs as built-in \"%s\" for this statement",
-				   copy->format->name, copy->format->core_name),
-			errdetail("That is because %s. Such a statement runs at built-in "
-					  "speed, takes a byte-order mark for data, and cannot "
-					  "read compressed or UTF-16 input.",
-					  reason),
-			hint_at_remedy(reason));
+	ereport(
+		NOTICE,
+		errmsg("format \"%s\" runs as built-in \"%s\" for this statement",
+			   copy->format->name, copy->format->core_name),
+		errdetail(
+			"That is because %s. Such a statement runs at built-in "
+			"speed%s.",
+			reason,
+			loses_forgiveness(copy)
+				? ", takes a byte-order mark for data, and cannot read compressed or UTF-16 input"
+				: ""),
+		hint_at_remedy(reason));
 }
 
 void

@@ -80,6 +80,8 @@ wants_our_reader(const ScCopy *copy)
 {
 	const CopyStmt *stmt = copy->stmt;
 
+	if (copy->options->file.strict)
+		return false;
 	return copy->options->has_own || sc_handover_has_pattern(copy) ||
 		   (stmt->filename != NULL && !stmt->is_program &&
 			sc_compression_for_name(stmt->filename) != SC_COMPRESSION_NONE);
@@ -94,8 +96,7 @@ sc_routed_obstacle(const ScCopy *copy)
 	if (copy->routing == SC_ROUTING_NONE)
 		return NULL;
 
-	/* We would accept what the extension refuses, and refuse its own options.
-	 */
+	/* These must accept and refuse exactly what the extension's COPY does. */
 	if (options->accelerated)
 		return "the table's extension runs the built-in formats itself";
 

@@ -71,7 +71,8 @@ def test_kinds_of_key(db, kind):
 def test_nulls(db, match, orphan):
     setup = ("CREATE TABLE p (x int, y text, UNIQUE (x, y));"
              "INSERT INTO p VALUES (1, 'a'), (2, NULL);"
-             f"CREATE TABLE t (x int, y text, FOREIGN KEY (x, y) REFERENCES p (x, y) MATCH {match})")
+             f"CREATE TABLE t (x int, y text, FOREIGN KEY (x, y) REFERENCES p (x, y)"
+             f" MATCH {match})")
     assert same_as_core(db, setup, b"1,a\n,\n") == {"t_x_y_fkey": (1, 0)}
     same_as_core(db, setup, b"1,a\n,\n2,\n,b\n", orphan=orphan)
 
@@ -300,15 +301,16 @@ def test_operators_run_as_the_parents_owner(db, roles):
 
 
 def test_more_keys_than_fit_in_memory(db):
-    db.execute("CREATE TABLE p AS SELECT i AS id, 'k' || i AS name FROM generate_series(1, 30000) i;"
+    db.execute("CREATE TABLE p AS SELECT i * 100 AS id, 'k' || i AS name"
+               " FROM generate_series(1, 30000) i;"
                "ALTER TABLE p ADD PRIMARY KEY (id), ADD UNIQUE (name);"
                "CREATE TABLE t (k int REFERENCES p, n text REFERENCES p (name));"
                "SET maintenance_work_mem = '1MB'; SET client_min_messages = debug1")
-    data = lines((i, f"k{i}") for i in random.Random(3).sample(range(1, 30001), 30000)) * 2
+    data = lines((i * 100, f"k{i}") for i in random.Random(3).sample(range(1, 30001), 30000)) * 2
     for lookups, queued in checks(db.copy_from("t", data, "FORMAT simd_csv")).values():
         assert 30000 < lookups <= 60000 and queued == 0
     assert db.value("SELECT count(*) FROM p WHERE xmax = 0") == 0
-    error = db.copy_from("t", data + b"1,k0\n" + data, "FORMAT simd_csv").error
+    error = db.copy_from("t", data + b"100,k0\n" + data, "FORMAT simd_csv").error
     assert error.context == "COPY t, line 60001"
 
 

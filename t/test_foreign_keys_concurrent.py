@@ -19,7 +19,8 @@ DATA = lines(enumerate([1, 2, 7, 3]))
 LONG_ROWS = (b"0" * 100 + b",7\n") * 5000  # more than the buffers on the way can hold back
 
 every_level = pytest.mark.parametrize("level", LEVELS)
-both_parents = pytest.mark.parametrize("parent", [PARENT, PARTITIONED], ids=["plain", "partitioned"])
+both_parents = pytest.mark.parametrize("parent", [PARENT, PARTITIONED],
+                                       ids=["plain", "partitioned"])
 
 # What another transaction does to the parent 7, and whether a check must wait for it.
 CHANGES = [

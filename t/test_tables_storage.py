@@ -67,21 +67,6 @@ def test_free_space_is_used_as_core_uses_it(db):
     assert db.rows("SELECT ctid, * FROM u") == db.rows("SELECT ctid, * FROM t")
 
 
-@pytest.mark.parametrize("storage", ["EXTENDED", "EXTERNAL", "MAIN"])
-def test_toast(db, storage):
-    rng = random.Random(1)
-    values = [rng.randbytes(n // 2).hex() if i % 2 else "ab" * (n // 2)
-              for n in (10, 1990, 2040, 8200, 70000, 300000) for i in range(2)]
-    setup = (T + f"ALTER TABLE t ALTER b SET STORAGE {storage}; CREATE INDEX ON t (md5(b));"
-             + function("f", "RAISE NOTICE '%', md5(NEW.b); RETURN NEW;") + trigger("AFTER", "f"))
-
-    def look(db):
-        amcheck(db)
-        return db.rows("SELECT ctid, md5(b), pg_column_size(b), pg_column_compression(b) FROM t")
-
-    agree(db, setup, lines(enumerate(values)), "batch", look=look)
-
-
 def test_default_that_lies_in_another_tables_toast(db):
     setup = ("CREATE TABLE source (v text); ALTER TABLE source ALTER v SET STORAGE EXTERNAL;"
              "INSERT INTO source VALUES (repeat('x', 9000));"

@@ -8,9 +8,10 @@
  * can: a trigger may delete the row, and rolling back a subtransaction
  * releases the lock.  sc_refresh_key_set() watches for both.
  *
- * Keys are looked up in numbered rounds, and each entry holds the number of
- * its last round.  Thus a round that finds all of its keys need not visit
- * their entries again, and forgetting every lock takes one assignment.
+ * Most keys are integers that lie close together.  So an entry of the hash
+ * table stands for a group of neighbouring keys, with a bit for each, and the
+ * table for even a large parent fits in the processor's cache.  A packed key
+ * has a group to itself.
  *
  *-------------------------------------------------------------------------
  */
@@ -26,20 +27,25 @@
 #include "load/foreign_key_parent.h"
 #include "load/foreign_key_set.h"
 
-/* The round of a key whose parent was not found. */
-#define NO_ROUND 0
+/* A group has as many keys as a uint32 has bits. */
+#define GROUP_MASK ((Datum) 31)
 
-/* The set is emptied well before its rounds outgrow their 31 bits. */
-#define MOST_ROUNDS ((uint32) 1 << 30)
+/* The set is emptied well before its epochs outgrow their 31 bits. */
+#define MOST_EPOCHS ((uint32) 1 << 30)
 
 #define FIRST_CAPACITY 32
 
+/* Up to this size the table is kept sparse, so that one probe is enough. */
+#define SMALL_TABLE 8192
+
 typedef struct KeyEntry
 {
-	Datum key;
+	Datum group; /* its lowest key */
 	uint32 hash;
-	uint32 round : 31;
+	uint32 epoch : 31; /* "locked" counts only if this is the set's */
 	uint32 status : 1; /* for simplehash.h */
+	uint32 locked;
+	uint32 noted;
 } KeyEntry;
 
 struct ScKeySet
@@ -51,13 +57,12 @@ struct ScKeySet
 	struct keys_hash *table;
 	Size packed_bytes;
 
-	uint32 round;		/* the next one; keys that are noted have it */
-	uint32 first_valid; /* the locks of earlier rounds are forgotten */
+	uint32 epoch; /* advancing this forgets every lock */
 	ScKeyLookup *noted;
 	int nnoted;
 	int capacity;
 
-	TransactionId locker; /* the subtransaction of the last round */
+	TransactionId locker; /* that of this epoch's last round, if any */
 	CommandId command;	  /* the current one at the last refresh */
 
 	uint64 total_lookups;
@@ -90,7 +95,7 @@ keys_are_equal(const ScForeignKey *fkey, Datum a, Datum b)
 #define SH_PREFIX keys
 #define SH_ELEMENT_TYPE KeyEntry
 #define SH_KEY_TYPE Datum
-#define SH_KEY key
+#define SH_KEY group
 #define SH_HASH_KEY(table, key) hash_key((table)->private_data, key)
 #define SH_EQUAL(table, a, b) keys_are_equal((table)->private_data, a, b)
 #define SH_STORE_HASH
@@ -105,7 +110,8 @@ start_empty(ScKeySet *set)
 {
 	set->table = keys_create(set->context, FIRST_CAPACITY, set->fkey);
 	set->packed_bytes = 0;
-	set->round = set->first_valid = NO_ROUND + 1;
+	set->epoch = 0;
+	set->locker = InvalidTransactionId;
 	set->nnoted = 0;
 }
 
@@ -151,17 +157,30 @@ sc_refresh_key_set(ScKeySet *set)
 	 * Rolling back an earlier round either rolled back the last one too, or
 	 * happened before it and was noticed here.
 	 */
-	if (set->first_valid < set->round &&
+	if (TransactionIdIsValid(set->locker) &&
 		(!TransactionIdIsCurrentTransactionId(set->locker) ||
 		 (command != set->command && may_have_changed(set->fkey->parent))))
-		set->first_valid = set->round;
+	{
+		set->epoch++;
+		set->locker = InvalidTransactionId;
+	}
 	set->command = command;
 }
 
-static inline bool
-is_locked(const ScKeySet *set, const KeyEntry *entry)
+/* Find the entry of a key's group, if it has one, and the key's bit there. */
+static inline KeyEntry *
+find_entry(ScKeySet *set, Datum key, uint32 *bit)
 {
-	return entry->round >= set->first_valid && entry->round < set->round;
+	Datum member = set->fkey->by_value ? key & GROUP_MASK : 0;
+	KeyEntry *entry = keys_lookup(set->table, key - member);
+
+	*bit = (uint32) 1 << member;
+	if (entry != NULL && unlikely(entry->epoch != set->epoch))
+	{
+		entry->epoch = set->epoch;
+		entry->locked = 0;
+	}
+	return entry;
 }
 
 static Datum
@@ -174,25 +193,39 @@ copy_packed_key(ScKeySet *set, Datum key)
 	return PointerGetDatum(memcpy(copy, packed, packed->size));
 }
 
+static pg_noinline KeyEntry *
+add_entry(ScKeySet *set, Datum key)
+{
+	keys_hash *table = set->table;
+	KeyEntry *entry;
+	bool found;
+
+	if (table->size <= SMALL_TABLE && table->members >= table->size / 4)
+		keys_grow(table, 2 * table->size);
+	entry = keys_insert(table,
+						set->fkey->by_value ? key & ~GROUP_MASK
+											: copy_packed_key(set, key),
+						&found);
+	Assert(!found);
+	entry->epoch = set->epoch;
+	entry->locked = entry->noted = 0;
+	return entry;
+}
+
 bool
 sc_note_key(ScKeySet *set, Datum *key)
 {
-	KeyEntry *entry = keys_lookup(set->table, *key);
-	bool found;
+	uint32 bit;
+	KeyEntry *entry = find_entry(set, *key, &bit);
 
 	if (entry == NULL)
-	{
-		entry = keys_insert(set->table,
-							set->fkey->by_value ? *key
-												: copy_packed_key(set, *key),
-							&found);
-		entry->round = NO_ROUND;
-	}
-	*key = entry->key;
-	if (is_locked(set, entry))
+		entry = add_entry(set, *key);
+	if (entry->locked & bit)
 		return true;
 
-	if (entry->round != set->round)
+	if (!set->fkey->by_value)
+		*key = entry->group;
+	if (!(entry->noted & bit))
 	{
 		if (set->nnoted == set->capacity)
 		{
@@ -200,8 +233,8 @@ sc_note_key(ScKeySet *set, Datum *key)
 								  sizeof(ScKeyLookup) * 2 * set->capacity);
 			set->capacity *= 2;
 		}
-		set->noted[set->nnoted++].key = entry->key;
-		entry->round = set->round;
+		set->noted[set->nnoted++].key = *key;
+		entry->noted |= bit;
 	}
 	return false;
 }
@@ -224,26 +257,30 @@ sc_lock_noted_keys(ScKeySet *set, bool wait)
 	decided = sc_lock_parents(set->fkey, set->noted, set->nnoted, wait);
 	for (int i = 0; i < set->nnoted; i++)
 	{
+		uint32 bit;
+		KeyEntry *entry = find_entry(set, set->noted[i].key, &bit);
+
+		entry->noted &= ~bit;
 		if (set->noted[i].locked)
-			continue;
-		keys_lookup(set->table, set->noted[i].key)->round = NO_ROUND;
-		verdict = decided ? SC_KEYS_MISSING : SC_KEYS_UNDECIDED;
+			entry->locked |= bit;
+		else
+			verdict = decided ? SC_KEYS_MISSING : SC_KEYS_UNDECIDED;
 	}
 
 	set->locker = GetCurrentTransactionId();
 	set->total_lookups += set->nnoted;
 	set->total_rounds++;
 	set->nnoted = 0;
-	set->round++;
 	return verdict;
 }
 
 bool
 sc_key_is_locked(ScKeySet *set, Datum key)
 {
-	const KeyEntry *entry = keys_lookup(set->table, key);
+	uint32 bit;
+	const KeyEntry *entry = find_entry(set, key, &bit);
 
-	return entry != NULL && is_locked(set, entry);
+	return entry != NULL && (entry->locked & bit) != 0;
 }
 
 bool
@@ -252,7 +289,7 @@ sc_key_set_is_full(const ScKeySet *set)
 	/* The table doubles as it grows, so it may be only half occupied. */
 	return 2 * sizeof(KeyEntry) * set->table->members + set->packed_bytes >
 			   set->budget ||
-		   set->round > MOST_ROUNDS;
+		   set->epoch > MOST_EPOCHS;
 }
 
 void

@@ -30,13 +30,13 @@ extern void sc_refresh_key_set(ScKeySet *set);
 
 /*
  * Returns true if the key's parent is known to be locked.  If not, the key is
- * noted for the next sc_lock_noted_keys().  Either way *key is replaced with
- * a copy that lasts until sc_trim_key_set().
+ * noted for the next round, and *key is replaced with a copy that lasts until
+ * sc_trim_key_set().
  */
 extern bool sc_note_key(ScKeySet *set, Datum *key);
 extern bool sc_has_noted_keys(const ScKeySet *set);
 
-/* Look up the noted keys, each once.  See sc_lock_parents() for "wait". */
+/* A round: look up each noted key once.  See sc_lock_parents() for "wait". */
 extern ScKeyVerdict sc_lock_noted_keys(ScKeySet *set, bool wait);
 
 extern bool sc_key_is_locked(ScKeySet *set, Datum key);

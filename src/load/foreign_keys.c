@@ -164,7 +164,7 @@ reject_orphans_of(ScLoad *load, ScChildKey *key, ScRowSet *set)
 			error = judge_row(key, tuples[i]);
 		}
 		if (error != NULL)
-			sc_reader_reject(load->reader, row->origin, error);
+			sc_reject_row(load, row, error);
 		else
 			set->rows[kept++] = row;
 	}

@@ -17,7 +17,6 @@
 #include "utils/fmgroids.h"
 
 #include "load/foreign_key_child.h"
-#include "load/foreign_key_writers.h"
 #include "load/foreign_keys.h"
 
 typedef struct Table
@@ -28,7 +27,6 @@ typedef struct Table
 	bool has_others;	 /* is there anything to queue besides those keys? */
 	bool has_user_triggers;
 	bool refers_to_itself;
-	bool *checks_may_write; /* those of any table of the load */
 } Table;
 
 static Trigger *
@@ -68,8 +66,6 @@ take_over_keys(Table *table)
 		table->has_others = true;
 		table->has_user_triggers |= !trigger->tgisinternal;
 	}
-
-	*table->checks_may_write |= OidIsValid(sc_writer_in_checks(target->rel));
 }
 
 static void *
@@ -79,8 +75,6 @@ open_triggers(ScTarget *target, void **shared)
 
 	if (target->info->ri_TrigDesc == NULL && target->load->transitions == NULL)
 		return NULL;
-	if (*shared == NULL)
-		*shared = palloc0(sizeof(bool));
 
 	/* Core would make this map in whatever context a row finds it in. */
 	if (target->load->transitions != NULL)
@@ -90,8 +84,7 @@ open_triggers(ScTarget *target, void **shared)
 	*table = (Table){.target = target,
 					 .keys = sc_foreign_keys_of(target),
 					 .info = target->info,
-					 .has_others = true,
-					 .checks_may_write = *shared};
+					 .has_others = true};
 	if (table->keys != NIL)
 		take_over_keys(table);
 	return table;
@@ -144,13 +137,6 @@ check_keys(Table *table, const ScRowSet *set)
 	HeapTuple tuples[SC_FLUSH_ROWS];
 	uint64 positions[SC_FLUSH_ROWS];
 	List *doubted_keys = NIL;
-
-	/*
-	 * Should a user's function delete a parent that we have relied on, the
-	 * parent's own trigger must be able to find these rows.
-	 */
-	if (*table->checks_may_write)
-		sc_settle_stage(table->target->load, SC_STAGE_INDEXES);
 
 	for (int i = 0; i < set->count; i++)
 	{

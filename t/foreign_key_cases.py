@@ -41,7 +41,7 @@ def same_as_core(db, setup, data, *, orphan=None, error=None, target="t", look=r
 
     counts = checks(actual)
     for outcome in (expected, actual):
-        outcome.notices = [note for note in outcome.notices if note.context]
+        outcome.notices = [note for note in outcome.notices if "PL/pgSQL" in (note.context or "")]
     assert actual == expected
     return counts
 

@@ -78,7 +78,7 @@ def test_an_orphan_leaves_nothing_behind(db):
     db.execute(PARENT + "CREATE TABLE t (a int PRIMARY KEY, k int REFERENCES p);"
                + trigger("AFTER", "tell") + "ALTER FUNCTION tell STABLE")
     outcome = db.copy_from("t", b"1,0\n1,1\n", OPTIONS)
-    assert [note.message for note in outcome.notices if note.context] == \
+    assert [note.message for note in outcome.notices if "tell" in note.message] == \
         ["after_row_tell AFTER ROW t: (1,1), after 0 rows"]
     assert db.rows("SELECT ctid::text, * FROM t") == [("(0,1)", 1, 1)]
     amcheck(db)

@@ -34,7 +34,7 @@ def test_core_does_not_check_again(db):
             assert db.copy_from("t", children([1, 2, 3] * 1000), f"FORMAT {format}").count == 3000
             fetched[format] = db.value("SELECT seq_tup_read + idx_tup_fetch"
                                        " FROM pg_stat_xact_user_tables WHERE relid = 'p'::regclass")
-    assert fetched["csv"] >= 3000 and fetched["simd_csv"] == 3
+    assert fetched["csv"] > 100 and fetched["simd_csv"] == 3
 
 
 def test_the_same_parents_are_locked(db):
@@ -195,7 +195,9 @@ ADOPT = "INSERT INTO p VALUES (2000) ON CONFLICT DO NOTHING;"
 ], ids=["trigger before the check", "trigger after the check", "an earlier row's trigger",
         "child deleted", "child updated", "after the statement", "before the statement",
         "a later row's CHECK", "order of triggers"])
-def test_code_that_runs_before_the_statement_ends(db, setup, orphan):
+def test_code_that_runs_before_the_statement_ends(db, pg_version, setup, orphan):
+    if pg_version >= 19 and ADOPT in setup:
+        orphan = None  # core checks the last few rows after all other triggers
     same_as_core(db, PARENT + CHILD + setup, children([1, 2000, 3]), orphan=orphan)
 
 

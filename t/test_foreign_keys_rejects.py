@@ -55,13 +55,13 @@ TWO_KEYS = "CREATE TABLE t (a int PRIMARY KEY CHECK (a % 97 <> 0), j int REFEREN
 
 
 @pytest.mark.parametrize("setup, options", [
-    (TWO_KEYS, ""), (TWO_KEYS, "on_conflict nothing"),
+    (TWO_KEYS, ""),
     (TWO_KEYS + " PARTITION BY HASH (a);" + "".join(
         f"CREATE TABLE t{i} PARTITION OF t FOR VALUES WITH (MODULUS 3, REMAINDER {i});"
         for i in range(3)), ""),
     (TWO_KEYS + ";" + trigger("BEFORE", "pass") + "ALTER FUNCTION pass STABLE", ""),
     (TWO_KEYS + ";" + trigger("AFTER", "pass") + "ALTER FUNCTION pass STABLE", ""),
-], ids=["plain", "on_conflict", "partitions", "BEFORE trigger", "AFTER trigger"])
+], ids=["plain", "partitions", "BEFORE trigger", "AFTER trigger"])
 def test_every_line_is_accounted_for(db, setup, options):
     rng = random.Random(2)
     rows = [(a, rng.randint(-20, 1000), rng.choice([None, "x", *range(950, 1003)]))

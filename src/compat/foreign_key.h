@@ -12,6 +12,7 @@
 #include "access/tableam.h"
 #include "catalog/pg_namespace.h"
 #include "catalog/pg_proc.h"
+#include "commands/trigger.h"
 #include "utils/acl.h"
 
 #if PG_VERSION_NUM >= 190000
@@ -56,5 +57,18 @@
 
 /* Does a failure to serialize tell a deleted parent from an updated one? */
 #define SC_CORE_NAMES_CONCURRENT_DELETE (PG_VERSION_NUM >= 190000)
+
+/*
+ * Since 19, core may gather this many rows of a key before it checks them.
+ * It checks the rest in a callback, once the statement's triggers have fired.
+ */
+#if PG_VERSION_NUM >= 190000
+#define SC_CORE_KEY_BATCH 64
+#define sc_call_after_triggers(function, arg)                                 \
+	RegisterAfterTriggerBatchCallback(function, arg)
+#else
+#define SC_CORE_KEY_BATCH 1
+#define sc_call_after_triggers(function, arg) Assert(false)
+#endif
 
 #endif /* SC_COMPAT_FOREIGN_KEY_H */

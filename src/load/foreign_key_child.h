@@ -80,6 +80,7 @@ typedef struct ScChildKey
 	int nqueued;
 	int capacity;
 	int nfired;
+	List *overdue; /* rows that had no parent when their trigger fired */
 
 	/* Why an orphan cannot be rejected, as a hint; NULL if it can be. */
 	const char *reprieve;

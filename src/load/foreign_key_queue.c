@@ -16,20 +16,24 @@
 #include "postgres.h"
 
 #include "access/tableam.h"
+#include "access/xact.h"
 #include "catalog/pg_trigger.h"
 #include "commands/trigger.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "utils/fmgrprotos.h"
+#include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
+#include "compat/foreign_key.h"
 #include "load/foreign_key_child.h"
 #include "read/catch.h"
 
-/* The argument of name_fired_row(). */
+/* A row whose trigger has fired. */
 typedef struct FiredRow
 {
-	const ScKeyChecks *checks;
+	ScChildKey *key;
+	HeapTuple tuple;
 	const ScLoadedRow *row; /* NULL if its line is not known */
 } FiredRow;
 
@@ -99,10 +103,82 @@ static void
 name_fired_row(void *arg)
 {
 	const FiredRow *fired = arg;
+	const ScKeyChecks *checks = fired->key->shared->checks;
 
 	if (fired->row != NULL)
-		fired->checks->name_row(fired->checks->name_row_arg,
-								fired->row->position);
+		checks->name_row(checks->name_row_arg, fired->row->position);
+}
+
+static void
+raise_violation(const FiredRow *fired)
+{
+	ScKeyViolation violation;
+
+	sc_describe_orphan(fired->key, fired->tuple, &violation);
+	sc_raise_key_violation(&violation);
+}
+
+/* Check a row.  If this is its last chance, a missing parent is an error. */
+static ScKeyVerdict
+check_fired_row(FiredRow *fired, bool last_chance)
+{
+	ErrorContextCallback errors = {error_context_stack, name_fired_row, fired};
+	ScKeyVerdict verdict;
+
+	error_context_stack = &errors;
+	verdict = sc_check_row(fired->key, fired->tuple);
+	if (verdict == SC_KEYS_MISSING && last_chance)
+		raise_violation(fired);
+	error_context_stack = errors.previous;
+	return verdict;
+}
+
+static void
+check_overdue_rows(void *arg)
+{
+	ScChildKey *key = arg;
+
+	for (int i = 0; i < list_length(key->overdue); i++)
+	{
+		FiredRow *fired = list_nth(key->overdue, i);
+
+		/* If a trigger has made that impossible to tell, the miss stands. */
+		if (check_fired_row(fired, true) != SC_KEYS_LOCKED)
+			raise_violation(fired);
+		heap_freetuple(fired->tuple);
+	}
+	list_free_deep(key->overdue);
+	key->overdue = NIL;
+}
+
+/*
+ * Where core gathers rows before it checks them, a trigger that fires after
+ * the key's can still supply the parent.  We allow a row at least as long.
+ */
+static bool
+core_would_gather(const ScChildKey *key)
+{
+	return SC_CORE_KEY_BATCH > 1 && GetCurrentTransactionNestLevel() == 1 &&
+		   get_rel_relkind(key->shared->fkey->parent) !=
+			   RELKIND_PARTITIONED_TABLE;
+}
+
+static void
+add_overdue_row(const FiredRow *fired)
+{
+	ScChildKey *key = fired->key;
+	MemoryContext old = MemoryContextSwitchTo(
+		key->shared->checks->estate->es_query_cxt);
+	FiredRow *copy = palloc(sizeof(FiredRow));
+
+	*copy = (FiredRow){key, heap_copytuple(fired->tuple), fired->row};
+	if (key->overdue == NIL)
+		sc_call_after_triggers(check_overdue_rows, key);
+	key->overdue = lappend(key->overdue, copy);
+	MemoryContextSwitchTo(old);
+
+	if (list_length(key->overdue) == SC_CORE_KEY_BATCH)
+		check_overdue_rows(key);
 }
 
 /* This stands in for RI_FKey_check_ins(). */
@@ -111,10 +187,8 @@ check_queued_row(PG_FUNCTION_ARGS)
 {
 	ScChildKey *key = fcinfo->flinfo->fn_extra;
 	TriggerData *event = (TriggerData *) fcinfo->context;
-	FiredRow fired = {key->shared->checks,
+	FiredRow fired = {key, event->tg_trigtuple,
 					  find_fired_row(key, &event->tg_trigslot->tts_tid)};
-	ErrorContextCallback errors = {error_context_stack, name_fired_row,
-								   &fired};
 	ScKeyVerdict verdict;
 
 	/* If the row has been updated since, the update has its own check. */
@@ -122,16 +196,9 @@ check_queued_row(PG_FUNCTION_ARGS)
 										SnapshotSelf))
 		return PointerGetDatum(NULL);
 
-	error_context_stack = &errors;
-	verdict = sc_check_row(key, event->tg_trigtuple);
+	verdict = check_fired_row(&fired, !core_would_gather(key));
 	if (verdict == SC_KEYS_MISSING)
-	{
-		ScKeyViolation violation;
-
-		sc_describe_orphan(key, event->tg_trigtuple, &violation);
-		sc_raise_key_violation(&violation);
-	}
-	error_context_stack = errors.previous;
+		add_overdue_row(&fired);
 
 	/* Core's error may be for an earlier row, so it gets no line. */
 	return verdict == SC_KEYS_UNDECIDED ? RI_FKey_check_ins(fcinfo)

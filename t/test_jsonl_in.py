@@ -141,6 +141,25 @@ def test_missing_keys_take_defaults_and_null_is_null(db, force, method):
         'ignored a key that matches no column: "twice"']
 
 
+def test_defaults_beside_values_that_the_server_must_see(db):
+    db.execute(f"""{TYPES} CREATE TABLE t (
+        a int DEFAULT 1, p point DEFAULT '(0,0)', n positive DEFAULT 2, r required DEFAULT 'r')""")
+    data = '{}\n{"p":"(1,1)"}\n{"n":3}\n{"a":null}\n'
+    for options in "", "on_error ignore":
+        assert rows(load(db, data, options)) == [
+            '(1,"(0,0)",2,r)', '(1,"(1,1)",2,r)', '(1,"(0,0)",3,r)', '(,"(0,0)",2,r)']
+    assert load(db, '{"n":0}').error.sqlstate == "23514"
+    assert load(db, '{"r":null}').error.sqlstate == "23502"
+
+
+def test_a_default_that_changes_a_setting(db):
+    """The values that were parsed ahead are dropped, and found in their lines again."""
+    db.execute("""SET TimeZone = 'UTC'; CREATE TABLE t (
+        at timestamptz, zone text DEFAULT set_config('TimeZone', 'Asia/Tokyo', true))""")
+    outcome = load(db, '{"at":"2020-01-01 00:00"}\n' * 2, query="SELECT at::text FROM t")
+    assert rows(outcome) == ["2020-01-01 09:00:00+09", "2020-01-01 00:00:00+09"]
+
+
 def test_a_volatile_default_sees_the_rows_before_it(db):
     db.execute("""CREATE TABLE t (a int, seen int8);
         CREATE FUNCTION seen() RETURNS int8 LANGUAGE sql AS 'SELECT count(*) FROM t';
@@ -217,6 +236,12 @@ def test_hint_for_an_array_on_one_line(db):
     assert "one JSON array" in load(db, '[{"a":1},{"a":2}]\n').error.hint
 
 
+@pytest.mark.parametrize("format", ["simd_text", "simd_csv"])
+def test_other_formats_point_to_this_one(db, format):
+    db.execute("CREATE TABLE t (a int, b text)")
+    assert "simd_jsonl" in db.load("t", b'{"a":1,"b":"x"}\n', f"FORMAT {format}").error.hint
+
+
 @pytest.mark.parametrize("type_name", ["json", "jsonb"])
 def test_document_column(db, type_name):
     db.execute(f"CREATE TABLE t (id serial, body {type_name}, other int)")
@@ -228,6 +253,15 @@ def test_document_column(db, type_name):
                                    " unnest(%s::text[]) WITH ORDINALITY x (line, n)", (lines,))
     assert (outcome.notices, outcome.report.slow_values) == ([], 0)
     assert "line 2, column body" in load(db, "1\n[", "document_column 'body'").error.context
+
+
+@pytest.mark.parametrize("options, columns, sqlstate", [
+    ("document_column 'a'", "", "42804"), ("document_column 'nothing'", "", "42703"),
+    ("document_column 'body'", "a, body", "22023"), ("header", "", "0A000"),
+    ("delimiter ';'", "", "0A000"), ("null 'x'", "", "0A000")])
+def test_options_that_do_not_fit(db, options, columns, sqlstate):
+    db.execute("CREATE TABLE t (a int, body jsonb)")
+    assert load(db, "{}", options, columns=columns).error.sqlstate == sqlstate
 
 
 def test_keys_reach_only_the_listed_columns(db, connect):

@@ -99,6 +99,15 @@ def test_document_column(db, type_name):
             assert outcome.error.sqlstate == sqlstate
 
 
+def test_values_are_escaped_before_they_are_converted(db):
+    """The second byte of this character in SJIS is that of a backslash."""
+    db.execute("""CREATE TABLE t AS SELECT '表"' AS "表" UNION ALL SELECT 'a'""")
+    compare(db, options="ENCODING 'SJIS'", codec="shift-jis")
+    data = db.copy_to("t", "FORMAT simd_jsonl, ENCODING 'SJIS'").data
+    outcome = db.load("t", data, "FORMAT simd_jsonl, ENCODING 'SJIS'", query="TABLE t")
+    assert outcome.rows == [('表"',), ("a",)] * 2
+
+
 def test_round_trip_with_threads_and_compression(db):
     db.execute("""CREATE TABLE t AS SELECT n, md5(n::text) || E'\\t\\\\"' AS s, ARRAY[n, NULL] AS a,
         jsonb_build_object('k', n) AS b, CASE n % 999 WHEN 0 THEN 1e500 ELSE n / 7.0 END AS x

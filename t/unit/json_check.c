@@ -16,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "syntax/jsonl/walk.h"
 #include "value/families.h"
 #include "value/json.h"
 
@@ -377,6 +378,60 @@ check_printed(const char *stored, size_t size, size_t room,
 	free(payload);
 }
 
+static void
+write_member(void *out, ScJsonValue key, ScJsonValue value)
+{
+	value = sc_json_with_quotes(value);
+	fprintf(out, "%s\"%.*s\":%.*s", ftell(out) > 1 ? "," : "", (int) key.len,
+			key.text, (int) value.len, value.text);
+}
+
+/*
+ * An object that is put together from the visited members must be the same as
+ * the text's.  "expected" is what that prints as, or NULL if it is invalid.
+ */
+static void
+check_walk(const char *text, size_t len, bool known_valid,
+		   const char *expected)
+{
+	char *rebuilt;
+	size_t size;
+	FILE *out = open_memstream(&rebuilt, &size);
+	bool is_object;
+
+	fputc('{', out);
+	is_object = sc_jsonl_walk(sc_kernel_best(), text, len, known_valid,
+							  write_member, out);
+	fprintf(out, "}%c%*s", '\0', SC_PADDING, "");
+	fclose(out);
+
+	require(is_object == (expected != NULL && *expected == '{'));
+	if (is_object)
+	{
+		Reference ref = {.at = rebuilt};
+		char *actual = read_value(&ref, -1);
+
+		require(actual != NULL && strcmp(actual, expected) == 0);
+		free(actual);
+	}
+	free(rebuilt);
+}
+
+/* A walk does not count the object itself as a level of nesting. */
+static void
+check_walks(const char *text, size_t len, const char *terminated)
+{
+	Reference ref = {.at = terminated};
+	char *expected = read_value(&ref, -1);
+	bool valid = expected != NULL && take(&ref, "") &&
+				 ref.at == terminated + len;
+
+	check_walk(text, len, false, valid ? expected : NULL);
+	if (valid)
+		check_walk(text, len, true, expected);
+	free(expected);
+}
+
 bool
 check_json(const char *input, size_t len, size_t room)
 {
@@ -397,6 +452,7 @@ check_json(const char *input, size_t len, size_t room)
 	valid = expected != NULL && take(&ref, "") && ref.at == terminated + len;
 
 	check_tokens(text, len, room % (len + 1));
+	check_walks(text, len, terminated);
 	require((sc_parse_json(&type, text, len, json) != NULL) == valid);
 	stored = call_growing(sc_parse_jsonb, &type, text, len, room, &size);
 	require((stored != NULL) == (valid && ref.is_jsonb));

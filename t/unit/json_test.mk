@@ -1,4 +1,4 @@
-JSON_CHECK_SOURCES = t/unit/json_check.c $(wildcard src/kernel/*.c) \
+JSON_CHECK_SOURCES = t/unit/json_check.c src/syntax/jsonl/walk.c $(wildcard src/kernel/*.c) \
 	$(addprefix src/value/,json_escape.c json_scan.c jsonb_parse.c jsonb_print.c) \
 	$(addprefix src/value/,decimal.c numeric.c separators.c)
 

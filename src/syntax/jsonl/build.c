@@ -32,6 +32,8 @@ typedef struct Builder
 	/* The value of each field.  Between lines, all are SC_JSON_INVALID. */
 	ScBuffer values;
 
+	bool only_defaults; /* so far, on this line; see SC_RECORD_ONLY_DEFAULTS */
+
 	ScBuffer jsonb; /* for a value on its way to a text */
 	ScBuffer text;
 } Builder;
@@ -230,6 +232,9 @@ store_value(Builder *builder, const ScColumn *column, ScJsonValue value,
 		if (likely(stored != NULL))
 			return stored;
 	}
+	if (kind == SC_FIELD_VALUE ||
+		(kind == SC_FIELD_NULL && column->has_default))
+		builder->only_defaults = false;
 	sc_tuple_leave_null(&builder->layout, column, kind, tuple);
 	return end;
 }
@@ -266,6 +271,7 @@ store_object(const ScLayout *layout, const ScBatch *batch,
 	if (unlikely(walk.has_new_key))
 		tuple->flags |= SC_ROW_INCOMPLETE;
 
+	builder->only_defaults = !walk.has_new_key;
 	for (int i = 0; i < layout->ncolumns; i++)
 	{
 		const ScColumn *column = &layout->columns[i];
@@ -279,6 +285,11 @@ store_object(const ScLayout *layout, const ScBatch *batch,
 						  tuple);
 		walk.values[column->field].kind = SC_JSON_INVALID;
 	}
+
+	/* A record has one field, so both have the same index. */
+	if (builder->only_defaults)
+		batch->split.records[record->fields - batch->split.fields].flags |=
+			SC_RECORD_ONLY_DEFAULTS;
 	return end;
 }
 

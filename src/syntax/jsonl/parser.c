@@ -10,6 +10,7 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 #include "utils/jsonb.h"
@@ -186,6 +187,28 @@ find_values(ScJsonlParser *self, ScText line)
 	return walk.values;
 }
 
+/*
+ * Is each wanted field known to have no value?  The reader also wants fields
+ * that the tuple has, if it must check a domain or has dropped the tuple.
+ */
+static bool
+wants_only_missing(const ScParser *parser, const ScLineRef *line,
+				   const ScFieldValue *fields)
+{
+	HeapTupleHeader tuple = (HeapTupleHeader) sc_line_row(line)->tuple;
+
+	if (!(sc_line_record(line).flags & SC_RECORD_ONLY_DEFAULTS) ||
+		tuple == NULL || !(tuple->t_infomask & HEAP_HASNULL))
+		return false;
+	for (uint32 field = 0; field < parser->layout->nfields; field++)
+	{
+		if (fields[field].wanted &&
+			!att_isnull(parser->column_of_field[field], tuple->t_bits))
+			return false;
+	}
+	return true;
+}
+
 static void
 decode_value(const ScJsonlParser *self, uint32 field, ScJsonValue value,
 			 ScFieldValue *result)
@@ -216,7 +239,8 @@ decode(ScParser *parser, const ScLineRef *line, ScFieldValue *fields)
 {
 	ScJsonlParser *self = (ScJsonlParser *) parser;
 	ScText text = text_of_line(line);
-	const ScJsonValue *values;
+	const ScJsonValue missing = {.kind = SC_JSON_INVALID};
+	const ScJsonValue *values = NULL;
 
 	if (self->rules.whole_lines)
 	{
@@ -226,11 +250,13 @@ decode(ScParser *parser, const ScLineRef *line, ScFieldValue *fields)
 		return 1;
 	}
 
-	values = find_values(self, text);
+	if (!wants_only_missing(parser, line, fields))
+		values = find_values(self, text);
 	for (uint32 field = 0; field < parser->layout->nfields; field++)
 	{
 		if (fields[field].wanted)
-			decode_value(self, field, values[field], &fields[field]);
+			decode_value(self, field, values != NULL ? values[field] : missing,
+						 &fields[field]);
 	}
 	return parser->layout->nfields;
 }

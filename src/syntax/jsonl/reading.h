@@ -16,6 +16,14 @@
 #include "syntax/jsonl/keys.h"
 #include "value/json_scan.h"
 
+/*
+ * The builder sets this among a record's flags if the tuple lacks nothing but
+ * the defaults of missing keys.  Each NULL in it is then either such a key, if
+ * its column has a default, or meant as NULL.  This is usual with a serial
+ * column, and spares the backend a second walk over each line.
+ */
+#define SC_RECORD_ONLY_DEFAULTS (SC_RECORD_BAD_CHAR << 1)
+
 /* The kinds of columns that take JSON values in different ways. */
 typedef enum ScJsonTarget
 {

@@ -83,7 +83,10 @@ begin_load(Loop *loop, const ScLoadRequest *request)
 											  &TTSOpsHeapTuple);
 	loop->values_slot = table_slot_create(rel, &estate->es_tupleTable);
 
+	sc_conflicts_begin(load);
 	ExecBSInsertTriggers(estate, root);
+	if (load->spec->on_conflict == SC_ON_CONFLICT_UPDATE)
+		ExecBSUpdateTriggers(estate, root);
 }
 
 static void
@@ -93,6 +96,7 @@ end_load(Loop *loop)
 	EState *estate = load->estate;
 
 	sc_stages_close(load);
+	sc_conflicts_end(load);
 	ExecASInsertTriggers(estate, load->root->info, load->transitions);
 	AfterTriggerEndQuery(estate);
 

@@ -231,8 +231,14 @@ extern ScTarget *sc_target_for(ScLoad *load, ResultRelInfo *info);
 /* method.c: could core's loop buffer the rows of this table? */
 extern bool sc_table_takes_batches(Relation rel);
 
-/* conflicts.c: raise the error for a relation that on_conflict cannot serve.
- */
+/* conflicts.c: raise the error for a table that on_conflict cannot serve. */
 extern void sc_refuse_conflicts(Relation rel);
+
+/*
+ * conflicts.c: before any trigger fires, find the key of on_conflict update
+ * and check its privileges.  At the end, queue its statement-level triggers.
+ */
+extern void sc_conflicts_begin(ScLoad *load);
+extern void sc_conflicts_end(ScLoad *load);
 
 #endif /* SC_LOAD_STAGE_H */

@@ -10,6 +10,7 @@
 #include "optimizer/optimizer.h"
 #include "utils/partcache.h"
 
+#include "load/indexes.h"
 #include "load/stage.h"
 
 /* What it takes to survive an error in constraints and generated columns. */
@@ -60,6 +61,10 @@ make_target(ScLoad *load, ResultRelInfo *info)
 	target->rel = rel;
 	if (is_routed_to)
 		target->map = sc_root_to_partition_map(info, load->estate);
+
+	/* The executor would make this map in a stage's short-lived context. */
+	if (load->transitions != NULL)
+		(void) ExecGetChildToRootMap(info);
 	if (sc_reader_can_reject(load->reader))
 		target->catch_level = catch_level_for_checks(rel);
 
@@ -79,6 +84,7 @@ make_target(ScLoad *load, ResultRelInfo *info)
 		target->checks_tuples |= constraints->num_check > 0 ||
 								 constraints->has_generated_stored;
 	}
+	sc_indexes_meet_target(target);
 	return target;
 }
 

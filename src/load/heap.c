@@ -31,6 +31,7 @@ typedef struct Table
 	BulkInsertState bistate; /* NULL unless it is in all->pinning */
 	TupleTableSlot *slot;	 /* only if its access method is not heap */
 	ScToastRules *toast;	 /* NULL if TOAST is left to the server */
+	TupleDesc stand_in;		 /* made for the first long row */
 } Table;
 
 static void *
@@ -140,6 +141,14 @@ insert_with_toast(Table *table, const ScRowSet *set)
 	const ScCompressed **ahead = palloc0(set->count * sizeof(ScCompressed *));
 	bool asked = ask_to_compress_ahead(load);
 
+	if (table->stand_in == NULL)
+	{
+		MemoryContext old = MemoryContextSwitchTo(load->estate->es_query_cxt);
+
+		table->stand_in = sc_toast_stand_in(table->target->rel);
+		MemoryContextSwitchTo(old);
+	}
+
 	for (int i = 0; asked && i < set->count; i++)
 	{
 		const ScRow *built = sc_reader_built_row(load->reader,
@@ -148,7 +157,7 @@ insert_with_toast(Table *table, const ScRowSet *set)
 		if (built->len > TOAST_TUPLE_THRESHOLD)
 			ahead[i] = *sc_compressed_list(built);
 	}
-	sc_toast_and_insert(table->target->rel, table->toast,
+	sc_toast_and_insert(table->target->rel, table->toast, table->stand_in,
 						(TupleTableSlot **) set->rows, ahead, set->count,
 						load->command, load->table_options, table->bistate,
 						&table->all->counts);

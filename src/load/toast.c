@@ -16,6 +16,7 @@
 #include "access/toast_compression.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
+#include "nodes/value.h"
 #include "storage/ipc.h"
 #include "utils/rel.h"
 
@@ -33,8 +34,6 @@ typedef struct Toasting
 	ScToastCounts *counts;
 	ScToastTable *table;	   /* opened for the first value that moves */
 	const ScCompressed *ahead; /* of the current row */
-
-	TupleDesc no_columns; /* see insert_toasted() */
 
 	/* Each of these has an element for each column. */
 	ScToastValue *decided;
@@ -148,6 +147,28 @@ form_toasted(Toasting *toasting)
 						   toasting->nulls);
 }
 
+/*
+ * Every value takes at least a byte, so any tuple can be read as that many
+ * booleans.  The number of columns must be right, as some servers check it.
+ */
+TupleDesc
+sc_toast_stand_in(Relation rel)
+{
+	List *names = NIL;
+	List *types = NIL;
+	List *typmods = NIL;
+	List *collations = NIL;
+
+	for (int i = 0; i < RelationGetDescr(rel)->natts; i++)
+	{
+		names = lappend(names, makeString("hidden"));
+		types = lappend_oid(types, BOOLOID);
+		typmods = lappend_int(typmods, -1);
+		collations = lappend_oid(collations, InvalidOid);
+	}
+	return BuildDescFromLists(names, types, typmods, collations);
+}
+
 typedef struct HiddenColumns
 {
 	Relation rel;
@@ -169,26 +190,26 @@ restore_columns(int code, Datum arg)
  * TOAST pointers for another table's, fetch the values and store them again,
  * and it would have another go at what we found not to compress.  But it is
  * the only part of the insert that looks at the table's columns, and it
- * returns a tuple untouched if it sees none.  So for this one call the
- * relation has an empty descriptor.
+ * returns a tuple untouched if none of them has a variable length.  So for
+ * this one call the relation has a descriptor of that kind.
  *
  * Nothing else can see that.  The call runs no user code and, with the toaster
  * idle, opens no relation, so it does not process invalidations either.  The
  * descriptor is put back even on FATAL, before the transaction is aborted.
  */
 static void
-insert_toasted(Toasting *toasting, TupleTableSlot **slots, int count,
-			   BulkInsertState bistate)
+insert_toasted(Toasting *toasting, TupleDesc stand_in, TupleTableSlot **slots,
+			   int count, BulkInsertState bistate)
 {
 	Relation rel = toasting->rel;
 	HiddenColumns hidden = {rel, rel->rd_att};
 
 	PG_ENSURE_ERROR_CLEANUP(restore_columns, PointerGetDatum(&hidden));
 	{
-		rel->rd_att = toasting->no_columns;
+		rel->rd_att = stand_in;
 		heap_multi_insert(rel, slots, count, toasting->command,
 						  toasting->options, bistate);
-		Assert(rel->rd_att == toasting->no_columns);
+		Assert(rel->rd_att == stand_in);
 	}
 	PG_END_ENSURE_ERROR_CLEANUP(restore_columns, PointerGetDatum(&hidden));
 	restore_columns(0, PointerGetDatum(&hidden));
@@ -223,10 +244,10 @@ sc_should_toast(TupleTableSlot **slots, int count)
 }
 
 void
-sc_toast_and_insert(Relation rel, ScToastRules *rules, TupleTableSlot **slots,
-					const ScCompressed *const *ahead, int count,
-					CommandId command, int options, BulkInsertState bistate,
-					ScToastCounts *counts)
+sc_toast_and_insert(Relation rel, ScToastRules *rules, TupleDesc stand_in,
+					TupleTableSlot **slots, const ScCompressed *const *ahead,
+					int count, CommandId command, int options,
+					BulkInsertState bistate, ScToastCounts *counts)
 {
 	Toasting toasting = {.rel = rel,
 						 .rules = rules,
@@ -244,7 +265,7 @@ sc_toast_and_insert(Relation rel, ScToastRules *rules, TupleTableSlot **slots,
 	toasting.decided = palloc(rules->ncolumns * sizeof(ScToastValue));
 	toasting.values = palloc(rules->ncolumns * sizeof(Datum));
 	toasting.nulls = palloc(rules->ncolumns * sizeof(bool));
-	toasting.no_columns = BuildDescFromLists(NIL, NIL, NIL, NIL);
+
 	toasted = palloc(count * sizeof(TupleTableSlot *));
 
 	for (int i = 0; i < count; i++)
@@ -258,14 +279,12 @@ sc_toast_and_insert(Relation rel, ScToastRules *rules, TupleTableSlot **slots,
 							recall_or_compress, &toasting))
 			toasted[i] = ExecStoreHeapTuple(
 				form_toasted(&toasting),
-				MakeSingleTupleTableSlot(toasting.no_columns,
-										 &TTSOpsHeapTuple),
-				true);
+				MakeSingleTupleTableSlot(stand_in, &TTSOpsHeapTuple), true);
 	}
 	if (toasting.table != NULL)
 		sc_toast_table_close(toasting.table);
 
-	insert_toasted(&toasting, toasted, count, bistate);
+	insert_toasted(&toasting, stand_in, toasted, count, bistate);
 	for (int i = 0; i < count; i++)
 	{
 		slots[i]->tts_tid = toasted[i]->tts_tid;

@@ -25,6 +25,9 @@ typedef struct ScToastCounts
  */
 extern ScToastRules *sc_toast_rules(Relation rel);
 
+/* Make the descriptor behind which a table hides from the server's toaster. */
+extern TupleDesc sc_toast_stand_in(Relation rel);
+
 /* Do these slots, which own heap tuples, have work for the next function? */
 extern bool sc_should_toast(TupleTableSlot **slots, int count);
 
@@ -35,7 +38,7 @@ extern bool sc_should_toast(TupleTableSlot **slots, int count);
  * context.
  */
 extern void sc_toast_and_insert(Relation rel, ScToastRules *rules,
-								TupleTableSlot **slots,
+								TupleDesc stand_in, TupleTableSlot **slots,
 								const ScCompressed *const *ahead, int count,
 								CommandId command, int options,
 								BulkInsertState bistate,

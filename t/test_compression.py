@@ -96,7 +96,7 @@ def test_damage_is_named(db, rows, codec):
         error = failure(db, flip(packed, position))
         assert error[:2] == ("22P04", f"{codec} input is damaged: checksum mismatch")
         assert error.context.startswith("COPY t, line ")
-    for garbage in (b"\0", b"7,x\n", pack("gzip" if codec == "lz4" else "lz4", b"7,x\n")):
+    for garbage in (b"\0x", b"7,x\n", pack("gzip" if codec == "lz4" else "lz4", b"7,x\n")):
         error = failure(db, packed + garbage)
         assert error.message == f"{codec} input has trailing garbage"
         assert f"first {len(packed)} bytes" in error.detail

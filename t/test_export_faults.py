@@ -29,7 +29,7 @@ def holdings(session):
     process = Path(f"/proc/{session.pid}")
     tasks = list((process / "task").iterdir())
     children = [stat for stat in Path("/proc").glob("[0-9]*/stat") if parent(stat) == session.pid]
-    targets = map(os.readlink, (process / "fd").iterdir())
+    targets = [t for t in map(os.readlink, (process / "fd").iterdir()) if "/data/" not in t]
     return len(tasks), children, sorted(t for t in targets if t.startswith(("pipe:", "/dev/")))
 
 

@@ -5,6 +5,8 @@ import itertools
 
 import pytest
 
+from harness import Session
+
 _numbers = itertools.count()
 
 
@@ -76,3 +78,23 @@ def test_policy_of_a_partition_binds_only_its_own_export(db, role):
                    SET ROLE {role}""")
     assert db.copy_to("p", "FORMAT simd_csv").count == db.value("SELECT count(*) FROM p") == 6
     assert db.compare_to("low", "csv").count == 0
+
+
+def test_auditor_sees_what_it_sees_of_core(server, new_cluster, cleanup):
+    if not server.has_library("pgaudit"):
+        pytest.skip("this server lacks pgaudit")
+    db = cleanup.enter_context(Session(new_cluster({
+        "shared_preload_libraries": "simdcopy,pgaudit", "pgaudit.log_client": "on",
+        "pgaudit.log_level": "notice", "pgaudit.log_relation": "on"})))
+    db.execute("""
+        CREATE EXTENSION simdcopy; CREATE ROLE reader; CREATE TABLE t AS SELECT 1 k UNION SELECT 2;
+        ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY even ON t USING (k = 2);
+        GRANT SELECT ON t TO reader; SET pgaudit.log = read; SET ROLE reader""")
+
+    def audited(format):
+        outcome = db.copy_to("t", f"FORMAT {format}")
+        assert outcome.data == b"2\n"
+        return [n.message.replace("simd_", "").split(",")[2:] for n in outcome.notices]
+
+    expected = audited("csv")
+    assert expected and audited("simd_csv") == expected and db.last_copy().handled

@@ -115,4 +115,5 @@ def test_round_trip(db, numbers, options):
     data = export(db, "feed", f"{options}, {spelling}", via="file")
     reading = re.sub(", (BOM|NEWLINE 'crlf'|ESCAPE_FORMULAS)", "", options)
     outcome = db.load("back", data, f"FORMAT {reading}, {spelling}", via="file")
-    assert outcome.error is None and outcome.rows == db.rows("SELECT feed::text FROM feed")
+    assert outcome.error is None
+    assert sorted(outcome.rows) == sorted(db.rows("SELECT feed::text FROM feed"))

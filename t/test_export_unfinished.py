@@ -1,5 +1,6 @@
 """A compressed export is one frame, which no reader accepts unless the export finished."""
 
+import fcntl
 import os
 import signal
 import subprocess
@@ -58,13 +59,31 @@ def test_error_after_the_last_row(db, back, codec, sink):
 
 
 @pytest.mark.parametrize("codec", CODECS)
-def test_timeout(db, back, codec):
-    db.set("statement_timeout", 300)
-    state, data = failed_export(db, "(SELECT generate_series(1, 2000000000), 'x')", "STDOUT",
-                                f"COMPRESSION '{codec}', PARALLEL 2")
-    db.execute("RESET statement_timeout; RESET simdcopy.debug_chunk_size")
+def test_cancel(db, back, codec):
+    """It comes after the last row, when all that is left is to write the ending."""
+    query = """(SELECT g, CASE g WHEN 3000 THEN pg_cancel_backend(pg_backend_pid()) END
+                FROM generate_series(1, 3000) g)"""
+    state, data = failed_export(db, query, SINKS[0], f"COMPRESSION '{codec}', PARALLEL 2")
     assert state == "57014"
     assert_refused(db, codec, data)
+
+
+@pytest.mark.parametrize("codec", CODECS)
+def test_no_room_even_for_the_header(db, back, cleanup, codec):
+    """A sealed file refuses writes as a full disk does.  The server reaches it through /proc."""
+    sealed = os.memfd_create("export", os.MFD_ALLOW_SEALING)
+    cleanup.callback(os.close, sealed)
+    fcntl.fcntl(sealed, fcntl.F_ADD_SEALS, fcntl.F_SEAL_WRITE)
+    backend = os.stat(f"/proc/{db.pid}")
+    holder = cleanup.enter_context(subprocess.Popen(
+        ["cat"], stdin=subprocess.PIPE, pass_fds=[sealed], cwd="/",
+        user=backend.st_uid, group=backend.st_gid))
+
+    error = db.attempt(f"COPY (SELECT 1, 'x') TO '/proc/{holder.pid}/fd/{sealed}' "
+                       f"(FORMAT simd_csv, COMPRESSION '{codec}')").error
+    assert error.message.startswith("could not write to COPY file")
+    data = os.pread(sealed, 100, 0)
+    assert not tool_accepts(codec, data) and db.load("back", data, "FORMAT simd_csv").error
 
 
 @pytest.mark.once

@@ -105,7 +105,6 @@ configure_queue(const ScExportSpec *spec, Relation rel)
 static void
 write_table(ScWriter *writer, Relation rel, List *tables)
 {
-	sc_writer_open(writer, RelationGetDescr(rel), RelationGetRelid(rel));
 	sc_scan_tables(writer, rel, tables);
 	sc_writer_end_data(writer);
 }
@@ -120,7 +119,6 @@ write_query(ScWriter *writer, QueryDesc *query)
 {
 	bool compressed = writer->spec->compression != SC_COMPRESSION_NONE;
 
-	sc_writer_open(writer, query->tupDesc, InvalidOid);
 	sc_query_run(query, writer);
 	if (!compressed)
 		sc_writer_end_data(writer);
@@ -129,9 +127,10 @@ write_query(ScWriter *writer, QueryDesc *query)
 		sc_writer_end_data(writer);
 }
 
+/* The rows have this descriptor, and come from "rel" or else from "query". */
 static void
-run_export(const ScExportSpec *spec, Relation rel, List *tables,
-		   QueryDesc *query)
+run_export(const ScExportSpec *spec, TupleDesc desc, Relation rel,
+		   List *tables, QueryDesc *query)
 {
 	ScQueueConfig config = configure_queue(spec, rel);
 	ScWriter *writer = sc_writer_create(spec, &config);
@@ -139,10 +138,12 @@ run_export(const ScExportSpec *spec, Relation rel, List *tables,
 	Assert((rel == NULL) != (query == NULL));
 	PG_TRY();
 	{
-		if (rel != NULL)
-			write_table(writer, rel, tables);
-		else
+		sc_writer_open(writer, desc,
+					   rel != NULL ? RelationGetRelid(rel) : InvalidOid);
+		if (query != NULL)
 			write_query(writer, query);
+		else
+			write_table(writer, rel, tables);
 		sc_writer_close(writer);
 	}
 	PG_CATCH();
@@ -158,11 +159,11 @@ run_export(const ScExportSpec *spec, Relation rel, List *tables,
 void
 sc_export_table(const ScExportSpec *spec, Relation rel, List *tables)
 {
-	run_export(spec, rel, tables, NULL);
+	run_export(spec, RelationGetDescr(rel), rel, tables, NULL);
 }
 
 void
 sc_export_query(const ScExportSpec *spec, QueryDesc *query)
 {
-	run_export(spec, NULL, NIL, query);
+	run_export(spec, query->tupDesc, NULL, NIL, query);
 }

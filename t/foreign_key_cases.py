@@ -83,6 +83,7 @@ def partitions(by, *bounds):
         f"CREATE TABLE p{i} PARTITION OF p {bound};" for i, bound in enumerate(bounds))
 
 
+NOISE = "".join(map(md5, range(70)))
 HASHED = [f"FOR VALUES WITH (MODULUS 3, REMAINDER {i})" for i in range(3)]
 
 KINDS = {
@@ -100,6 +101,8 @@ KINDS = {
     "text to char": kind("x char(8)", "n", "x text", lambda n: (f"{n} ",), (1,)),
     "long text": kind("x text", "repeat('ab', 1500) || n", "x text",
                       lambda n: ("ab" * 1500 + str(n),), ("ab" * 1500,)),
+    "text out of line": kind("x text", f"'{NOISE}' || n", "x text", lambda n: (f"{NOISE}{n}",),
+                             (NOISE,)),
     "other collation": kind('x text COLLATE "C"', "n", 'x text COLLATE "POSIX"', itself, (1,)),
     "citext": kind("x citext", "'k' || n", "x citext", lambda n: (f"K{n}",), ("k1",),
                    before="CREATE EXTENSION IF NOT EXISTS citext SCHEMA public"),

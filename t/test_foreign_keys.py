@@ -232,6 +232,14 @@ def test_a_duplicate_that_is_skipped_needs_no_parent(db):
     assert db.copy_from("t", b"1,1\n1,0\n", "FORMAT simd_csv, on_conflict nothing").count == 1
 
 
+def test_an_upsert_may_mend_its_own_orphan(db):
+    db.execute(PARENT + "CREATE TABLE t (a int PRIMARY KEY, k int REFERENCES p)")
+    options = "FORMAT simd_csv, on_conflict update"
+    assert db.copy_from("t", b"1,0\n1,1\n", options).error is None
+    assert db.copy_from("t", b"2,1\n2,0\n", options).error.sqlstate == "23503"
+    assert db.rows("TABLE t") == [(1, 1)]
+
+
 def test_transition_tables_get_every_row(db):
     setup = PARENT + CHILD + trigger("AFTER", "tell_new", each="STATEMENT",
                                      clauses="REFERENCING NEW TABLE AS new_rows")

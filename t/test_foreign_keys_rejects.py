@@ -55,13 +55,13 @@ TWO_KEYS = "CREATE TABLE t (a int PRIMARY KEY CHECK (a % 97 <> 0), j int REFEREN
 
 
 @pytest.mark.parametrize("setup, options", [
-    (TWO_KEYS, ""),
+    (TWO_KEYS, ""), (TWO_KEYS, "on_conflict nothing"), (TWO_KEYS, "on_conflict update"),
     (TWO_KEYS + " PARTITION BY HASH (a);" + "".join(
         f"CREATE TABLE t{i} PARTITION OF t FOR VALUES WITH (MODULUS 3, REMAINDER {i});"
         for i in range(3)), ""),
     (TWO_KEYS + ";" + trigger("BEFORE", "pass") + "ALTER FUNCTION pass STABLE", ""),
     (TWO_KEYS + ";" + trigger("AFTER", "pass") + "ALTER FUNCTION pass STABLE", ""),
-], ids=["plain", "partitions", "BEFORE trigger", "AFTER trigger"])
+], ids=["plain", "nothing", "update", "partitions", "BEFORE trigger", "AFTER trigger"])
 def test_every_line_is_accounted_for(db, setup, options):
     rng = random.Random(2)
     rows = [(a, rng.randint(-20, 1000), rng.choice([None, "x", *range(950, 1003)]))
@@ -82,6 +82,15 @@ def test_an_orphan_leaves_nothing_behind(db):
         ["after_row_tell AFTER ROW t: (1,1), after 0 rows"]
     assert db.rows("SELECT ctid::text, * FROM t") == [("(0,1)", 1, 1)]
     amcheck(db)
+
+
+def test_an_update_that_would_make_an_orphan(db):
+    db.execute(PARENT + "CREATE TABLE t (a int PRIMARY KEY, k int, v text);"
+               "INSERT INTO t VALUES (1, 1), (2, 2), (3, 0);"
+               "ALTER TABLE t ADD FOREIGN KEY (k) REFERENCES p NOT VALID")
+    assert db.copy_from("t", b"1,5,x\n2,0,x\n3,0,x\n", OPTIONS + ", on_conflict update").count == 2
+    assert db.rows("SELECT * FROM t ORDER BY a") == [(1, 5, "x"), (2, 2, None), (3, 0, "x")]
+    assert db.rows("SELECT line, sqlstate FROM r") == [(2, "23503")]
 
 
 def test_orphans_count_against_the_limit(db):

@@ -14,7 +14,6 @@
 
 #include "catalog/pg_trigger.h"
 #include "commands/trigger.h"
-#include "utils/fmgroids.h"
 
 #include "load/foreign_key_child.h"
 #include "load/foreign_keys.h"

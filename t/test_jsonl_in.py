@@ -210,6 +210,26 @@ def test_malformed_lines(db):
         assert error.sqlstate == "22021" and "line 2" in error.context
 
 
+def test_input_that_breaks_off_or_runs_on(db):
+    db.execute("CREATE TABLE t (a text)")
+    assert "gzip" in load(db, gzip.compress(b'{"a":"x"}\n' * 100)[:-9]).error.message
+    db.set("simdcopy.max_line_size", "1kB")
+    for end in "", "\n":
+        error = load(db, '{}\n{"a":"' + "x" * 2000 + '"}' + end).error
+        assert error.sqlstate == "54000" and "line 2" in error.context
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_long_values_are_compressed(db, threads):
+    db.execute("CREATE TABLE t (id serial, s text, b jsonb)")
+    db.set("simdcopy.debug_chunk_size", 10000)
+    texts = [f"word {n} " * 50 * n for n in range(40)]
+    data = "".join(json.dumps({"s": text, "b": [text]}) + "\n" for text in texts)
+    outcome = load(db, data, f"parallel {threads}", via="file",
+                   query="SELECT s, b, pg_column_size(s) < 2000 FROM t ORDER BY id")
+    assert outcome.rows == [(text, [text], True) for text in texts]
+
+
 def test_a_bad_value_names_its_column(db):
     db.execute("CREATE TABLE t (a int, b int[])")
     assert load(db, '{}\n{"a":"x"}').error.context == 'COPY t, line 2, column a: "x"'

@@ -72,6 +72,15 @@ def test_tables_of_unusual_shapes(db):
     assert db.copy_to("t (c, b)", "FORMAT simd_jsonl").messages[0] == b'{"c":null,"b":"old"}\n'
 
 
+def test_partitions_with_their_own_column_order(db):
+    db.execute("""CREATE TABLE t (a int, b text) PARTITION BY LIST (a);
+        CREATE TABLE one PARTITION OF t FOR VALUES IN (1);
+        CREATE TABLE two (b text, a int); ALTER TABLE t ATTACH PARTITION two DEFAULT""")
+    data = b'{"a":1,"b":"x"}\r\n{"a":2,"b":"y"}\r\n'
+    assert db.copy_from("t", data, "FORMAT simd_jsonl").count == 2
+    assert db.copy_to("t", "FORMAT simd_jsonl, bom, newline 'crlf'").data == b"\xef\xbb\xbf" + data
+
+
 def test_a_setting_changed_by_the_query(db):
     source = """(SELECT set_config('TimeZone', n::text, true), timestamptz '2020-01-01 00:00Z' AS v
                  FROM generate_series(1, 3) n)"""
@@ -97,6 +106,9 @@ def test_document_column(db, type_name):
         for column, sqlstate in ("pad", "42804"), ("nothing", "42703"):
             outcome = db.copy_to(source, f"FORMAT simd_jsonl, document_column '{column}'")
             assert outcome.error.sqlstate == sqlstate
+    for source in "t (pad)", "t (v, pad)":
+        outcome = db.copy_to(source, "FORMAT simd_jsonl, document_column 'v'")
+        assert outcome.error.sqlstate == "22023"
 
 
 def test_values_are_escaped_before_they_are_converted(db):

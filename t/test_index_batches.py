@@ -103,8 +103,8 @@ def test_error_in_an_expression(db):
 
 def test_error_while_a_leaf_is_locked(db):
     db.execute("CREATE TABLE t (a int);"
-               + function("picky", "IF a = 0 AND b = 1 THEN RAISE 'no'; END IF; RETURN btint4cmp(a, b);",
-                          "int", "a int, b int", "IMMUTABLE")
+               + function("picky", "IF a = 0 AND b = 1 THEN RAISE 'no'; END IF;"
+                          " RETURN btint4cmp(a, b);", "int", "a int, b int", "IMMUTABLE")
                + "CREATE OPERATOR CLASS picky FOR TYPE int USING btree AS OPERATOR 1 <,"
                " OPERATOR 3 =, FUNCTION 1 picky(int, int); CREATE INDEX i ON t (a picky);"
                "INSERT INTO t VALUES (1)")
@@ -157,11 +157,21 @@ def test_foreign_key_to_later_rows(db):
     assert load(db, lines((n, 2999 - n) for n in range(3000)))["t_pkey"]["merged"] > 0
 
 
-LOOK = ("IF a % 500 = 0 THEN SET LOCAL enable_indexscan = off; SET LOCAL enable_seqscan = on;"
-        " EXECUTE 'SELECT count(*) FROM t' INTO heap;"
-        " SET LOCAL enable_indexscan = on; SET LOCAL enable_seqscan = off;"
-        " EXECUTE 'SELECT count(*) FROM t WHERE a > -1' INTO found;"
-        " RAISE NOTICE 'missing: %', heap - found; END IF;")
+LOOK = """
+SET enable_bitmapscan = off;
+CREATE FUNCTION look(a int) RETURNS bool LANGUAGE plpgsql AS $$
+DECLARE in_heap int; in_index int;
+BEGIN
+    IF a % 500 = 0 THEN
+        SET LOCAL enable_indexscan = off; SET LOCAL enable_seqscan = on;
+        EXECUTE 'SELECT count(*) FROM t' INTO in_heap;
+        SET LOCAL enable_indexscan = on; SET LOCAL enable_seqscan = off;
+        EXECUTE 'SELECT count(*) FROM t WHERE t.a > -1' INTO in_index;
+        RAISE NOTICE 'missing: %', in_heap - in_index;
+    END IF;
+    RETURN true;
+END $$;
+"""
 
 
 @pytest.mark.parametrize("setup, options", [
@@ -174,9 +184,7 @@ LOOK = ("IF a % 500 = 0 THEN SET LOCAL enable_indexscan = off; SET LOCAL enable_
      " EXECUTE FUNCTION looks()", ", rejects_table r"),
 ], ids=["check", "domain", "default", "when", "rejects trigger"])
 def test_user_code_finds_an_entry_for_each_row_that_it_sees(db, setup, options):
-    db.execute("CREATE TABLE t (a int PRIMARY KEY, b int); SET enable_bitmapscan = off;"
-               "CREATE FUNCTION look(a int) RETURNS bool LANGUAGE plpgsql AS $$"
-               f" DECLARE heap int; found int; BEGIN {LOOK} RETURN true; END $$;"
+    db.execute("CREATE TABLE t (a int PRIMARY KEY, b int);" + LOOK
                + function("looks", "PERFORM look(0); RETURN NEW;"))
     db.copy_from("t", b"x,y\n", "FORMAT simd_csv, rejects_table r")
     db.execute(setup)
@@ -187,6 +195,22 @@ def test_user_code_finds_an_entry_for_each_row_that_it_sees(db, setup, options):
     assert not outcome.error
     assert {n.message for n in outcome.notices if "missing" in n.message} == {"missing: 0"}
     verify(db)
+
+
+def test_check_of_a_later_partition_finds_every_entry(db):
+    db.execute("CREATE TABLE t (a int PRIMARY KEY) PARTITION BY RANGE (a);" + LOOK +
+               "CREATE TABLE early PARTITION OF t FOR VALUES FROM (0) TO (3000);"
+               "CREATE TABLE late PARTITION OF t (CHECK (NOT look(a))) DEFAULT")
+    outcome = db.compare_from("t", lines([n] for n in range(1, 3001)), "csv", via="file")
+    assert [notice.message for notice in outcome.notices] == ["missing: 0"]
+    assert outcome.error.context == 'COPY t, line 3000: "3000"'
+
+
+def test_no_messages_while_pages_are_locked(db):
+    db.execute(LIVE_TABLE)
+    outcome = counted(db, db.copy_from, "t", live_rows(db, 1, 3000), "FORMAT simd_csv")
+    assert outcome.batched["tb"]["splits"] > 0
+    assert not [notice for notice in outcome.notices if "split" in notice.message]
 
 
 @pytest.mark.parametrize("options", [", rejects_table r", ", parallel 3", ", FREEZE"])
@@ -247,7 +271,8 @@ def test_a_sequence_is_not_kept_waiting(db):
 @pytest.mark.parametrize("key", ["n", "-n", "hashint4(n)", "hashint4(n) % 500", "n % 3",
                                  "n % 20 * 1000000 + n"])
 def test_size_and_wal_beside_core(db, key):
-    db.execute("CREATE TABLE t (a int); CREATE INDEX ON t (a); CREATE TABLE u (LIKE t INCLUDING ALL)")
+    db.execute("CREATE TABLE t (a int); CREATE INDEX ON t (a);"
+               "CREATE TABLE u (LIKE t INCLUDING ALL)")
     wal = {"t": 0, "u": 0}
     for first, last in ((1, 15000), (15001, 18000), (18001, 40000)):
         data = csv(db, f"SELECT {key} FROM generate_series({first}, {last}) n")

@@ -54,7 +54,8 @@ TABLES = {
         ["(a)", "(b)", "(c)", "(b) WITH (deduplicate_items = off)", "UNIQUE (d)", "(a DESC, b)"]),
     "scalars": (
         {"a float8": FLOAT, "b float4": FLOAT, 'c "char"': f'({pick(255)} - 127)::"char"',
-         "d money": f"({SIGNED} * 1000)::numeric", "e time": "time '0:0' + random() * '1d'::interval",
+         "d money": f"({SIGNED} * 1000)::numeric",
+         "e time": "time '0:0' + random() * '1d'::interval",
          "f uuid": sometimes("md5(n::text)", "repeat('0', 16) || left(md5(n::text), 16)", 0.3)},
         ["(a)", "(b DESC)", "(c, e)", "(d)", "UNIQUE (f)", "(f DESC)"]),
     "numerics": (

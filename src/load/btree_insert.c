@@ -16,6 +16,7 @@
 
 #include "miscadmin.h"
 #include "storage/predicate.h"
+#include "utils/guc.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
@@ -302,6 +303,24 @@ insert_by_core(ScBtree *tree, IndexTuple entry,
 	tree->counts.by_core++;
 }
 
+/*
+ * Core finishes each of our splits with a message at level DEBUG1, while pages
+ * are locked.  A client that was slow to read those would hold up everyone
+ * else, and could not be cancelled.  Returns the GUC nest level, or zero.
+ */
+static int
+hide_debug_messages(void)
+{
+	int level;
+
+	if (client_min_messages > DEBUG1)
+		return 0;
+	level = NewGUCNestLevel();
+	(void) set_config_option("client_min_messages", "log", PGC_USERSET,
+							 PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+	return level;
+}
+
 void
 sc_btree_insert(ScBtree *tree, const ScSortItem *entries, size_t count,
 				const ScBtreeCallbacks *callbacks)
@@ -311,6 +330,7 @@ sc_btree_insert(ScBtree *tree, const ScSortItem *entries, size_t count,
 												  "simdcopy leaf",
 												  ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old = MemoryContextSwitchTo(context);
+	int guc_level = hide_debug_messages();
 	int backoff = 1;
 	int for_core = 0;
 
@@ -348,6 +368,8 @@ sc_btree_insert(ScBtree *tree, const ScSortItem *entries, size_t count,
 		MemoryContextReset(context);
 	}
 
+	if (guc_level != 0)
+		AtEOXact_GUC(true, guc_level);
 	MemoryContextSwitchTo(old);
 	MemoryContextDelete(context);
 	pfree(leaf);

@@ -87,11 +87,15 @@ sc_indexes_meet_target(ScTarget *target)
 {
 	Shared *shared = get_shared(target->load);
 
-	if (target->batches && !shared->watched &&
-		OidIsValid(sc_writer_in_checks(target->rel)))
+	if (!target->batches || shared->watched ||
+		!OidIsValid(sc_writer_in_checks(target->rel)))
+		return;
+
+	shared->watched = true;
+	if (!dlist_is_empty(&shared->pool.filled))
 	{
-		shared->watched = true;
 		sc_batch_pool_flush(&shared->pool);
+		sc_reader_point_at_row(target->load->reader);
 	}
 }
 

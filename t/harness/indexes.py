@@ -16,7 +16,7 @@ WHERE c.relkind = 'i' AND am.amname = 'btree' AND i.indisvalid
 # Every heap TID on the leaves.  Only the rightmost page lacks a high key.
 LEAF_TIDS = """
 SELECT unnest(coalesce(item.tids, ARRAY[item.htid]))
-FROM generate_series(1, pg_relation_size(%(index)s::text) / current_setting('block_size')::int - 1) n,
+FROM generate_series(1, pg_relation_size(%(index)s::text) / 8192 - 1) n,
      get_raw_page(%(index)s::text, n::int) raw,
      LATERAL (SELECT (bt_page_stats(%(index)s::text, n::int)).*
               WHERE (page_header(raw)).upper > 0 OFFSET 0) page,

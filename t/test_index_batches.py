@@ -38,15 +38,22 @@ class TestDuplicates:
         data = live_rows(db, 3001, 20000) + twin + live_rows(db, 20001, 21000)
         assert same_error(db, data, "23505").context == "COPY t, line 17001"
 
-    def test_whose_later_row_has_the_lower_tid(self, db):
-        """The first row is too long for the holes that the second one fits in."""
-        db.execute("ALTER TABLE t ADD d text; ALTER TABLE t ALTER d SET STORAGE plain;"
-                   "DELETE FROM t WHERE a % 4 = 0")
+    @pytest.mark.parametrize("key", ["1", "1.0"], ids=["by radix", "by comparing"])
+    def test_whose_later_row_has_the_lower_tid(self, db, key):
+        """The first twin is too long for the holes that the second one fits in."""
+        db.execute("ALTER TABLE t ADD d text;"
+                   "DELETE FROM t WHERE c % 7 = 0")
         db.execute("VACUUM t")
-        db.execute("CREATE UNIQUE INDEX ON t ((CASE WHEN c = -1 THEN 1.0 END))")
-        rest = live_rows(db, 3001, 3200).replace(b"\n", b",\n")
-        data = b"-1,x,-1," + b"d" * 7000 + b"\n" + rest + b"-2,y,-1,\n"
-        assert same_error(db, data, "23505").context == "COPY t, line 202"
+        rows = live_rows(db, 3001, 3300).replace(b"\n", b",\n").splitlines(True)
+        rows.insert(100, b"-1,x,-1," + b"d" * 1900 + b"\n")
+        data = b"".join(rows) + b"-2,y,-1,\n"
+        by_tid = "SELECT a FROM t WHERE c = -1 ORDER BY ctid"
+        assert db.load("t", data, "FORMAT simd_csv", query=by_tid).rows == [(-2,), (-1,)]
+
+        db.execute("VACUUM t")
+        db.execute(f"CREATE UNIQUE INDEX ON t ((CASE WHEN c = -1 THEN {key} END))")
+        error = db.copy_from("t", data, "FORMAT simd_csv").error
+        assert (error.sqlstate, error.context) == ("23505", "COPY t, line 302")
 
     def test_at_the_edges_of_leaves(self, db):
         """A key that equals a high key is on the next page, where a merge would not look."""
@@ -57,10 +64,12 @@ class TestDuplicates:
         for a, in (edges[0], edges[-1]):
             assert same_error(db, data + b"%d,x,0\n" % a, "23505").context == "COPY t, line 3001"
 
-    def test_behind_pages_of_dead_versions(self, db, connect):
-        connect().execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT")
-        db.execute("ALTER INDEX ta SET (deduplicate_items = off); DO $$ BEGIN FOR i IN 1..900"
-                   " LOOP UPDATE t SET c = c + 1 WHERE a = 7919; END LOOP; END $$")
+    def test_on_an_earlier_page(self, db):
+        """Versions of a row spread its key over pages, and a high key outlives them."""
+        db.execute("ALTER INDEX ta SET (deduplicate_items = off)")
+        db.execute("BEGIN; DO $$ BEGIN FOR i IN 1..900 LOOP"
+                   " UPDATE t SET c = c + 1 WHERE a = 7919; END LOOP; END $$; ROLLBACK")
+        db.execute("VACUUM (INDEX_CLEANUP on) t")
         same_error(db, live_rows(db, 3001, 6000) + b"7919,x,0\n", "23505")
 
     def test_of_null(self, db):

@@ -8,10 +8,12 @@ from harness.tables import function, lines, private_kb, trigger
 BY_INDEX = "SET enable_seqscan = off; SET enable_bitmapscan = off;"
 
 
-def same_error(db, data, sqlstate, **how):
+def same_error(db, data, sqlstate):
     """Assert that built-in COPY and ours fail alike, and return the error."""
-    expected = db.load("t", data, "FORMAT csv", via="file", **how).error
-    actual = db.load("t", data, "FORMAT simd_csv", via="file", **how).error
+    # Dead entries from an earlier attempt would send all of ours to core's insertion.
+    db.execute("VACUUM (INDEX_CLEANUP on, TRUNCATE off) t")
+    actual = db.load("t", data, "FORMAT simd_csv", via="file").error
+    expected = db.load("t", data, "FORMAT csv", via="file").error
     assert expected.sqlstate == sqlstate
     assert actual == expected
     return actual
@@ -69,7 +71,6 @@ class TestDuplicates:
         db.execute("ALTER INDEX ta SET (deduplicate_items = off)")
         db.execute("BEGIN; DO $$ BEGIN FOR i IN 1..900 LOOP"
                    " UPDATE t SET c = c + 1 WHERE a = 7919; END LOOP; END $$; ROLLBACK")
-        db.execute("VACUUM (INDEX_CLEANUP on) t")
         same_error(db, live_rows(db, 3001, 6000) + b"7919,x,0\n", "23505")
 
     def test_of_null(self, db):

@@ -36,7 +36,7 @@ def data(db):
 
 def test_waits_for_a_commit(db, session, data):
     outcomes = []
-    for format in ("csv", "simd_csv"):
+    for format in ("simd_csv", "csv"):
         loader, holder = session(), session()
         holder.execute(f"BEGIN; INSERT INTO t VALUES ({3000 * 7919 % 100003}, 'held')")
         future = in_background(loader.copy_from, "t", data, f"FORMAT {format}")

@@ -128,7 +128,6 @@ open_indexes(ScTarget *target, void **shared)
 	bool skip_unique = load->spec->on_conflict != SC_ON_CONFLICT_ERROR &&
 					   target->batches;
 
-	sc_indexes_meet_target(target);
 	if (target->info->ri_NumIndices == 0)
 		return NULL;
 

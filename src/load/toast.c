@@ -149,7 +149,7 @@ form_toasted(Toasting *toasting)
 
 /*
  * Every value takes at least a byte, so any tuple can be read as that many
- * booleans.  The number of columns must be right, as some servers check it.
+ * booleans.
  */
 TupleDesc
 sc_toast_stand_in(Relation rel)
@@ -279,7 +279,9 @@ sc_toast_and_insert(Relation rel, ScToastRules *rules, TupleDesc stand_in,
 							recall_or_compress, &toasting))
 			toasted[i] = ExecStoreHeapTuple(
 				form_toasted(&toasting),
-				MakeSingleTupleTableSlot(stand_in, &TTSOpsHeapTuple), true);
+				MakeSingleTupleTableSlot(RelationGetDescr(rel),
+										 &TTSOpsHeapTuple),
+				true);
 	}
 	if (toasting.table != NULL)
 		sc_toast_table_close(toasting.table);
@@ -289,5 +291,7 @@ sc_toast_and_insert(Relation rel, ScToastRules *rules, TupleDesc stand_in,
 	{
 		slots[i]->tts_tid = toasted[i]->tts_tid;
 		slots[i]->tts_tableOid = toasted[i]->tts_tableOid;
+		if (toasted[i] != slots[i])
+			ExecDropSingleTupleTableSlot(toasted[i]);
 	}
 }

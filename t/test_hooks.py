@@ -155,6 +155,14 @@ def test_listed_first(watched, mode):
     assert count(db, "t" if mode == "copy" else "shard") == 3
 
 
+def test_an_outer_hook_drops_no_option(watched, server_dir):
+    db = watched("run", beneath=False)
+    assert db.copy_from("t", DATA, "FORMAT simd_csv").count == 3
+    assert db.copy_to("t", "FORMAT simd_csv, bom").error.message == 'option "bom" not recognized'
+    error = db.attempt(f"COPY t TO '{server_dir}/out.gz' (FORMAT simd_csv)").error
+    assert ("not recognized" in error.message, list(server_dir.iterdir())) == (True, [])
+
+
 def test_turned_off(watched):
     db = watched("pass")
     db.set("simdcopy.beneath_hooks", False)

@@ -217,12 +217,21 @@ outer_hook(PlannedStmt *pstmt, const char *query_string, bool read_only_tree,
 static void
 analyze_hook(ParseState *pstate, Query *query, ScJumbleState *jumble)
 {
+	CopyStmt *stmt;
+
 	if (next_analyze_hook != NULL)
 		next_analyze_hook(pstate, query, jumble);
 	if (query->utilityStmt == NULL || !IsA(query->utilityStmt, CopyStmt))
 		return;
 
-	sc_copy_disguise((CopyStmt *) query->utilityStmt);
+	/*
+	 * A hook outside ours that runs the statement itself fails on an option of
+	 * ours.  If only the file's name asks for one, it must fail on the format.
+	 */
+	stmt = (CopyStmt *) query->utilityStmt;
+	if (stmt->is_from || !sc_names_compressed_file(stmt))
+		sc_copy_disguise(stmt);
+
 	if (next_outer_hook == NULL &&
 		sc_code_owner((uintptr_t) ProcessUtility_hook) == SC_OWNER_TIMESCALEDB)
 	{

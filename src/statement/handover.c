@@ -33,6 +33,13 @@ const char sc_reason_hypertable[] =
 const char sc_reason_shards_print[] =
 	"Citus has its workers print the rows when no option needs simdcopy";
 
+bool
+sc_names_compressed_file(const CopyStmt *stmt)
+{
+	return stmt->filename != NULL && !stmt->is_program &&
+		   sc_compression_for_name(stmt->filename) != SC_COMPRESSION_NONE;
+}
+
 const char *
 sc_handover_loss(const ScCopy *copy)
 {
@@ -42,9 +49,8 @@ sc_handover_loss(const ScCopy *copy)
 	if (options->beyond_core != NULL)
 		return options->beyond_core;
 
-	if (!stmt->is_from && stmt->filename != NULL && !stmt->is_program &&
-		options->file.compression == SC_COMPRESSION_AUTO &&
-		sc_compression_for_name(stmt->filename) != SC_COMPRESSION_NONE)
+	if (!stmt->is_from && sc_names_compressed_file(stmt) &&
+		options->file.compression == SC_COMPRESSION_AUTO)
 		return "compression";
 
 	return NULL;

@@ -23,6 +23,9 @@ extern const char sc_reason_shards_print[];
 	"Turn simdcopy.beneath_hooks on, or list simdcopy first in "              \
 	"shared_preload_libraries and restart the server."
 
+/* Does the name of the statement's file end as a compressed one's does? */
+extern bool sc_names_compressed_file(const CopyStmt *stmt);
+
 /* The name of something in the statement that core lacks, or NULL. */
 extern const char *sc_handover_loss(const ScCopy *copy);
 

@@ -78,13 +78,10 @@ insert_obstacle(const ScCopy *copy)
 static bool
 wants_our_reader(const ScCopy *copy)
 {
-	const CopyStmt *stmt = copy->stmt;
-
 	if (copy->options->file.strict)
 		return false;
 	return copy->options->has_own || sc_handover_has_pattern(copy) ||
-		   (stmt->filename != NULL && !stmt->is_program &&
-			sc_compression_for_name(stmt->filename) != SC_COMPRESSION_NONE);
+		   sc_names_compressed_file(copy->stmt);
 }
 
 const char *

@@ -120,7 +120,7 @@ def test_parents_that_were_updated_or_deleted(db):
 
 def test_rows_of_a_parents_heirs_do_not_count(db):
     same_as_core(db, PARENT + CHILD + "CREATE TABLE heir () INHERITS (p);"
-                 "INSERT INTO heir VALUES (1001)", children([1, 1001]), orphan=2)
+                 "INSERT INTO heir VALUES (1001)", children([1, 1001]), error="23503")
 
 
 def test_not_valid(db):

@@ -98,6 +98,17 @@ sc_referenced_index(Oid constraint)
 	return index;
 }
 
+/*
+ * Core's query says ONLY, but an extension that keeps a table's rows in
+ * inheritance children, as TimescaleDB does, has the planner ignore that.
+ */
+bool
+sc_parent_has_heirs(Relation parent)
+{
+	return parent->rd_rel->relkind == RELKIND_RELATION &&
+		   parent->rd_rel->relhassubclass;
+}
+
 static bool
 equates_bytewise(Oid collation)
 {
@@ -215,6 +226,7 @@ sc_describe_foreign_key(Oid constraint, Relation child)
 
 	/* This leaves out a key with PERIOD, whose index is GiST. */
 	usable = index->rd_rel->relam == BTREE_AM_OID &&
+			 !sc_parent_has_heirs(parent) &&
 			 IndexRelationGetNumberOfKeyAttributes(index) == row.ncolumns &&
 			 (fkey->match_full || row.match_type == FKCONSTR_MATCH_SIMPLE);
 	for (int i = 0; usable && i < row.ncolumns; i++)

@@ -63,6 +63,9 @@ extern void sc_referencing_columns(Oid constraint, AttrNumber *attnums);
 /* The parent's unique index.  It may change until the parent is locked. */
 extern Oid sc_referenced_index(Oid constraint);
 
+/* Might core's query on this parent be made to read other tables too? */
+extern bool sc_parent_has_heirs(Relation parent);
+
 /*
  * Describe a constraint of this child, and lock its parent as core's check
  * does.  Returns NULL if only core's check is known to be right for it.

@@ -396,7 +396,7 @@ sc_lock_parents(ScForeignKey *fkey, ScKeyLookup *lookups, int count, bool wait)
 												  ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old = MemoryContextSwitchTo(context);
 	Relation table = table_open(fkey->parent, RowShareLock);
-	bool decided = owner_may_check(fkey, table);
+	bool decided = !sc_parent_has_heirs(table) && owner_may_check(fkey, table);
 
 	for (int i = 0; i < count; i++)
 		lookups[i].locked = false;

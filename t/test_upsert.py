@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from harness import literal
+from harness import Session, literal
 from harness.tables import amcheck, function, lines, pairs, ways
 from harness.upserts import (PARTITIONED, PLAIN, T, UPDATE, counts, last_of_each, rolled_back,
                              traced, upsert, values, versions)
@@ -89,7 +89,8 @@ def test_same_as_insert(db, name):
 
 @pytest.mark.parametrize("setup", [T, KEYED_PARTITIONS], ids=["plain", "partitioned"])
 def test_before_insert_trigger_makes_the_proposed_row(db, setup):
-    db.execute(setup + "ALTER TABLE t ADD c text; INSERT INTO t VALUES (1, 'x'), (2, 'B'), (30, 'x');"
+    db.execute(setup + "ALTER TABLE t ADD c text;"
+               " INSERT INTO t VALUES (1, 'x'), (2, 'B'), (30, 'x');"
                + TELL + TELL_TABLES.replace("TRIGGER x", "TRIGGER w")
                + function("shout", "NEW.b := upper(NEW.b); NEW.c := 'new'; RETURN NEW;")
                + on("BEFORE INSERT", "shout", name="a") + on("BEFORE INSERT OR UPDATE")
@@ -222,8 +223,7 @@ PARENTS = ("CREATE TABLE p (b text PRIMARY KEY); INSERT INTO p VALUES ('old'), (
 FAILURES = {
     "check of the proposed row": "ALTER TABLE t ADD CHECK (b <> 'bad');",
     "check of the updated row": "ALTER TABLE t ADD CHECK (b <> 'bad' OR c IS NULL);",
-    "generated": "ALTER TABLE t ADD g int GENERATED ALWAYS AS (c / (length(b) - 3 + (b = 'old')::int))"
-                 " STORED;",
+    "generated": "ALTER TABLE t ADD g int GENERATED ALWAYS AS (c / (b <> 'bad')::int) STORED;",
     "another key": "ALTER TABLE t ADD UNIQUE (b); INSERT INTO t VALUES (9, 'bad');",
     "exclusion": "ALTER TABLE t ADD EXCLUDE (b WITH =); INSERT INTO t VALUES (9, 'bad');",
     "foreign key": PARENTS,
@@ -334,7 +334,8 @@ def test_each_file_sets_its_own_columns(db, server_dir):
 
 def test_a_later_file_needs_privileges_too(db, connect, server_dir):
     role = db.value("SELECT current_schema") + "_role"
-    db.execute(T + f"ALTER TABLE t ADD c text; CREATE ROLE {role} LOGIN IN ROLE pg_read_server_files;"
+    db.execute(T + "ALTER TABLE t ADD c text;"
+               f" CREATE ROLE {role} LOGIN IN ROLE pg_read_server_files;"
                f" GRANT INSERT, SELECT, UPDATE (b) ON t TO {role}")
     command = f"COPY t FROM '{server_dir}/*.csv' ({UPDATE}, match_by 'name')"
     user = connect(user=role)
@@ -353,14 +354,16 @@ def test_a_rejected_row_names_its_own_file(db, server_dir):
 
 
 def test_transformed_columns_are_set(db):
-    db.execute(T + "ALTER TABLE t ADD c bigint, ADD d text; INSERT INTO t VALUES (1, 'x', 0, 'kept')")
+    db.execute(T + "ALTER TABLE t ADD c bigint, ADD d text;"
+               " INSERT INTO t VALUES (1, 'x', 0, 'kept')")
     options = UPDATE + ", transform 'b = upper(b), c = _line'"
     assert db.copy_from("t (a, b)", b"1,y\n", options).count == 1
     assert db.rows("TABLE t") == [(1, "Y", 1, "kept")]
 
 
 def test_the_header_says_which_columns_are_set(db):
-    db.execute("CREATE TABLE t (a int PRIMARY KEY, b text, c text); INSERT INTO t VALUES (1, 'b', 'c')")
+    db.execute("CREATE TABLE t (a int PRIMARY KEY, b text, c text);"
+               " INSERT INTO t VALUES (1, 'b', 'c')")
     assert db.copy_from("t", b"c,a\nnew,1\n", UPDATE + ", match_by 'name'").count == 1
     assert db.rows("TABLE t") == [(1, "b", "new")]
 
@@ -378,7 +381,8 @@ def test_where_leaves_a_row_out_before_it_can_win(db):
 @pytest.mark.parametrize("header", [False, True])
 def test_privileges(db, connect, grants, header):
     role = db.value("SELECT current_schema") + "_role"
-    db.execute(T + f"ALTER TABLE t ADD c text; CREATE ROLE {role} LOGIN; GRANT {grants} ON t TO {role}")
+    db.execute(T + f"ALTER TABLE t ADD c text; CREATE ROLE {role} LOGIN;"
+               f" GRANT {grants} ON t TO {role}")
     user = connect(user=role)
     with user.conn.transaction(force_rollback=True):
         expected = user.attempt(upsert([(1, "x")]))
@@ -388,6 +392,24 @@ def test_privileges(db, connect, grants, header):
     actual = user.copy_from(*how)
     assert (actual.count, actual.error and actual.error[:2]) == \
         (expected.count, expected.error and expected.error[:2])
+
+
+def test_the_permission_hook_hears_of_the_update(db, new_cluster, cleanup):
+    """pgaudit logs a statement that uses a privilege which its own role holds."""
+    if not db.rows("SELECT FROM pg_available_extensions WHERE name = 'pgaudit'"):
+        pytest.skip("pgaudit is not installed")
+    cluster = new_cluster({"shared_preload_libraries": "simdcopy,pgaudit", "pgaudit.role": "audit"})
+    session = cleanup.enter_context(Session(cluster))
+    session.execute(T + "ALTER TABLE t ADD c text; CREATE ROLE audit")
+
+    def audited(privilege):
+        session.execute(f"REVOKE ALL ON t FROM audit; GRANT {privilege} ON t TO audit")
+        start = len(cluster.log())
+        assert session.copy_from("t (a, b)", b"1,x\n", UPDATE).error is None
+        return "AUDIT: OBJECT" in cluster.log()[start:]
+
+    assert all(map(audited, ["INSERT (a)", "UPDATE (b)", "SELECT (a)", "SELECT (b)"]))
+    assert not any(map(audited, ["UPDATE (a)", "UPDATE (c)", "SELECT (c)"]))
 
 
 def test_a_failing_row_shows_no_more_than_the_role_may_see(db, connect):

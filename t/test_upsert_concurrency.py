@@ -7,9 +7,10 @@ import pytest
 
 from harness import Session
 from harness.tables import amcheck, function, in_background, lines, pairs, wait_until_blocked
-from harness.upserts import NOTHING, PARTITIONED, T, UPDATE, traced, upsert
+from harness.upserts import NOTHING, PARTITIONED, PLAIN, T, UPDATE, traced, upsert
 
 LEVELS = ["READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"]
+LONG = random.Random(0).randbytes(3000).hex()
 SINGLY = (function("pass", "RETURN NEW;")
           + "CREATE TRIGGER x BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION pass();")
 
@@ -40,7 +41,8 @@ def test_waits_as_insert_does(db, connect, isolation, force):
 
 
 @pytest.mark.parametrize("isolation", LEVELS)
-@pytest.mark.parametrize("theirs", ["UPDATE t SET b = 'theirs' WHERE a = 2", "DELETE FROM t WHERE a = 2",
+@pytest.mark.parametrize("theirs", ["UPDATE t SET b = 'theirs' WHERE a = 2",
+                                    "DELETE FROM t WHERE a = 2",
                                     "INSERT INTO t VALUES (9, 'theirs')"])
 def test_rows_change_while_the_load_waits_for_a_lock(db, connect, isolation, theirs):
     db.execute(T)
@@ -85,7 +87,8 @@ def lose_the_race(db, other, options):
     db.execute("CREATE TABLE p (b text PRIMARY KEY); INSERT INTO p VALUES ('mine'), ('theirs');"
                + T + "ALTER TABLE t ADD FOREIGN KEY (b) REFERENCES p; CREATE INDEX ON t (b)")
     other.execute("BEGIN; SELECT FROM p WHERE b = 'mine' FOR UPDATE")
-    data = lines((i, "mine") for i in range(300))
+    db.execute("ALTER TABLE t ADD c text")
+    data = lines((i, "mine", LONG if i % 50 == 0 else "short") for i in range(300))
     load = in_background(MethodType(traced, db), "t", data, options + ", rejects_table r")
     wait_until_blocked(other, db)
     other.execute("INSERT INTO t VALUES (150, 'theirs'); COMMIT")
@@ -93,8 +96,8 @@ def lose_the_race(db, other, options):
 
 
 @pytest.mark.once
-@pytest.mark.parametrize("options, winner, changes", [(NOTHING, "theirs", 300), (UPDATE, "mine", 301)],
-                         ids=["nothing", "update"])
+@pytest.mark.parametrize("options, winner, changes", [
+    (NOTHING, "theirs", 300), (UPDATE, "mine", 301)], ids=["nothing", "update"])
 def test_a_subscriber_sees_nothing_of_a_lost_race(new_cluster, cleanup, options, winner, changes):
     cluster = new_cluster({"wal_level": "logical"})
     db, other = (cleanup.enter_context(Session(cluster)) for _ in range(2))
@@ -105,11 +108,11 @@ def test_a_subscriber_sees_nothing_of_a_lost_race(new_cluster, cleanup, options,
     seen = db.rows("SELECT data FROM pg_logical_slot_get_changes('s', NULL, NULL)"
                    " WHERE data LIKE 'table public.t:%%'")
     assert len(seen) == changes and sum("INSERT" in line for line, in seen) == 300
-    assert [line for line, in seen if "150" in line][-1].endswith(f"'{winner}'")
+    assert [line for line, in seen if ":150 " in line][-1].count(f"'{winner}'") == 1
 
 
-@pytest.mark.parametrize("options, count, winner", [(NOTHING, 299, "theirs"), (UPDATE, 300, "mine")],
-                         ids=["nothing", "update"])
+@pytest.mark.parametrize("options, count, winner", [
+    (NOTHING, 299, "theirs"), (UPDATE, 300, "mine")], ids=["nothing", "update"])
 @pytest.mark.parametrize("isolation", LEVELS[:2])
 def test_loses_the_race_for_a_batch(db, connect, options, count, winner, isolation):
     db.set("default_transaction_isolation", isolation)
@@ -117,7 +120,8 @@ def test_loses_the_race_for_a_batch(db, connect, options, count, winner, isolati
     if isolation == "READ COMMITTED":
         assert (outcome.count, outcome.trace["lost_races"]) == (count, 1)
         assert db.value("SELECT b FROM t WHERE a = 150") == winner
-        assert db.value("SELECT count(*) FROM t") == 300
+        assert db.rows("SELECT count(*), bool_and(c = %s) FILTER (WHERE a = 200) FROM t",
+                       (LONG,)) == [(300, True)]
     else:
         assert (outcome.error.sqlstate, outcome.error.context) == ("40001", "COPY t, line 151")
     amcheck(db)
@@ -150,6 +154,49 @@ def test_concurrent_loads_and_vacuum(db, connect, setup):
         assert db.rows("SELECT count(*), count(DISTINCT b) FROM t WHERE a = ANY (%s)", (keys,)) == \
             [(2000, 1)]
         db.execute("DELETE FROM t WHERE a % 3 = 0")
+    amcheck(db)
+
+
+@pytest.mark.parametrize("options", [NOTHING, UPDATE], ids=["nothing", "update"])
+def test_an_error_in_the_subtransaction_is_the_loads(db, options):
+    db.execute(PLAIN + "ALTER TABLE t ADD UNIQUE (b)")
+    path = db.file(pairs(200) + lines([(201, LONG[:3000])]))
+    expected = db.attempt(f"COPY t FROM '{path}' (FORMAT csv)").error
+    command = f"COPY t FROM '{path}' ({options})"
+    error = db.attempt(command).error
+    assert (error[:2], error.context) == (expected[:2], "COPY t, line 201")
+
+    db.execute(f"DO $$ BEGIN {command}; EXCEPTION WHEN program_limit_exceeded THEN"
+               " INSERT INTO t VALUES (1, 'v1'); END $$")
+    assert db.rows("TABLE t") == [(1, "v1")]
+    amcheck(db)
+
+
+@pytest.mark.parametrize("options", [NOTHING, UPDATE], ids=["nothing", "update"])
+def test_cancel_while_waiting_for_a_key(db, connect, options):
+    db.execute(T)
+    other = connect()
+    other.execute("BEGIN; INSERT INTO t VALUES (100, 'theirs')")
+    load = in_background(db.copy_from, "t", pairs(300), options)
+    wait_until_blocked(other, db)
+    other.execute("SELECT pg_cancel_backend(%s)", (db.pid,))
+    error = load.result().error
+    assert error.sqlstate == "57014" and error.context.endswith("COPY t, line 100")
+
+
+def test_loads_beside_reindex_concurrently(db, connect):
+    """An open transaction holds the rebuild at the stage where both indexes take entries."""
+    db.execute(T + "INSERT INTO t SELECT g, 'old' FROM generate_series(1, 200) g")
+    reader, builder = connect(), connect()
+    reader.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT")
+    rebuild = in_background(builder.execute, "REINDEX INDEX CONCURRENTLY t_pkey")
+    wait_until_blocked(db, builder)
+    assert db.value("SELECT count(*) FROM pg_index WHERE indrelid = 't'::regclass"
+                    " AND indisready") == 2
+    assert db.copy_from("t", pairs(400), UPDATE).count == 400
+    assert db.copy_from("t", pairs(600), NOTHING).count == 200
+    reader.execute("COMMIT")
+    rebuild.result()
     amcheck(db)
 
 

@@ -26,9 +26,6 @@
 
 #include "load/conflict_window.h"
 
-/* For fewer rows than this, a subtransaction is not worth its ID. */
-#define FEWEST_FOR_SUBTRANSACTION 64
-
 /*
  * A transaction with more subtransactions than the server can list in shared
  * memory slows down the snapshots of every session.  We stay short of that,
@@ -99,6 +96,7 @@ run_table(ScWindow *window, ScWindowTable *table, ScStageId first,
 	}
 }
 
+/* An entry has met a duplicate.  The error ends in attempt_to_store(). */
 static void
 lose_race(void *arg, IndexTuple entry)
 {
@@ -129,6 +127,7 @@ insert_entries(Attempt *attempt, ScWindowKey *key, bool may_race)
 		sc_btree_insert(key->index->tree, key->entries, kept, &callbacks);
 }
 
+/* Put the new rows into their heaps and unique indexes. */
 static void
 store_rows(void *arg)
 {
@@ -197,6 +196,7 @@ has_other_writers(const ScTarget *target)
 		   !CheckRelationLockedByMe(target->rel, ShareLock, false);
 }
 
+/* Should the new rows be batched, given that it takes a subtransaction? */
 static bool
 worth_a_subtransaction(const ScWindow *window)
 {
@@ -215,8 +215,7 @@ worth_a_subtransaction(const ScWindow *window)
 		for (const ScHeldRow *held = table->first;
 			 table->batches && held != NULL; held = held->next)
 		{
-			if (held->fate == SC_FATE_NEW &&
-				++count == FEWEST_FOR_SUBTRANSACTION)
+			if (held->fate == SC_FATE_NEW && ++count == SC_FEWEST_FOR_BATCH)
 				return true;
 		}
 	}

@@ -11,6 +11,9 @@
 #include "load/conflicts.h"
 #include "load/index_set.h"
 
+/* Fewer rows than this repay neither a search nor a subtransaction's ID. */
+#define SC_FEWEST_FOR_BATCH 64
+
 /* What is to become of a held row. */
 typedef enum ScFate
 {
@@ -90,7 +93,8 @@ sc_held_row_of(const ScSortItem *entry)
 extern ScLoadRow *sc_window_carry(ScWindow *window, int number,
 								  ScHeldRow *held);
 
-/* conflict_window.c: make errors name a held row.  "arg" is ignored. */
+/* conflict_window.c: make errors name a held row.  The argument "arg" is
+ * unused. */
 extern void sc_window_point_at(void *arg, uint64 position);
 
 /*

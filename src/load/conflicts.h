@@ -7,7 +7,8 @@
  * conflict_key.c     the key of on_conflict update, and the columns it sets
  * conflict_row.c     one row, by the protocol of INSERT ... ON CONFLICT
  * conflict_update.c  locking, comparing and updating the row that is there
- * conflict_window.c  holding many rows, and telling the new ones from the rest
+ * conflict_window.c  holding many rows back
+ * conflict_drain.c   telling the new ones from the rest
  * conflict_probe.c   looking up their keys
  * conflict_batch.c   inserting the new ones, all or none
  *
@@ -132,6 +133,8 @@ extern void sc_window_open(ScConflictTable *table);
 
 /* Keep copies of the rows, and resolve all that are held if memory is full. */
 extern void sc_window_add(ScConflictTable *table, const ScRowSet *set);
+
+/* ---- conflict_drain.c ---- */
 
 /* Resolve the rows that are held, those of all tables.  There may be none. */
 extern void sc_window_drain(ScConflicts *all);

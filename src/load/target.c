@@ -63,7 +63,7 @@ make_target(ScLoad *load, ResultRelInfo *info)
 		target->map = sc_root_to_partition_map(info, load->estate);
 
 	/* The executor would make this map in a stage's short-lived context. */
-	if (load->transitions != NULL)
+	if (is_routed_to)
 		(void) ExecGetChildToRootMap(info);
 	if (sc_reader_can_reject(load->reader))
 		target->catch_level = catch_level_for_checks(rel);

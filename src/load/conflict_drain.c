@@ -1,0 +1,337 @@
+/*-------------------------------------------------------------------------
+ *
+ * conflict_drain.c
+ *	  Resolving the rows of a window, by telling the new ones from the rest.
+ *
+ * The keys are sorted, which shows the repeated ones, and lets us look them up
+ *a leaf at a time.  A row that is the first with each of its keys, none of
+ *which is in the table, can conflict with nothing before it.  Such rows are
+ *inserted in a batch, and the others are resolved in the order of the input.
+ *
+ * Under on_conflict update, a row is dropped if a later one in the window has
+ * its key.  Otherwise a file that has a key twice would change that row and
+ * change it back, each time that it was loaded.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "load/conflict_probe.h"
+#include "load/conflict_window.h"
+
+/* After waiting for others this often, we go on with what we have found. */
+#define MOST_SEARCHES 4
+
+/* Can a row be skipped for having the key of one before it, whatever follows?
+ */
+static bool
+first_row_wins(const ScWindowTable *table)
+{
+	const ScConflicts *all = table->conflicts->all;
+
+	return all->key == NULL && table->nkeys == 1 &&
+		   !sc_reader_can_reject(all->load->reader);
+}
+
+/*
+ * Sort a key's entries, and keep one for each value: the last row's if "later
+ * wins", and otherwise the first row's.
+ */
+static void
+sort_entries(ScWindowTable *table, ScWindowKey *key, bool later_wins)
+{
+	const ScBtree *tree = key->index->tree;
+	bool skips_dropped = key != table->keys;
+	ScFate repeat = first_row_wins(table) ? SC_FATE_DROPPED : SC_FATE_SINGLY;
+	size_t count;
+	ScSortItem *entries = sc_batch_sort(key->index->batch, &count);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i++)
+	{
+		IndexTuple entry = entries[i].tuple;
+		ScHeldRow *held = sc_held_row_of(&entries[i]);
+
+		if (skips_dropped && held->fate == SC_FATE_DROPPED)
+			continue;
+		if (kept == 0 ||
+			sc_btree_compare(tree, entries[kept - 1].tuple, entry,
+							 tree->layout.ncolumns) != 0 ||
+			!sc_key_must_be_unique(&tree->layout, entry))
+		{
+			entries[kept++] = entries[i];
+			continue;
+		}
+
+		Assert(sc_held_row_of(&entries[kept - 1])->position <= held->position);
+		if (later_wins)
+		{
+			held->runner_up = sc_held_row_of(&entries[kept - 1]);
+			held->runner_up->fate = SC_FATE_DROPPED;
+			entries[kept - 1] = entries[i];
+		}
+		else
+			held->fate = repeat;
+	}
+	key->entries = entries;
+	key->count = kept;
+}
+
+/* A key of the row is in the table. */
+static void
+note_match(void *arg, uint64 position, const ItemPointerData *tid)
+{
+	const ScWindowKey *key = arg;
+	ScHeldRow *held = sc_held_row_at(position);
+	const ScConflicts *all = held->table->conflicts->all;
+	bool decides = all->key == NULL || key == held->table->keys;
+
+	if (held->fate == SC_FATE_NEW && tid != NULL && decides &&
+		!sc_records_conflicts(all))
+	{
+		held->fate = SC_FATE_MATCHED;
+		held->tid = *tid;
+	}
+	else if (held->fate == SC_FATE_NEW)
+		held->fate = SC_FATE_SINGLY;
+}
+
+/* Look up the keys of all the rows.  Returns whether it had to wait. */
+static bool
+search_once(ScWindow *window)
+{
+	bool waited = false;
+	ListCell *cell;
+
+	foreach (cell, window->tables)
+	{
+		ScWindowTable *table = lfirst(cell);
+
+		for (int i = 0; table->batches && i < table->nkeys; i++)
+		{
+			ScWindowKey *key = &table->keys[i];
+			ScProbeCallbacks callbacks = {sc_window_point_at, note_match, key};
+
+			waited |= sc_probe_keys(key->index->tree, key->entries, key->count,
+									&callbacks);
+		}
+	}
+	return waited;
+}
+
+/*
+ * We wait for other writers here, before we hold any row of the window, so
+ * that sessions that take their keys in the same order do not deadlock.
+ * Whoever we waited for has probably written more of our keys meanwhile.
+ */
+static void
+search(ScWindow *window)
+{
+	for (int i = 0; i < MOST_SEARCHES; i++)
+	{
+		if (!search_once(window))
+			break;
+	}
+}
+
+/* Act on what the search has found, without looking again. */
+static ScResolution
+apply_match(ScWindow *window, ScHeldRow *held)
+{
+	ScConflictTable *table = held->table->conflicts;
+	ScConflicts *all = window->all;
+	ItemPointerData tid = held->tid;
+	ScResolution result;
+	MemoryContext old;
+
+	CHECK_FOR_INTERRUPTS();
+	sc_reader_point_at(all->load->reader, held->position);
+	if (all->key == NULL)
+	{
+		sc_require_visible(table, &tid);
+		return SC_RESOLVED;
+	}
+
+	old = MemoryContextSwitchTo(all->row_memory);
+	result = sc_update_row(table, sc_window_carry(window, 0, held), &tid,
+						   false);
+	MemoryContextSwitchTo(old);
+	sc_forget_row(all);
+	return result;
+}
+
+/*
+ * Resolve a row that is not for the batch, and then its runners-up for as long
+ * as they are rejected.  Returns false if its match had
+ * changed, which is a sign that others are at work on our keys.
+ */
+static bool
+resolve(ScWindow *window, ScHeldRow *held)
+{
+	ScConflictTable *table = held->table->conflicts;
+	ScResolution result = SC_OUTDATED;
+	bool as_expected = true;
+
+	if (held->fate == SC_FATE_REJECTED)
+		result = SC_REJECTED;
+	else if (held->fate == SC_FATE_MATCHED)
+	{
+		result = apply_match(window, held);
+		as_expected = result != SC_OUTDATED;
+	}
+	if (result == SC_OUTDATED)
+		result = sc_resolve_row(table, sc_window_carry(window, 0, held));
+	held->fate = SC_FATE_DONE;
+
+	while (result == SC_REJECTED && (held = held->runner_up) != NULL)
+		result = sc_resolve_row(table, sc_window_carry(window, 0, held));
+	return as_expected;
+}
+
+static int
+compare_positions(const ListCell *a, const ListCell *b)
+{
+	ScPosition x = ((const ScHeldRow *) lfirst(a))->position;
+	ScPosition y = ((const ScHeldRow *) lfirst(b))->position;
+
+	return x < y ? -1 : x > y;
+}
+
+/* A window's rows are resolved in several passes, each of which takes some. */
+typedef enum Pass
+{
+	BEFORE_BATCH,
+	AFTER_BATCH,
+	INSTEAD_OF_BATCH
+} Pass;
+
+/*
+ * Updates go before the batch, or we would hold new rows while we wait for the
+ * lock on an earlier one.  But with a second key, an update might take a value
+ * that an earlier new row has, and must then be the one to fail.
+ */
+static bool
+has_updates_before_batch(const ScWindowTable *table)
+{
+	return table->conflicts->all->key != NULL && table->nkeys == 1;
+}
+
+static bool
+belongs_to(Pass pass, const ScHeldRow *held)
+{
+	if (pass == BEFORE_BATCH)
+		return held->fate == SC_FATE_MATCHED;
+	if (held->fate == SC_FATE_NEW)
+		return pass == INSTEAD_OF_BATCH || !held->table->batches;
+	return held->fate != SC_FATE_DONE && held->fate != SC_FATE_DROPPED;
+}
+
+/*
+ * Resolve the rows of a pass, in the order of the input.  Returns false if a
+ * match had changed.
+ */
+static bool
+resolve_in_order(ScWindow *window, Pass pass)
+{
+	List *rows = NIL;
+	bool as_expected = true;
+	ListCell *cell;
+
+	foreach (cell, window->tables)
+	{
+		const ScWindowTable *table = lfirst(cell);
+
+		if (pass == BEFORE_BATCH && !has_updates_before_batch(table))
+			continue;
+		for (ScHeldRow *held = table->first; held != NULL; held = held->next)
+		{
+			if (belongs_to(pass, held))
+				rows = lappend(rows, held);
+		}
+	}
+
+	if (list_length(window->tables) > 1)
+		list_sort(rows, compare_positions);
+	foreach (cell, rows)
+		as_expected &= resolve(window, lfirst(cell));
+	list_free(rows);
+	return as_expected;
+}
+
+/* A BEFORE UPDATE trigger must find the rows before its own in every index. */
+static void
+settle_for_triggers(ScWindow *window)
+{
+	ScLoad *load = window->all->load;
+	bool has_trigger = false;
+	ListCell *cell;
+
+	foreach (cell, window->tables)
+	{
+		const ScWindowTable *table = lfirst(cell);
+		const TriggerDesc *triggers = table->conflicts->target->rel->trigdesc;
+
+		has_trigger |= triggers != NULL && triggers->trig_update_before_row;
+	}
+	if (!has_trigger || window->all->key == NULL)
+		return;
+	for (int id = SC_STAGE_CONFLICTS + 1; id < SC_NUM_STAGES; id++)
+		sc_settle_stage(load, (ScStageId) id);
+}
+
+static void
+empty_window(ScWindow *window)
+{
+	ListCell *cell;
+
+	foreach (cell, window->tables)
+	{
+		ScWindowTable *table = lfirst(cell);
+
+		for (int i = 0; i < table->nkeys; i++)
+			sc_batch_clear(table->keys[i].index->batch);
+		ExecClearTuple(table->conflicts->target->slot);
+		table->first = NULL;
+		table->count = 0;
+	}
+	window->tables = NIL;
+	window->bytes = 0;
+	MemoryContextReset(window->memory);
+}
+
+void
+sc_window_drain(ScConflicts *all)
+{
+	ScWindow *window = all->window;
+	Pass last_pass = INSTEAD_OF_BATCH;
+	size_t count = 0;
+	ListCell *cell;
+
+	if (window == NULL || window->tables == NIL)
+		return;
+	all->counts.windows++;
+
+	foreach (cell, window->tables)
+	{
+		ScWindowTable *table = lfirst(cell);
+
+		for (int i = 0; i < table->nkeys; i++)
+			sort_entries(table, &table->keys[i], all->key != NULL && i == 0);
+		count += table->count;
+	}
+
+	if (count >= SC_FEWEST_FOR_BATCH)
+	{
+		search(window);
+		if (!resolve_in_order(window, BEFORE_BATCH))
+			search(window);
+		if (sc_insert_new_rows(window))
+			last_pass = AFTER_BATCH;
+	}
+	settle_for_triggers(window);
+	(void) resolve_in_order(window, last_pass);
+
+	empty_window(window);
+}

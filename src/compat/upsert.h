@@ -73,20 +73,22 @@ sc_set_updated_columns(EState *estate, Bitmapset *columns)
 
 /*
  * Fire the BEFORE ROW UPDATE triggers, and return false if one cancels the
- * update.  The row must be locked, so that no EvalPlanQual state is needed.
+ * update.  The row must be locked, so that EvalPlanQual never runs.
  */
 static inline bool
 sc_fire_before_update(EState *estate, ResultRelInfo *info, ItemPointer tid,
 					  TupleTableSlot *slot)
 {
+	EPQState unused = {0};
+
 #if PG_VERSION_NUM >= 180000
-	return ExecBRUpdateTriggers(estate, NULL, info, tid, NULL, slot, NULL,
+	return ExecBRUpdateTriggers(estate, &unused, info, tid, NULL, slot, NULL,
 								NULL, false);
 #elif PG_VERSION_NUM >= 160000
-	return ExecBRUpdateTriggers(estate, NULL, info, tid, NULL, slot, NULL,
+	return ExecBRUpdateTriggers(estate, &unused, info, tid, NULL, slot, NULL,
 								NULL);
 #else
-	return ExecBRUpdateTriggers(estate, NULL, info, tid, NULL, slot, NULL);
+	return ExecBRUpdateTriggers(estate, &unused, info, tid, NULL, slot, NULL);
 #endif
 }
 

@@ -201,11 +201,13 @@ static void
 wait_for_writer(Probe *probe, const Candidate *busy, Snapshot dirty)
 {
 	ItemPointerData tid = busy->tid;
+	MemoryContext old = MemoryContextSwitchTo(GetMemoryChunkContext(probe));
 
 	/* A pin would hold up VACUUM for as long as we wait. */
 	ExecClearTuple(probe->slot);
 	table_index_fetch_end(probe->fetch);
 	probe->fetch = sc_begin_index_fetch(probe->tree->heap);
+	MemoryContextSwitchTo(old);
 
 	probe->callbacks->at_row(probe->callbacks->arg,
 							 position_of(probe, busy->entry));

@@ -93,8 +93,11 @@ def test_indexes(db):
         db.execute("SET LOCAL enable_seqscan = off")
         found = [db.rows(f"SELECT a FROM t WHERE {q} ORDER BY a + 0") for q in indexes.values()]
         assert all(found)
-        return found, db.rows("SELECT pg_relation_size(indexrelid) FROM pg_index"
-                              " WHERE indrelid = 't'::regclass ORDER BY indexrelid")
+        sizes = db.rows("SELECT pg_relation_size(indexrelid) FROM pg_index"
+                        " WHERE indrelid = 't'::regclass ORDER BY indexrelid")
+
+        # A B-tree gets its entries in sorted order, so its pages split elsewhere than core's.
+        return found, [size for index, size in zip(indexes, sizes) if "btree" not in index]
 
     agree(db, setup, data, "batch", look=look)
 

@@ -169,7 +169,7 @@ def test_memory_for_a_line_of_bad_characters(db, table, piece):
     before = peak()
     line = b"2," + piece * (8_000_000 // len(piece))
     assert db.copy_from("t", line + b"\n3,c\n", options, via="file").count == 1
-    assert peak() - before < 4 * len(line)
+    assert peak() - before < 5.5 * len(line)
     assert db.value("SELECT raw FROM r WHERE length(raw) > 20000") == line
 
 

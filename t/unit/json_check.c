@@ -337,8 +337,7 @@ padded_copy(const char *text, size_t len)
 	return copy;
 }
 
-/* Call a parser or printer with as much room as it wants.  NULL if declined.
- */
+/* Call a parser or printer with the room that it wants.  It may decline. */
 static char *
 call_growing(ScGrowingParser function, const ScValueType *type,
 			 const char *input, size_t len, size_t size, size_t *result_len)

@@ -19,8 +19,7 @@
 #include "syntax/tuple.h"
 #include "value/settings.h"
 
-/* A value that takes more memory than this on its way is left to the server.
- */
+/* A value that needs more scratch space than this is left to the server. */
 #define MOST_SCRATCH ((size_t) 64 * 1024 * 1024)
 
 /* The state of one thread, while it builds one window of rows. */

@@ -60,8 +60,7 @@ hint_for_line(const ScJsonlRules *rules, ScText line, bool is_first)
 		(scan.token == '{' || scan.token == ','))
 		return scan.token == ',' && last == ',' ? HINT_ARRAY : HINT_SEVERAL;
 
-	/* After good lines, this one is more likely damaged than the file wrong.
-	 */
+	/* After good lines, a damaged line is likelier than a wrong file. */
 	if (!is_first)
 		return HINT_MALFORMED;
 	if (first == '[')

@@ -11,8 +11,7 @@
 
 #include "syntax/jsonl/keys.h"
 
-/* A collision costs a mispredicted branch in every row, so they are kept rare.
- */
+/* Collisions are kept rare, since each would cost time in every row. */
 #define SLOTS_PER_KEY 8
 
 ScKeyTable *

@@ -34,8 +34,7 @@ typedef struct ScKeyTable
 	atomic_bool closed;
 } ScKeyTable;
 
-/* The eight bytes of a padded name from "done" on, with zeroes past its end.
- */
+/* Eight bytes of a padded name from "done" on, with zeroes past its end. */
 static SC_ALWAYS_INLINE uint64_t
 sc_key_word(const char *name, size_t len, size_t done)
 {
@@ -85,8 +84,7 @@ sc_key_find(const ScKeyTable *table, const char *name, size_t len,
 /* These are for the backend, and allocate in the current memory context. */
 extern ScKeyTable *sc_key_table(size_t most_keys);
 
-/* Add a name, which need not be padded.  A name that is there already stays.
- */
+/* Add a name, unless it is there already.  It need not be padded. */
 extern ScKey *sc_key_add(ScKeyTable *table, ScText name, uint32_t field);
 
 #endif /* SC_JSONL_KEYS_H */

@@ -3,8 +3,7 @@
  * printing.h
  *	  How each column is written in a JSON line.
  *
- * print_plan.c decides that on the backend, and print.c, which is pure, does
- * it.
+ * print_plan.c decides that on the backend; the pure print.c carries it out.
  *
  *-------------------------------------------------------------------------
  */

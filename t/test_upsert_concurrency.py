@@ -5,7 +5,7 @@ from types import MethodType
 
 import pytest
 
-from harness import Session
+from harness import Session, wait_for
 from harness.tables import amcheck, function, in_background, lines, pairs, wait_until_blocked
 from harness.upserts import NOTHING, PARTITIONED, PLAIN, T, UPDATE, traced, upsert
 
@@ -139,6 +139,28 @@ def test_holds_no_later_row_while_it_waits(db, connect, options):
     assert load.result().count == (297 if options == NOTHING else 300)
 
 
+def test_takes_its_turn_from_the_start_after_waiting_for_a_lock(db, connect):
+    """The session that it waits for makes its first row a match, which another then locks."""
+    db.execute(T + "INSERT INTO t VALUES (250, 'old')")
+    first, third = connect(), connect()
+    first.execute("BEGIN; SELECT FROM t WHERE a = 250 FOR NO KEY UPDATE")
+    load = in_background(db.copy_from, "t", pairs(300), UPDATE)
+    wait_until_blocked(first, db)
+    third.execute("INSERT INTO t VALUES (1, 'theirs')")
+    third.execute("BEGIN; SELECT FROM t WHERE a = 1 FOR NO KEY UPDATE")
+    first.execute("COMMIT")
+    wait_for(lambda: first.value("SELECT pg_blocking_pids(%s)", (db.pid,)) == [third.pid])
+    third.execute("SELECT FROM t WHERE a = 250 FOR NO KEY UPDATE NOWAIT; COMMIT")
+    assert load.result().count == 300
+
+
+def load_despite_deadlocks(db, data):
+    """A load that loses the race for a new key holds its later matches, and so can deadlock."""
+    while (outcome := db.copy_from("t", data, UPDATE)).error and outcome.error.sqlstate == "40P01":
+        pass
+    return outcome
+
+
 @pytest.mark.parametrize("setup", [T, PARTITIONED + "ALTER TABLE t ADD UNIQUE (a);"],
                          ids=["plain", "partitioned"])
 def test_concurrent_loads_and_vacuum(db, connect, setup):
@@ -147,8 +169,9 @@ def test_concurrent_loads_and_vacuum(db, connect, setup):
     rng = random.Random(3)
     for turn in range(4):
         keys = sorted(rng.sample(range(4000), 2000))
-        loads = [in_background(session.copy_from, "t", lines((a, f"{turn}.{n}") for a in keys),
-                               UPDATE) for n, session in enumerate(sessions)]
+        loads = [in_background(MethodType(load_despite_deadlocks, session),
+                               lines((a, f"{turn}.{n}") for a in keys))
+                 for n, session in enumerate(sessions)]
         db.execute("VACUUM t")
         assert [load.result().count for load in loads] == [2000] * 3
         assert db.rows("SELECT count(*), count(DISTINCT b) FROM t WHERE a = ANY (%s)", (keys,)) == \

@@ -98,9 +98,12 @@ note_match(void *arg, uint64 position, const ItemPointerData *tid)
 		held->fate = SC_FATE_SINGLY;
 }
 
-/* Look up the keys of all the rows.  Returns whether it had to wait. */
+/*
+ * Look up the keys of all the rows, forgetting any earlier matches if this is
+ * "again".  Returns whether it had to wait.
+ */
 static bool
-search_once(ScWindow *window)
+search_once(ScWindow *window, bool again)
 {
 	bool waited = false;
 	ListCell *cell;
@@ -108,6 +111,13 @@ search_once(ScWindow *window)
 	foreach (cell, window->tables)
 	{
 		ScWindowTable *table = lfirst(cell);
+
+		for (ScHeldRow *held = table->first; again && held != NULL;
+			 held = held->next)
+		{
+			if (held->fate == SC_FATE_MATCHED)
+				held->fate = SC_FATE_NEW;
+		}
 
 		for (int i = 0; table->batches && i < table->nkeys; i++)
 		{
@@ -127,11 +137,11 @@ search_once(ScWindow *window)
  * Whoever we waited for has probably written more of our keys meanwhile.
  */
 static void
-search(ScWindow *window)
+search(ScWindow *window, bool again)
 {
 	for (int i = 0; i < MOST_SEARCHES; i++)
 	{
-		if (!search_once(window))
+		if (!search_once(window, again || i > 0))
 			break;
 	}
 }
@@ -164,30 +174,29 @@ apply_match(ScWindow *window, ScHeldRow *held)
 
 /*
  * Resolve a row that is not for the batch, and then its runners-up for as long
- * as they are rejected.  Returns false if its match had
- * changed, which is a sign that others are at work on our keys.
+ * as they are rejected.  If another session has got at its match and we may
+ * "give_way", this does nothing and returns false.
  */
 static bool
-resolve(ScWindow *window, ScHeldRow *held)
+resolve(ScWindow *window, ScHeldRow *held, bool give_way)
 {
 	ScConflictTable *table = held->table->conflicts;
 	ScResolution result = SC_OUTDATED;
-	bool as_expected = true;
 
 	if (held->fate == SC_FATE_REJECTED)
 		result = SC_REJECTED;
 	else if (held->fate == SC_FATE_MATCHED)
-	{
 		result = apply_match(window, held);
-		as_expected = result != SC_OUTDATED;
-	}
+
+	if (result == SC_OUTDATED && give_way)
+		return false;
 	if (result == SC_OUTDATED)
 		result = sc_resolve_row(table, sc_window_carry(window, 0, held));
 	held->fate = SC_FATE_DONE;
 
 	while (result == SC_REJECTED && (held = held->runner_up) != NULL)
 		result = sc_resolve_row(table, sc_window_carry(window, 0, held));
-	return as_expected;
+	return true;
 }
 
 static int
@@ -229,14 +238,14 @@ belongs_to(Pass pass, const ScHeldRow *held)
 }
 
 /*
- * Resolve the rows of a pass, in the order of the input.  Returns false if a
- * match had changed.
+ * Resolve the rows of a pass, in the order of the input.  With "give_way",
+ * stop at one whose match another session has got at, and return it.
  */
-static bool
-resolve_in_order(ScWindow *window, Pass pass)
+static ScHeldRow *
+resolve_in_order(ScWindow *window, Pass pass, bool give_way)
 {
 	List *rows = NIL;
-	bool as_expected = true;
+	ScHeldRow *contested = NULL;
 	ListCell *cell;
 
 	foreach (cell, window->tables)
@@ -254,10 +263,39 @@ resolve_in_order(ScWindow *window, Pass pass)
 
 	if (list_length(window->tables) > 1)
 		list_sort(rows, compare_positions);
-	foreach (cell, rows)
-		as_expected &= resolve(window, lfirst(cell));
+	for (int i = 0; contested == NULL && i < list_length(rows); i++)
+	{
+		if (!resolve(window, list_nth(rows, i), give_way))
+			contested = list_nth(rows, i);
+	}
 	list_free(rows);
-	return as_expected;
+	return contested;
+}
+
+/*
+ * Make the updates that go before the batch.
+ *
+ * A session that holds one of our matches may well be loading the same keys,
+ * so that by its end our "new" rows are in the table.  Had we queued for the
+ * lock, we would then hold a row while we wanted earlier ones, and could
+ * deadlock with a third such session.  So we wait empty-handed, and search
+ * again.
+ */
+static void
+update_before_batch(ScWindow *window)
+{
+	for (int i = 0; i < MOST_SEARCHES; i++)
+	{
+		const ScHeldRow *contested = resolve_in_order(window, BEFORE_BATCH,
+													  true);
+
+		if (contested == NULL)
+			return;
+		sc_wait_for_locker(contested->table->conflicts->target->rel,
+						   &contested->tid);
+		search(window, true);
+	}
+	(void) resolve_in_order(window, BEFORE_BATCH, false);
 }
 
 /* A BEFORE UPDATE trigger must find the rows before its own in every index. */
@@ -324,14 +362,13 @@ sc_window_drain(ScConflicts *all)
 
 	if (count >= SC_FEWEST_FOR_BATCH)
 	{
-		search(window);
-		if (!resolve_in_order(window, BEFORE_BATCH))
-			search(window);
+		search(window, false);
+		update_before_batch(window);
 		if (sc_insert_new_rows(window))
 			last_pass = AFTER_BATCH;
 	}
 	settle_for_triggers(window);
-	(void) resolve_in_order(window, last_pass);
+	(void) resolve_in_order(window, last_pass, false);
 
 	empty_window(window);
 }

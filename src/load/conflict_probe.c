@@ -14,6 +14,8 @@
  */
 #include "postgres.h"
 
+#include "access/heapam.h"
+#include "access/xact.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 #include "utils/memutils.h"
@@ -289,4 +291,26 @@ sc_probe_keys(const ScBtree *tree, const ScSortItem *entries, size_t count,
 	pfree(probe);
 	MemoryContextDelete(context);
 	return waited;
+}
+
+void
+sc_wait_for_locker(Relation heap, const ItemPointerData *tid)
+{
+	HeapTupleData tuple = {.t_self = *tid};
+	TransactionId locker = InvalidTransactionId;
+	Buffer buffer;
+	uint16 flags;
+
+	if (!heap_fetch(heap, SnapshotAny, &tuple, &buffer, false))
+		return;
+	LockBuffer(buffer, BUFFER_LOCK_SHARE);
+	flags = tuple.t_data->t_infomask;
+	if ((flags & (HEAP_XMAX_INVALID | HEAP_XMAX_IS_MULTI)) == 0 &&
+		!HEAP_XMAX_IS_KEYSHR_LOCKED(flags))
+		locker = HeapTupleHeaderGetRawXmax(tuple.t_data);
+	UnlockReleaseBuffer(buffer);
+
+	if (TransactionIdIsValid(locker) &&
+		!TransactionIdIsCurrentTransactionId(locker))
+		XactLockTableWait(locker, heap, &tuple.t_self, XLTW_Lock);
 }

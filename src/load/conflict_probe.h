@@ -34,4 +34,11 @@ typedef struct ScProbeCallbacks
 extern bool sc_probe_keys(const ScBtree *tree, const ScSortItem *entries,
 						  size_t count, const ScProbeCallbacks *callbacks);
 
+/*
+ * If one other transaction has locked a row that was found against updates,
+ * wait for it to end, without taking the lock.  Several lockers are not waited
+ * for.
+ */
+extern void sc_wait_for_locker(Relation heap, const ItemPointerData *tid);
+
 #endif /* SC_LOAD_CONFLICT_PROBE_H */

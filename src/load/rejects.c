@@ -148,8 +148,10 @@ text_datum(const char *text)
 static void
 write_huge_row(Rejects *rejects, Datum *values)
 {
-	struct varatt_indirect raw = {(struct varlena *) DatumGetPointer(values[RAW])};
-	char *pointer = MemoryContextAlloc(rejects->context, INDIRECT_POINTER_SIZE);
+	struct varatt_indirect raw = {
+		(struct varlena *) DatumGetPointer(values[RAW])};
+	char *pointer = MemoryContextAlloc(rejects->context,
+									   INDIRECT_POINTER_SIZE);
 	char nulls[NCOLUMNS];
 
 	/* The executor then copies a pointer, and only the toaster the line. */

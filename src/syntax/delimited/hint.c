@@ -366,7 +366,10 @@ sc_delimited_hint(ScParser *parser, const ScHintRequest *request)
 
 	/* An open quote makes a record of many lines, so look at the first. */
 	feed = memchr(line.data, '\n', line.len);
-	if (c->rows_read <= 1 && sc_looks_like_jsonl(parser->kernel, line.data, feed != NULL ? (size_t) (feed - line.data) : line.len))
+	if (c->rows_read <= 1 &&
+		sc_looks_like_jsonl(parser->kernel, line.data,
+							feed != NULL ? (size_t) (feed - line.data)
+										 : line.len))
 		return "The input looks like JSON lines. Use FORMAT simd_jsonl, with document_column if each line is to be one value.";
 
 	if (c->self->open_quote_lineno > 0)

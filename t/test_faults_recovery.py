@@ -74,7 +74,7 @@ def test_kill_9(new_cluster, wal_level):
         for name in [*LOADS, "old"]:
             assert digest(db, name) == expected, name
         assert db.rows("SELECT count(*), pg_relation_size('cut') > 0 FROM cut") == [(0, True)]
-        assert db.rows("SELECT line FROM r") == [(5003,), (5004,)]
+        assert db.rows("SELECT line FROM r ORDER BY 1") == [(5003,), (5004,)]
         assert db.copy_from("cut", DATA, "FORMAT simd_csv").count == 5002
         amcheck(db)
 

@@ -101,7 +101,7 @@ def test_upgrade_from_the_first_release(database, with_view):
     db.execute("ALTER EXTENSION simdcopy UPDATE")
     assert db.last_copy() == (*before, 0) and db.last_copy()._fields[-1] == "updated"
     assert db.value(rights) == granted
-    assert read(db, b"2,b") == [(2, "b")]
     assert db.value("SELECT count(*) FROM pg_proc WHERE proname LIKE 'simdcopy_last%'") == 1 + with_view
     if with_view:
         assert db.rows("TABLE v") == [tuple(before)]
+    assert read(db, b"2,b") == [(2, "b")]

@@ -183,7 +183,7 @@ def test_partitions(db):
     (function("f", "RAISE 'no';") + trigger("BEFORE", "f"), "P0001"),
     (function("f", "RAISE disk_full;", "bool") + "ALTER TABLE t ADD CHECK (f())", "53100"),
     ("ALTER TABLE t ADD CHECK (pg_sleep(9) IS NULL); SET statement_timeout = 100", "57014"),
-], ids=range(5))
+], ids=range(4))
 def test_errors_that_still_stop_the_load(db, setup, sqlstate):
     db.execute(T + setup)
     assert db.copy_from("t", b"x,a\n1,a\n2,a\n", OPTIONS).error.sqlstate == sqlstate

@@ -123,3 +123,11 @@ def test_notice_names_a_bounded_number_of_fields(db):
     header = ",".join(f"{'n' * 300}{i}" for i in range(5000))
     outcome = db.copy_from("t", f"{header},a\n".encode(), "FORMAT simd_csv, match_by 'name'")
     assert outcome.notices[0].message.endswith("and 4950 more") and len(repr(outcome)) < 15000
+
+
+@pytest.mark.parametrize("format, delimiter", [("csv", b","), ("text", b"\t")])
+def test_line_of_very_many_fields(db, format, delimiter):
+    db.execute("CREATE TABLE t (a int, b text)")
+    line = b"1" + (delimiter + b"x") * 400000 + b"\n"
+    assert "got 400001" in db.compare_from("t", line, format, "HEADER match").error.message
+    assert db.load("t", line * 2, f"FORMAT simd_{format}, ignore_extra").rows == [("(1,x)",)] * 2

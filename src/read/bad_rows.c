@@ -136,6 +136,23 @@ sc_reader_reject(ScReader *reader, ScRowOrigin origin, const ErrorData *error)
 	pfree(raw);
 }
 
+void
+sc_reject_current_row(ScReader *reader, const ErrorData *error)
+{
+	ScLineRef line = sc_cursor_line(&reader->source.cursor);
+
+	/*
+	 * A line this long has had a window to itself, and nobody has been given
+	 * its tuple.  Recording it takes enough memory without that.
+	 */
+	if (sc_line_row(&line)->line_len > SC_BUILD_BUDGET)
+	{
+		sc_buffer_free(&line.batch->tuples);
+		reader->row.tuple.t_data = NULL;
+	}
+	sc_reader_reject(reader, reader->row.origin, error);
+}
+
 bool
 sc_attempt(ScReader *reader, ScCatchLevel level, ScStep step, void *arg)
 {
@@ -149,7 +166,7 @@ sc_attempt(ScReader *reader, ScCatchLevel level, ScStep step, void *arg)
 
 	error = sc_catch(level, step, arg);
 	if (error != NULL)
-		sc_reader_reject(reader, reader->row.origin, error);
+		sc_reject_current_row(reader, error);
 	return error == NULL;
 }
 

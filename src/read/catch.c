@@ -30,6 +30,9 @@
 
 #include "read/catch.h"
 
+/* No more than this is kept of each text of an error. */
+#define LONGEST_MESSAGE 1000
+
 /* This holds the last error caught. */
 static MemoryContext caught_context = NULL;
 
@@ -119,28 +122,29 @@ is_rows_fault(int sqlerrcode, ScCatchLevel level)
 	}
 }
 
-void
-sc_clip_message(char *message)
-{
-	const int longest = SC_LONGEST_MESSAGE;
-
-	if (strnlen(message, longest + 1) > (size_t) longest)
-		strlcpy(message + pg_mbcliplen(message, longest,
-									   longest - (int) strlen("...")),
-				"...", sizeof("..."));
-}
-
-/* A message may quote all of a huge value, which should not stay in memory. */
 static void
-shrink(char **text)
+clip(char **text)
 {
 	char *whole = *text;
+	int kept;
 
-	if (whole == NULL)
+	if (whole == NULL ||
+		strnlen(whole, LONGEST_MESSAGE + 1) <= LONGEST_MESSAGE)
 		return;
-	sc_clip_message(whole);
-	*text = MemoryContextStrdup(caught_context, whole);
+
+	kept = pg_mbcliplen(whole, LONGEST_MESSAGE,
+						LONGEST_MESSAGE - (int) strlen("..."));
+	strlcpy(whole + kept, "...", sizeof("..."));
+	*text = MemoryContextStrdup(GetMemoryChunkContext(whole), whole);
 	pfree(whole);
+}
+
+void
+sc_clip_error(ErrorData *error)
+{
+	clip(&error->message);
+	clip(&error->detail);
+	clip(&error->context);
 }
 
 static ErrorData *
@@ -244,10 +248,6 @@ sc_catch(ScCatchLevel level, ScStep step, void *arg)
 		ReThrowError(error);
 
 	if (error != NULL)
-	{
-		shrink(&error->message);
-		shrink(&error->detail);
-		shrink(&error->context);
-	}
+		sc_clip_error(error);
 	return error;
 }

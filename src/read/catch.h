@@ -35,10 +35,7 @@ extern ScCatchLevel sc_catch_level_for_expr(Node *expr);
  */
 extern ErrorData *sc_catch(ScCatchLevel level, ScStep step, void *arg);
 
-/* The longest message that is kept for a row. */
-#define SC_LONGEST_MESSAGE 1000
-
-/* Cut a message down to that length, in place. */
-extern void sc_clip_message(char *message);
+/* Shorten the texts of an error, which may quote all of a huge value. */
+extern void sc_clip_error(ErrorData *error);
 
 #endif /* SC_READ_CATCH_H */

@@ -86,8 +86,8 @@ try_input_function(ScOpenRow *row)
 	else
 		error = sc_catch(row->columns->inputs[row->column].catch_level,
 						 call_input_function_softly, row);
-	if (row->soft_error != NULL && row->soft_error->message != NULL)
-		sc_clip_message(row->soft_error->message);
+	if (row->soft_error != NULL)
+		sc_clip_error(row->soft_error);
 	return error != NULL ? error : row->soft_error;
 }
 
@@ -117,7 +117,17 @@ sc_meet_bad_value(ScOpenRow *row, const ErrorData *error)
 	}
 	if (reader->sink == NULL)
 		return SC_SKIPPED;
-	sc_reader_reject(reader, reader->row.origin, error);
+
+	/* The value may be huge, and recording its line takes two more copies. */
+	if (row->field != NULL && reader->errors.place.value == row->field->text &&
+		row->field->text != NULL)
+	{
+		reader->errors.place.value = sc_shown_text(row->field->text,
+												   strlen(row->field->text));
+		pfree(row->field->text);
+		row->field->text = NULL;
+	}
+	sc_reject_current_row(reader, error);
 	return SC_REJECTED;
 }
 

@@ -64,7 +64,7 @@ peek(ScCursor *cursor, size_t wanted)
 {
 	ScChunker *chunker = &cursor->pipeline.chunker;
 
-	while (chunker->leftover_len < wanted)
+	while (chunker->sample_len < wanted)
 	{
 		CHECK_FOR_INTERRUPTS();
 		if (chunker->status == SC_READ_LATER)
@@ -92,8 +92,8 @@ sc_cursor_inspect(ScCursor *cursor, const ScSyntax *syntax, ScParser *parser)
 	while (!decided)
 	{
 		bool more = peek(cursor, wanted);
-		ScText sample = {chunker->leftover.data,
-						 Min(chunker->leftover_len, SAMPLE_SIZE)};
+		ScText sample = {chunker->sample.data,
+						 Min(chunker->sample_len, SAMPLE_SIZE)};
 		bool at_end = !more || sample.len == SAMPLE_SIZE;
 
 		decided = syntax->inspect(parser, sample, at_end, &skip);

@@ -122,6 +122,9 @@ extern void sc_raise_batch_status(ScReader *reader);
 extern bool sc_attempt(ScReader *reader, ScCatchLevel level, ScStep step,
 					   void *arg);
 
+/* bad_rows.c: set aside the current row, which is not yet finished. */
+extern void sc_reject_current_row(ScReader *reader, const ErrorData *error);
+
 /* bad_rows.c: tell of a bad value that ON_ERROR lets pass. */
 extern void sc_note_bad_value(ScReader *reader);
 

@@ -22,9 +22,6 @@
 
 #include <stdlib.h>
 
-/* What a helper may build of one batch; the backend builds any rest. */
-#define BUILD_BUDGET ((size_t) 2 * 1024 * 1024)
-
 #define RING_CHUNKS 8
 
 static ScSlot *
@@ -45,7 +42,8 @@ build_a_batch(ScPipeline *pipeline)
 
 		slot->stage = SC_STAGE_BUILDING;
 		sc_pool_unlock(&pipeline->pool);
-		pipeline->layout->build(pipeline->layout, &slot->batch, BUILD_BUDGET);
+		pipeline->layout->build(pipeline->layout, &slot->batch,
+								SC_BUILD_BUDGET);
 		sc_pool_lock(&pipeline->pool);
 		slot->stage = SC_STAGE_READY;
 		return true;
@@ -187,6 +185,6 @@ sc_pipeline_free(ScPipeline *pipeline)
 	pipeline->slots = &pipeline->only_slot;
 	pipeline->nslots = 1;
 
-	sc_buffer_free(&pipeline->chunker.leftover);
+	sc_chunker_free(&pipeline->chunker);
 	sc_ring_free(&pipeline->ring);
 }

@@ -14,6 +14,9 @@
 #include "io/ring.h"
 #include "thread/pool.h"
 
+/* What a helper may build of one batch; the backend builds any rest. */
+#define SC_BUILD_BUDGET ((size_t) 2 * 1024 * 1024)
+
 typedef enum ScStage
 {
 	SC_STAGE_SPLIT,

@@ -55,6 +55,23 @@ sc_batch_reserve_entries(ScBatch *batch, size_t more)
 	return true;
 }
 
+/* Only a batch's first record can be longer than a chunk. */
+static void
+merge_surplus_fields(ScBatch *batch)
+{
+	ScSplit *split = &batch->split;
+	uint32_t surplus;
+
+	if (split->nrecords > 0 || split->nfields <= SC_KEPT_FIELDS + 1)
+		return;
+
+	surplus = split->nfields - (SC_KEPT_FIELDS + 1);
+	split->fields[SC_KEPT_FIELDS] = split->fields[split->nfields - 1] &
+									SC_FIELD_OFFSET;
+	split->nfields -= surplus;
+	batch->dropped_fields += surplus;
+}
+
 bool
 sc_batch_split(ScBatch *batch, const ScKernel *kernel,
 			   const ScDialect *dialect, size_t limit)
@@ -69,6 +86,7 @@ sc_batch_split(ScBatch *batch, const ScKernel *kernel,
 		if (!sc_batch_reserve_entries(batch, step))
 			return false;
 		kernel->split(dialect, split, batch->text.data, split->scanned + step);
+		merge_surplus_fields(batch);
 	}
 	return true;
 }

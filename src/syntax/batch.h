@@ -16,6 +16,13 @@
 /* This goes with the kernels' record flags: it holds an invalid character. */
 #define SC_RECORD_BAD_CHAR 0x100
 
+/*
+ * An offset takes four times the memory of the delimiter that it stands for.
+ * So where a long line has more fields than this, which is more than anything
+ * has a use for, many of the rest are merged into one.
+ */
+#define SC_KEPT_FIELDS 131072
+
 typedef struct ScText
 {
 	const char *data;
@@ -74,6 +81,7 @@ typedef struct ScBatch
 	ScSplit split;
 	ScBuffer fields; /* the memory of the split's arrays */
 	ScBuffer records;
+	uint32_t dropped_fields; /* of the first record, beyond SC_KEPT_FIELDS */
 
 	/* Tuples are built a window at a time, which ends before "nbuilt". */
 	ScBuffer rows; /* an ScRow per record */

@@ -50,16 +50,47 @@ read_more(ScChunker *chunker, ScBuffer *buffer, size_t *len)
 bool
 sc_chunker_peek(ScChunker *chunker)
 {
-	return read_more(chunker, &chunker->leftover, &chunker->leftover_len);
+	return read_more(chunker, &chunker->sample, &chunker->sample_len);
 }
 
 void
 sc_chunker_skip(ScChunker *chunker, size_t len)
 {
-	sc_assert(len <= chunker->leftover_len);
-	chunker->leftover_len -= len;
-	memmove(chunker->leftover.data, chunker->leftover.data + len,
-			chunker->leftover_len);
+	sc_assert(chunker->sample_used + len <= chunker->sample_len);
+	chunker->sample_used += len;
+}
+
+void
+sc_chunker_free(ScChunker *chunker)
+{
+	sc_buffer_free(&chunker->sample);
+	sc_buffer_free(&chunker->leftover);
+}
+
+/*
+ * Add a chunk to the batch.  The sample too is taken a chunk at a time, since
+ * the records of a batch can take many times the memory of its text.
+ */
+static bool
+read_chunk(ScChunker *chunker, ScBatch *batch)
+{
+	size_t len = sc_min(chunker->sample_len - chunker->sample_used,
+						chunker->chunk_size);
+
+	if (len == 0)
+		return input_is_over(chunker) ||
+			   read_more(chunker, &batch->text, &batch->len);
+
+	if (!sc_buffer_reserve(&batch->text, batch->len + len))
+		return false;
+	memcpy(batch->text.data + batch->len,
+		   chunker->sample.data + chunker->sample_used, len);
+	batch->len += len;
+	chunker->sample_used += len;
+
+	/* A stream that has ended or failed will say so again. */
+	chunker->status = SC_READ_DATA;
+	return true;
 }
 
 size_t
@@ -128,6 +159,7 @@ start_batch(ScChunker *chunker, ScBatch *batch)
 	memset(&batch->split, 0, sizeof(ScSplit));
 	batch->len = batch->valid = batch->nbuilt = 0;
 	batch->sealed = false;
+	batch->dropped_fields = 0;
 	chunker->splitter->start(chunker->splitter, batch);
 	chunker->has_bad_char = false;
 	chunker->under_way = true;
@@ -186,8 +218,7 @@ advance(ScChunker *chunker, ScBatch *batch)
 
 	if (!chunker->under_way && !start_batch(chunker, batch))
 		return SC_BATCH_NO_MEMORY;
-	if (!well_stocked && !input_is_over(chunker) &&
-		!read_more(chunker, &batch->text, &batch->len))
+	if (!well_stocked && !read_chunk(chunker, batch))
 		return SC_BATCH_NO_MEMORY;
 
 	status = scan(chunker, batch);

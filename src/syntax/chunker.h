@@ -50,7 +50,12 @@ typedef struct ScChunker
 	bool validate_utf8; /* otherwise only NUL is invalid */
 	bool tolerant;		/* pass bad lines on, instead of stopping at one */
 
-	ScBuffer leftover; /* read, but in no batch yet */
+	/* What has been looked at ahead is read from here before the stream. */
+	ScBuffer sample;
+	size_t sample_len;
+	size_t sample_used;
+
+	ScBuffer leftover; /* the start of a record that the last batch had */
 	size_t leftover_len;
 	ScReadStatus status; /* of the last read */
 
@@ -70,11 +75,13 @@ typedef enum ScProgress
 extern ScProgress sc_chunker_fill(ScChunker *chunker, ScBatch *batch);
 
 /*
- * Before the first batch: read more into the leftover, for the caller to look
+ * Before the first batch: read more into the sample, for the caller to look
  * at, and drop bytes from its start.  Returns false if memory is short.
  */
 extern bool sc_chunker_peek(ScChunker *chunker);
 extern void sc_chunker_skip(ScChunker *chunker, size_t len);
+
+extern void sc_chunker_free(ScChunker *chunker);
 
 /* The length of the valid start of a text. */
 extern size_t sc_chunker_validate(const ScChunker *chunker, const char *text,

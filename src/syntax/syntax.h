@@ -81,7 +81,7 @@ typedef struct ScFieldValue
 {
 	bool wanted;	  /* set by the reader */
 	ScFieldKind kind; /* never SC_FIELD_SUSPECT */
-	char *text;		  /* for the input function, if it is a value */
+	char *text;		  /* if it is a value, a palloc chunk of its own */
 	bool converts;	  /* is the text for ScSyntax.convert instead? */
 } ScFieldValue;
 

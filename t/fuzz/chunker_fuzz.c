@@ -99,6 +99,6 @@ LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
 	EXPECT(!going || (batch.status == SC_BATCH_END && rest == end));
 
 	sc_batch_free(&batch);
-	sc_buffer_free(&chunker.leftover);
+	sc_chunker_free(&chunker);
 	return 0;
 }

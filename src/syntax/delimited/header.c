@@ -37,6 +37,16 @@ clip_name(char *name)
 	return name;
 }
 
+static uint32
+count_fields(const ScLineRef *header)
+{
+	StaticAssertStmt(MOST_HEADER_FIELDS <= SC_KEPT_FIELDS,
+					 "the names in a header could be merged");
+
+	return sc_line_record(header).nfields +
+		   (header->index == 0 ? header->batch->dropped_fields : 0);
+}
+
 /* The fields of the header line, NULL for those that read as NULL. */
 static List *
 header_names(const ScDelimited *self, const ScLineRef *header)
@@ -47,7 +57,7 @@ header_names(const ScDelimited *self, const ScLineRef *header)
 	if (record.nfields > MOST_HEADER_FIELDS)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("header line has %u fields, but at most %d are allowed",
-					   record.nfields, MOST_HEADER_FIELDS),
+					   count_fields(header), MOST_HEADER_FIELDS),
 				errhint("Check the delimiter and the line endings."));
 
 	for (uint32 i = 0; i < record.nfields; i++)
@@ -125,8 +135,8 @@ sc_delimited_header(ScParser *parser, const ScLineRef *header)
 	if (header != NULL)
 	{
 		/* The count alone refuses a huge header, as it would in core. */
-		if (sc_line_record(header).nfields > MOST_HEADER_FIELDS)
-			check_field_count(parser, (int) sc_line_record(header).nfields);
+		if (count_fields(header) > MOST_HEADER_FIELDS)
+			check_field_count(parser, (int) count_fields(header));
 		match_exactly(parser, header_names(self, header));
 		return;
 	}

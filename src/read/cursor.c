@@ -24,7 +24,7 @@
 
 void
 sc_cursor_open(ScCursor *cursor, const ScReadSpec *spec,
-			   const ScSourceSpec *source, const ScParser *parser)
+			   const ScSourceSpec *source, ScParser *parser)
 {
 	ScChunker *chunker = &cursor->pipeline.chunker;
 	const ScFileSpec *file = spec->file;
@@ -34,6 +34,8 @@ sc_cursor_open(ScCursor *cursor, const ScReadSpec *spec,
 						 .replace_invalid = file->replace_invalid};
 
 	Assert(cursor->input == NULL);
+	cursor->syntax = spec->syntax;
+	cursor->parser = parser;
 	sc_pipeline_init(&cursor->pipeline);
 	chunker->splitter = parser->splitter;
 	chunker->kernel = spec->kernel;
@@ -55,6 +57,9 @@ start_stream(ScCursor *cursor)
 	if (chunker->stream != NULL)
 		return;
 	chunker->stream = sc_input_start(cursor->input, &validation);
+	if (cursor->syntax->filter != NULL)
+		chunker->stream = cursor->syntax->filter(cursor->parser,
+												 chunker->stream);
 	chunker->validate_utf8 = validation == SC_VALIDATE_UTF8;
 }
 
@@ -81,7 +86,7 @@ peek(ScCursor *cursor, size_t wanted)
 }
 
 void
-sc_cursor_inspect(ScCursor *cursor, const ScSyntax *syntax, ScParser *parser)
+sc_cursor_inspect(ScCursor *cursor)
 {
 	ScChunker *chunker = &cursor->pipeline.chunker;
 	size_t wanted = 1;
@@ -96,7 +101,8 @@ sc_cursor_inspect(ScCursor *cursor, const ScSyntax *syntax, ScParser *parser)
 						 Min(chunker->sample_len, SAMPLE_SIZE)};
 		bool at_end = !more || sample.len == SAMPLE_SIZE;
 
-		decided = syntax->inspect(parser, sample, at_end, &skip);
+		decided = cursor->syntax->inspect(cursor->parser, sample, at_end,
+										  &skip);
 		Assert(decided || !at_end);
 
 		/* Doubling keeps the cost of looking again in proportion. */

@@ -17,6 +17,8 @@
 typedef struct ScCursor
 {
 	ScInput *input; /* NULL unless a source is open */
+	const ScSyntax *syntax;
+	ScParser *parser;
 	ScPipeline pipeline;
 
 	ScBatch *batch;	 /* NULL before the first */
@@ -30,11 +32,10 @@ typedef struct ScCursor
 
 /* Open a source in the current memory context, with a zeroed cursor. */
 extern void sc_cursor_open(ScCursor *cursor, const ScReadSpec *spec,
-						   const ScSourceSpec *source, const ScParser *parser);
+						   const ScSourceSpec *source, ScParser *parser);
 
 /* Let a syntax see the first bytes, before any batch is asked for. */
-extern void sc_cursor_inspect(ScCursor *cursor, const ScSyntax *syntax,
-							  ScParser *parser);
+extern void sc_cursor_inspect(ScCursor *cursor);
 
 /*
  * Build tuples with this layout, on up to this many threads if the input is

@@ -37,7 +37,8 @@ typedef struct ScOpenSource
 	ScParser *parser;
 	ScCursor cursor;
 	bool header_read;
-	bool width_known;	  /* has a line shown how many fields there are? */
+	bool surveyed;	  /* has the syntax seen all the rows that it wants to? */
+	bool width_known; /* has a line shown how many fields there are? */
 	ScLineKind last_line; /* if that has ended the data */
 	bool ended;			  /* has the last row been returned? */
 	uint64 rows_before;	  /* the reader's counts when it was opened */
@@ -72,6 +73,7 @@ struct ScReader
 	ScReadRow row;
 
 	ScErrorState errors;
+	ScNoticesSent notices;
 	ScReadStats stats;
 	uint64 rows_with_nulls_set;
 };

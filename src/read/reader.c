@@ -91,6 +91,10 @@ sc_reader_next_batch(ScReader *reader)
 
 	sc_settle_layout(reader);
 	sc_cursor_build(&source->cursor);
+	if (!source->surveyed && reader->spec->syntax->survey != NULL)
+		source->surveyed = !reader->spec->syntax->survey(
+			source->parser, &(ScLineRef){.batch = source->cursor.batch,
+										 .index = source->cursor.next});
 	sc_reader_check_settings(reader);
 	return true;
 }

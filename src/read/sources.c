@@ -149,6 +149,7 @@ create_parser(ScReader *reader, const ScSourceSpec *source)
 					 .from_client = source->kind == SC_SOURCE_CLIENT,
 					 .tolerant = reader->sink != NULL,
 					 .place = &reader->errors.place,
+					 .sent = &reader->notices,
 					 .layout = &no_layout};
 
 	if (reader->assignments != NULL)
@@ -320,7 +321,7 @@ sc_read_header(ScReader *reader)
 	old = MemoryContextSwitchTo(source->context);
 	reader->errors.place.lineno = 1;
 	if (file->detect_delimiter)
-		sc_cursor_inspect(&source->cursor, syntax, source->parser);
+		sc_cursor_inspect(&source->cursor);
 
 	for (int i = 0; i < file->header_lines && found; i++)
 		found = next_header_line(reader);

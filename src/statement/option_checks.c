@@ -10,6 +10,7 @@
 #include "compat/input.h"
 #include "statement/option_table.h"
 #include "syntax/delimited/delimited.h"
+#include "syntax/delimited/footer.h"
 
 static void
 refuse(const char *message)
@@ -56,6 +57,13 @@ check_header_options(const ScFileSpec *file)
 		refuse_combination("match_by 'name'", "HEADER match");
 	if (file->match_by_name && file->header_lines == 0)
 		refuse_combination("match_by 'name'", "HEADER false");
+	if (file->require_columns && !file->match_by_name)
+		refuse("COPY option require_columns requires match_by 'name'");
+	if (file->skip_repeated_header && file->header_lines == 0)
+		refuse("COPY option skip_repeated_header requires HEADER");
+	if (file->footer_lines < 0 || file->footer_lines > SC_MAX_FOOTER_LINES)
+		refuse("COPY skip_footer must be from 0 to " CppAsString2(
+			SC_MAX_FOOTER_LINES));
 }
 
 static void
@@ -75,8 +83,11 @@ check_dialect_options(const ScOptions *options)
 		refuse("COPY delimiter cannot be longer than " CppAsString2(
 			SC_MAX_DELIMITER) " bytes");
 
+	if (file->backslash_escapes && options->escape != NULL)
+		refuse_combination("backslash_escapes", "ESCAPE");
+
 	/* Core has checked a dialect that is made of its own options alone. */
-	if (options->has_own && !file->detect_delimiter)
+	if (options->has_own)
 		sc_delimited_check(file, &file->dialect);
 }
 
@@ -111,4 +122,7 @@ sc_options_check_together(const ScOptions *options)
 	sc_spelling_check(&options->file.spelling);
 	if (options->format->syntax == &sc_delimited_syntax)
 		check_dialect_options(options);
+	else if (options->file.newline != NULL)
+		refuse_combination("newline", psprintf("COPY FROM in format %s",
+											   options->format->name));
 }

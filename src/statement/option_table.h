@@ -71,6 +71,7 @@ extern const ScOptionType sc_limit_option;	 /* a positive int64 */
 extern const ScOptionType sc_columns_option; /* ScColumnNames */
 extern const ScOptionType sc_encoding_option;
 extern const ScOptionType sc_header_option;
+extern const ScOptionType sc_newline_option;
 extern const ScOptionType sc_parallel_option;
 extern const ScOptionType sc_unread_option; /* only its presence matters */
 

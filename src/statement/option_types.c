@@ -165,6 +165,29 @@ read_header(const ScSetting *setting)
 	return true;
 }
 
+/* Output has only the two usual line endings, but input may have any. */
+static bool
+read_newline(const ScSetting *setting)
+{
+	ScOptions *options = setting->options;
+	const char *word = sc_option_word(setting->option);
+
+	if (pg_strcasecmp(word, "lf") == 0)
+		word = "\n";
+	else if (pg_strcasecmp(word, "crlf") == 0)
+		word = "\r\n";
+	else if (pg_strcasecmp(word, "cr") == 0)
+		word = "\r";
+
+	if (options->is_from)
+	{
+		options->file.newline = word;
+		return word[0] != '\0';
+	}
+	options->crlf = strcmp(word, "\r\n") == 0;
+	return options->crlf || strcmp(word, "\n") == 0;
+}
+
 static bool
 read_parallel(const ScSetting *setting)
 {
@@ -219,5 +242,6 @@ const ScOptionType sc_limit_option = {read_limit, require_int64};
 const ScOptionType sc_columns_option = {read_columns, NULL};
 const ScOptionType sc_encoding_option = {read_encoding, require_string};
 const ScOptionType sc_header_option = {read_header, NULL};
+const ScOptionType sc_newline_option = {read_newline, require_string};
 const ScOptionType sc_parallel_option = {read_parallel, require_int64};
 const ScOptionType sc_unread_option = {read_nothing, NULL};

@@ -85,7 +85,8 @@ sc_batch_split(ScBatch *batch, const ScKernel *kernel,
 
 		if (!sc_batch_reserve_entries(batch, step))
 			return false;
-		kernel->split(dialect, split, batch->text.data, split->scanned + step);
+		kernel->split(dialect, split, sc_batch_structure(batch),
+					  split->scanned + step);
 		merge_surplus_fields(batch);
 	}
 	return true;
@@ -101,6 +102,7 @@ void
 sc_batch_free(ScBatch *batch)
 {
 	sc_buffer_free(&batch->text);
+	sc_buffer_free(&batch->masked);
 	sc_buffer_free(&batch->fields);
 	sc_buffer_free(&batch->records);
 	sc_buffer_free(&batch->rows);

@@ -15,6 +15,8 @@
 
 /* This goes with the kernels' record flags: it holds an invalid character. */
 #define SC_RECORD_BAD_CHAR 0x100
+/* So does this: it is a comment. */
+#define SC_RECORD_COMMENT 0x200
 
 /*
  * An offset takes four times the memory of the delimiter that it stands for.
@@ -78,6 +80,11 @@ typedef struct ScBatch
 	bool sealed;	 /* must further records wait for the next batch? */
 	ScBatchStatus status;
 
+	/* A copy of the text with only what counts for splitting, if one is made
+	 */
+	ScBuffer masked;
+	bool is_masked;
+
 	ScSplit split;
 	ScBuffer fields; /* the memory of the split's arrays */
 	ScBuffer records;
@@ -116,6 +123,13 @@ sc_batch_record(const ScBatch *batch, uint32_t index)
 	view.end = view.fields[view.nfields - 1] & SC_FIELD_OFFSET;
 	view.flags = record->flags;
 	return view;
+}
+
+/* The text to be scanned.  Values are always taken from the real one. */
+static inline const char *
+sc_batch_structure(const ScBatch *batch)
+{
+	return batch->is_masked ? batch->masked.data : batch->text.data;
 }
 
 static inline ScRow *

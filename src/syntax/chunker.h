@@ -33,8 +33,8 @@ struct ScSplitter
 
 	/*
 	 * The batch has no record, and its text is the last line of the input,
-	 * which has no line ending.  Make a record of it and return SC_BATCH_END,
-	 * or return one of the errors above.
+	 * which has no line ending.  Make a record of it, if it is one, and return
+	 * SC_BATCH_END.  Or return one of the errors above.
 	 */
 	ScBatchStatus (*finish)(ScSplitter *splitter, ScBatch *batch);
 };

@@ -37,6 +37,12 @@ typedef struct ScFileSpec
 	int header_lines;	   /* how many lines precede the rows */
 	bool header_match;	   /* must the last of them name the columns? */
 	bool match_by_name;	   /* does it decide which field is which column? */
+	bool require_columns;  /* if so, must it name every one? */
+	bool skip_repeated_header;
+	int footer_lines;	 /* how many lines follow the rows */
+	const char *comment; /* what a line to be skipped starts with, or NULL */
+	const char *newline; /* what ends a line, or NULL for LF, CRLF or CR */
+	bool backslash_escapes;
 	bool null_padding;
 	bool ignore_extra;
 	bool skip_empty_rows;

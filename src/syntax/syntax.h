@@ -29,6 +29,13 @@ typedef struct ScPlace
 	bool transforming;	/* is the column's expression being evaluated? */
 } ScPlace;
 
+/* The notices that a reader has sent, over all its sources. */
+typedef struct ScNoticesSent
+{
+	uint32 hashes[32];
+	int count;
+} ScNoticesSent;
+
 /*
  * The state of a syntax for one source.  A syntax's own struct starts with
  * this one.  The reader fills in the first group of members.
@@ -43,6 +50,8 @@ typedef struct ScParser
 	bool from_client; /* does the source have to be read to its end? */
 	bool tolerant;	  /* will the reader go on after a bad line? */
 	ScPlace *place;	  /* to be adjusted before an error is raised */
+
+	ScNoticesSent *sent; /* for sc_is_news() */
 
 	/* What transforms compute, and the names of the fields that they read */
 	List *computed;
@@ -107,6 +116,12 @@ typedef struct ScSyntax
 	ScParser *(*create)(const ScParser *base);
 
 	/*
+	 * Return the stream that is to be split, which is "text" or a pure layer
+	 * on top of it.  This may be NULL.
+	 */
+	ScStream *(*filter)(ScParser *parser, ScStream *text);
+
+	/*
 	 * Look at the first bytes of the text, before any are split.  Return false
 	 * to be called again with more; that is not allowed if "at_end" is true.
 	 * *skip may be set to the length of a first line that is to be dropped.
@@ -132,6 +147,13 @@ typedef struct ScSyntax
 	void (*header)(ScParser *parser, const ScLineRef *header);
 
 	ScTupleBuilder build;
+
+	/*
+	 * Look over the records of a window, from line->index on, for anything
+	 * that the user should hear of.  Return whether the next window is wanted
+	 * too.  This may be NULL.
+	 */
+	bool (*survey)(ScParser *parser, const ScLineRef *line);
 
 	/* Can a row lack any field, so that any default may be needed? */
 	bool sparse;
@@ -185,6 +207,12 @@ typedef struct ScSyntax
 	 */
 	void (*finish)(ScParser *parser);
 } ScSyntax;
+
+/*
+ * Is a notice with this text yet to be sent?  Ten thousand files should not
+ * say the same thing ten thousand times, nor ten thousand different things.
+ */
+extern bool sc_is_news(ScParser *parser, const char *text);
 
 static inline ScRecordView
 sc_line_record(const ScLineRef *line)

@@ -1,1 +1,1 @@
-detect_test_SOURCES = t/unit/detect_reference.c src/syntax/delimited/detect.c
+detect_test_SOURCES = t/unit/detect_reference.c $(addprefix src/syntax/delimited/,detect.c line.c)

@@ -39,7 +39,8 @@ store_field(const ScLayout *layout, const ScFieldRules *rules, ScField unusual,
 static SC_ALWAYS_INLINE ScField
 unusual_flags(const ScFieldRules *rules)
 {
-	return rules->dialect->trim ? ~(ScField) 0 : SC_FIELD_ENCODED;
+	return rules->dialect->trim || rules->backslash_escapes ? ~(ScField) 0
+															: SC_FIELD_ENCODED;
 }
 
 /* This is the usual case: a field for each column, in the same order. */
@@ -97,10 +98,14 @@ is_doubtful(const ScLayout *layout, const ScBatch *batch,
 			const ScRecordView *record)
 {
 	const ScFieldRules *rules = layout->rules;
+	uint8 first = (uint8) record->text[record->start];
 
 	return sc_unexpected_flags(rules, batch, record) != 0 ||
 		   record->nfields != layout->nfields ||
-		   (rules->csv_marker && record->text[record->start] == '\\') ||
+		   record->end - record->start == rules->bare_len ||
+		   (rules->notable_start[first] &&
+			((rules->csv_marker && first == '\\') ||
+			 sc_repeats_header(rules, record))) ||
 		   (rules->skip_empty_rows &&
 			sc_record_is_empty(rules->dialect, record, rules->dialect->trim));
 }

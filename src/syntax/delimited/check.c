@@ -76,9 +76,59 @@ check_null_marker(const ScFileSpec *file, const ScDialect *dialect,
 				"NULL specification and DEFAULT specification cannot be the same"));
 }
 
+/* The strings that start a comment and end a line are found before all else.
+ */
+static void
+check_line_marker(const ScFileSpec *file, const ScDialect *dialect,
+				  const char *marker, const char *name)
+{
+	bool has_backslashes = dialect->protection == SC_PROTECT_BACKSLASH ||
+						   file->backslash_escapes;
+
+	if (marker[0] == '\0' || strlen(marker) > SC_MAX_DELIMITER)
+		refuse(psprintf("COPY %s must have 1 to %d bytes", name,
+						SC_MAX_DELIMITER));
+	if ((has_backslashes && strchr(marker, '\\') != NULL) ||
+		(has_quotes(dialect) && (strchr(marker, dialect->quote) != NULL ||
+								 strchr(marker, dialect->escape) != NULL)))
+		refuse(
+			psprintf("COPY %s cannot contain the quote or the escape", name));
+}
+
+static void
+check_lines(const ScFileSpec *file, const ScDialect *dialect)
+{
+	const char *delimiter = pnstrdup(dialect->delimiter,
+									 dialect->delimiter_len);
+
+	if (file->newline != NULL)
+		check_line_marker(file, dialect, file->newline, "newline");
+	if (file->newline != NULL && strstr(delimiter, file->newline) != NULL)
+		refuse("COPY delimiter cannot contain the newline");
+
+	if (file->comment != NULL)
+		check_line_marker(file, dialect, file->comment, "comment");
+	if (file->comment != NULL &&
+		(strpbrk(file->comment, "\r\n") != NULL ||
+		 (file->newline != NULL &&
+		  strpbrk(file->comment, file->newline) != NULL) ||
+		 strcmp(file->comment, delimiter) == 0))
+		refuse(
+			"COPY comment cannot be the delimiter, or contain a line ending");
+
+	if (file->backslash_escapes &&
+		(in_delimiter(dialect, '\\') || dialect->quote == '\\'))
+		refuse(
+			"COPY delimiter and quote cannot be a backslash under backslash_escapes");
+}
+
 void
 sc_delimited_check(const ScFileSpec *file, const ScDialect *dialect)
 {
+	check_lines(file, dialect);
+	if (dialect->delimiter_len == 0)
+		return;
+
 	check_delimiter(dialect);
 	if (file->default_string != NULL)
 		check_marker(dialect, file->default_string, "DEFAULT");

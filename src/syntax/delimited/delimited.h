@@ -16,7 +16,8 @@ extern const ScSyntax sc_delimited_syntax;
 
 /*
  * Raise an error unless a file with this dialect, and the spec's strings for
- * NULL and DEFAULT, can be read without doubt.
+ * NULL and DEFAULT, can be read without doubt.  A delimiter that is yet to be
+ * detected has the length zero, and is checked when it has been.
  */
 extern void sc_delimited_check(const ScFileSpec *file,
 							   const ScDialect *dialect);

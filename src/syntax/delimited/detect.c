@@ -16,17 +16,15 @@
 #include "pure.h"
 
 #include "syntax/delimited/detect.h"
+#include "syntax/delimited/line.h"
 
 /* The limits of a sample, except that it has one record of any length. */
 #define SAMPLE_RECORDS 100
 #define SAMPLE_BYTES 65536
 
-static const char candidates[] = {',', ';', '\t', '|'};
-
 typedef struct Reader
 {
-	const ScDialect *dialect;
-	char delimiter;
+	ScLineRules rules;
 	const char *next;
 	const char *end;
 } Reader;
@@ -34,8 +32,9 @@ typedef struct Reader
 typedef struct Record
 {
 	size_t fields;
-	bool blank;	   /* nothing but spaces */
-	bool complete; /* has a line ending */
+	bool blank;		/* nothing but spaces */
+	bool complete;	/* has a line ending */
+	bool is_marker; /* of the end of the data */
 } Record;
 
 /* The field counts of a sample's records that are not blank. */
@@ -76,86 +75,38 @@ sc_detect_sep_line(const char *data, size_t len, char *delimiter)
 	return end + (len > end);
 }
 
-/* Move past the quote that closes a quoted part, or to the end of the data. */
-static void
-skip_quoted(Reader *reader)
-{
-	const ScDialect *dialect = reader->dialect;
-
-	while (reader->next < reader->end)
-	{
-		char c = *reader->next++;
-
-		if (c == dialect->escape && reader->next < reader->end &&
-			(*reader->next == dialect->quote ||
-			 *reader->next == dialect->escape))
-			reader->next++;
-		else if (c == dialect->quote)
-			return;
-	}
-}
-
-/* Move past what "c", just read, protects. */
-static void
-skip_protected(Reader *reader, char c, bool leading)
-{
-	const ScDialect *dialect = reader->dialect;
-
-	if (dialect->protection == SC_PROTECT_BACKSLASH)
-		reader->next += c == '\\' && reader->next < reader->end;
-	else if (c == dialect->quote &&
-			 (dialect->protection == SC_PROTECT_QUOTES ||
-			  (dialect->protection == SC_PROTECT_LEADING_QUOTES && leading)))
-		skip_quoted(reader);
-}
-
-/* Read up to the next unprotected CR or LF, and past it. */
+/* Read the next record with the plain scanner, whatever its line ending. */
 static Record
 read_record(Reader *reader)
 {
-	Record record = {.fields = 1, .blank = true};
-	bool leading = true;
+	const char *text = reader->next;
+	size_t len = (size_t) (reader->end - text);
+	ScLine line = {0};
+	ScVerdict verdict;
+	Record record;
 
-	while (reader->next < reader->end)
-	{
-		char c = *reader->next++;
+	/* A faulty end marker is the reader's to complain of, not ours. */
+	do
+		verdict = sc_line_scan(&reader->rules, &line, text, len, true);
+	while (SC_VERDICT_IS_ERROR(verdict));
 
-		if (c == '\r' || c == '\n')
-		{
-			record.complete = true;
-			break;
-		}
-		record.blank &= c == ' ';
-		if (c == reader->delimiter)
-		{
-			record.fields++;
-			leading = true;
-			continue;
-		}
-		skip_protected(reader, c, leading);
-		leading &= reader->dialect->trim && (c == ' ' || c == '\t');
-	}
+	record.fields = line.delimiters + 1;
+	record.complete = line.next > line.len;
+	record.is_marker = verdict == SC_LINE_MARKER ||
+					   (line.len == 2 && memcmp(text, "\\.", 2) == 0);
+	record.blank = true;
+	for (size_t i = 0; record.blank && i < line.len; i++)
+		record.blank = text[i] == ' ';
+
+	reader->next += line.next;
 	return record;
-}
-
-/*
- * Is the record just read the end-of-data marker, after which none may come?
- */
-static bool
-is_end_marker(const Reader *reader, const char *start, Record record)
-{
-	return reader->next - start - record.complete == 2 &&
-		   memcmp(start, "\\.", 2) == 0;
 }
 
 static void
 skip_titles(Reader *reader, int lines)
 {
 	for (int i = 0; i < lines && reader->next < reader->end; i++)
-	{
-		if (read_record(reader).complete && reader->next < reader->end)
-			reader->next += memcmp(reader->next - 1, "\r\n", 2) == 0;
-	}
+		(void) read_record(reader);
 }
 
 /* False if the data ends too soon. */
@@ -169,7 +120,6 @@ read_sample(Reader *reader, bool at_end, Sample *sample)
 	while (sample->nrecords < SAMPLE_RECORDS)
 	{
 		bool limited = plenty && sample->nrecords > 0;
-		const char *start = reader->next;
 		Record record;
 
 		if (limited)
@@ -177,7 +127,7 @@ read_sample(Reader *reader, bool at_end, Sample *sample)
 		record = read_record(reader);
 		if (!record.complete && (limited || !at_end))
 			return limited;
-		if (is_end_marker(reader, start, record))
+		if (record.is_marker)
 			break;
 		if (!record.blank)
 			sample->fields[sample->nrecords++] = record.fields;
@@ -250,17 +200,20 @@ ScDetection
 sc_detect_delimiter(const ScDialect *dialect, const char *data, size_t len,
 					bool at_end, int skip_lines, int columns, char *delimiter)
 {
+	const char *candidates = SC_DELIMITER_CANDIDATES;
 	Fit best = FIT_ABSENT;
 	Fit second = FIT_ABSENT;
 	char choice = candidates[0];
 	bool empty = true;
 
-	for (size_t i = 0; i < sizeof(candidates); i++)
+	for (size_t i = 0; candidates[i] != '\0'; i++)
 	{
-		Reader reader = {dialect, candidates[i], data, data + len};
+		Reader reader = {{.dialect = *dialect}, data, data + len};
 		Sample sample;
 		Fit fit;
 
+		reader.rules.dialect.delimiter[0] = candidates[i];
+		reader.rules.dialect.delimiter_len = 1;
 		skip_titles(&reader, skip_lines);
 		if (!read_sample(&reader, at_end, &sample))
 			return SC_DETECT_MORE;

@@ -10,6 +10,9 @@
 
 #include "kernel/kernel.h"
 
+/* The delimiters that can be detected, the likeliest first. */
+#define SC_DELIMITER_CANDIDATES ",;\t|"
+
 typedef enum ScDetection
 {
 	SC_DETECT_FOUND,

@@ -10,7 +10,8 @@
 #include "compat/input.h"
 #include "syntax/delimited/parser.h"
 
-#define MOST_WARNINGS 10
+/* DOS programs put this byte after the last line. */
+#define END_OF_FILE '\032'
 
 static void
 raise_verdict(ScVerdict verdict, bool csv)
@@ -42,12 +43,16 @@ static ScVerdict
 scan_or_raise(ScDelimited *self, const ScBatch *batch, ScText text,
 			  bool at_end, ScLine *scan)
 {
-	ScLineRules rules = {self->dialect, batch->ending,
-						 self->rules.mixed_endings, SC_OLD_END_MARKER};
+	ScLineRules rules = {.dialect = self->dialect,
+						 .ending = batch->ending,
+						 .mixed_endings = self->rules.mixed_endings,
+						 .old_marker = SC_OLD_END_MARKER};
+	const char *structure = sc_batch_structure(batch) +
+							(text.data - batch->text.data);
 	ScVerdict verdict;
 
 	memset(scan, 0, sizeof(ScLine));
-	verdict = sc_line_scan(&rules, scan, text.data, text.len, at_end);
+	verdict = sc_line_scan(&rules, scan, structure, text.len, at_end);
 	if (SC_VERDICT_IS_ERROR(verdict) || verdict == SC_LINE_UNFINISHED)
 		self->base.place->lineno += scan->counted;
 	if (SC_VERDICT_IS_ERROR(verdict))
@@ -82,7 +87,9 @@ scan_record(ScDelimited *self, const ScLineRef *line, ScLine *scan)
 	verdict = scan_or_raise(self, line->batch, text, true, scan);
 	*place = saved;
 
-	sc_line_row(line)->line_len = (uint32) scan->len;
+	/* The scanner takes all but the last byte of a long ending for data. */
+	if (self->splitter.mask.newline.len <= 1)
+		sc_line_row(line)->line_len = (uint32) scan->len;
 	return verdict;
 }
 
@@ -100,25 +107,6 @@ needs_plain_scan(const ScDelimited *self, const ScBatch *batch,
 		return true;
 	return (flags & ~SC_RECORD_STRAY_QUOTE) != 0 ||
 		   (self->rules.csv_marker && text[0] == '\\');
-}
-
-static void
-warn_of_stray_quote(ScDelimited *self, uint64 lineno)
-{
-	if (self->base.spec->strict || self->warnings == MOST_WARNINGS)
-		return;
-
-	self->warnings++;
-	ereport(
-		WARNING, errcode(ERRCODE_WARNING),
-		errmsg("a quote in the middle of a field on line " UINT64_FORMAT
-			   " joins several lines into one row",
-			   lineno),
-		self->warnings == MOST_WARNINGS
-			? errdetail("Further cases are not reported.")
-			: 0,
-		errhint(
-			"If such quotes are data, use the option stray_quotes 'literal'."));
 }
 
 /* The line has \. after "len" bytes of data, which are then a row. */
@@ -144,15 +132,18 @@ meet_marker(const ScDelimited *self, const ScLineRef *line, size_t len,
 								   !self->base.spec->strict};
 }
 
-void
-sc_delimited_warn_of_rest(ScParser *parser)
+/* Is the line nothing but what is left over at the end of a file? */
+static bool
+is_debris(const ScRecordView *record)
 {
-	ereport(
-		WARNING, errcode(ERRCODE_WARNING),
-		errmsg("data after the end-of-copy marker was ignored"),
-		errdetail(
-			"Before PostgreSQL 18, a line that is only \\. ends CSV data."),
-		errhint("If the line is a value, put it in quotes."));
+	for (uint32 i = record->start; i < record->end; i++)
+	{
+		char c = record->text[i];
+
+		if (c != END_OF_FILE && c != '\r' && c != '\n')
+			return false;
+	}
+	return true;
 }
 
 /* With one column a blank line is a value, but with more it cannot be a row.
@@ -162,9 +153,12 @@ is_skipped(const ScDelimited *self, const ScRecordView *record)
 {
 	const ScFileSpec *spec = self->base.spec;
 
+	if (spec->skip_repeated_header && sc_repeats_header(&self->rules, record))
+		return true;
 	if (record->nfields == 1 && self->base.layout->nfields > 1 &&
 		(!spec->strict || spec->skip_empty_rows))
-		return sc_record_is_empty(&self->dialect, record, true);
+		return sc_record_is_empty(&self->dialect, record, true) ||
+			   (!spec->null_padding && is_debris(record));
 	return spec->skip_empty_rows &&
 		   sc_record_is_empty(&self->dialect, record, self->dialect.trim);
 }
@@ -184,6 +178,10 @@ sc_delimited_examine(ScParser *parser, const ScLineRef *line, bool is_header)
 	ScDelimited *self = sc_delimited(parser);
 	ScRecordView record = sc_line_record(line);
 	ScRow *row = sc_line_row(line);
+	bool joins_lines = false;
+
+	if (record.flags & SC_RECORD_COMMENT)
+		return (ScLineKind){.is_row = false};
 
 	if (needs_plain_scan(self, line->batch, &record))
 	{
@@ -191,19 +189,26 @@ sc_delimited_examine(ScParser *parser, const ScLineRef *line, bool is_header)
 
 		if (scan_record(self, line, &scan) == SC_LINE_MARKER)
 			return meet_marker(self, line, scan.len, is_header);
+		joins_lines = scan.quoted || scan.swallowed;
 		if (scan.quoted)
 		{
 			self->open_quote_lineno = line->first_lineno + scan.opened_after;
 			row->flags |= SC_ROW_INCOMPLETE;
 		}
 		else if (scan.swallowed)
-			warn_of_stray_quote(self, line->first_lineno + scan.stray_after);
+			sc_warn_of_joined_lines(self,
+									line->first_lineno + scan.stray_after);
 	}
 	if (is_header)
 		return (ScLineKind){.is_row = true};
 
+	if (is_skipped(self, &record))
+		return (ScLineKind){.is_row = false};
+
 	/* The error comes in decoding, which is where core meets it. */
 	if (has_wrong_field_count(parser, &record))
 		row->flags |= SC_ROW_INCOMPLETE;
-	return (ScLineKind){.is_row = !is_skipped(self, &record)};
+	else if (!joins_lines && !parser->spec->strict)
+		sc_remark_on_row(self, line);
+	return (ScLineKind){.is_row = true};
 }

@@ -10,6 +10,8 @@
 
 #include "syntax/layout.h"
 
+#define SC_UTF8_MARK "\xEF\xBB\xBF"
+
 /* A string that stands for NULL or for a default. */
 typedef ScText ScMarker;
 
@@ -31,6 +33,17 @@ typedef struct ScFieldRules
 	 */
 	uint64_t marker_lengths[256];
 
+	/*
+	 * A line that starts with one of these bytes may be an end marker or the
+	 * header over again.
+	 */
+	bool notable_start[256];
+	ScText header; /* the header line, if its repetition is to be noticed */
+
+	/* The length of a line of bare delimiters, if that is to be noticed */
+	size_t bare_len;
+
+	bool backslash_escapes;
 	bool skip_empty_rows;
 	bool mixed_endings; /* may LF and CRLF take turns? */
 	bool csv_marker;	/* does a CSV line of \. end the data? */
@@ -89,7 +102,7 @@ sc_field_raw(const ScDialect *dialect, const ScRecordView *record,
 
 /* Drop the blanks around a raw field, except one that is escaped. */
 static inline ScText
-sc_field_trim(const ScDialect *dialect, ScText raw)
+sc_trim(ScText raw, bool has_escapes)
 {
 	size_t backslashes = 0;
 	size_t untrimmed;
@@ -103,7 +116,7 @@ sc_field_trim(const ScDialect *dialect, ScText raw)
 	while (raw.len > 0 && sc_is_blank(raw.data[raw.len - 1]))
 		raw.len--;
 
-	if (dialect->protection == SC_PROTECT_BACKSLASH && raw.len < untrimmed)
+	if (has_escapes && raw.len < untrimmed)
 	{
 		while (backslashes < raw.len &&
 			   raw.data[raw.len - backslashes - 1] == '\\')
@@ -112,6 +125,13 @@ sc_field_trim(const ScDialect *dialect, ScText raw)
 	}
 	return raw;
 }
+
+/*
+ * unescape.c: decode a CSV field that has backslash escapes into dest, and
+ * return the value's length.  *suspect is set if that holds a NUL.
+ */
+extern size_t sc_unescape_csv(const ScDialect *dialect, ScText field,
+							  char *dest, bool *suspect);
 
 /*
  * Say what a field stands for, and turn *text from its raw form into its
@@ -126,7 +146,8 @@ sc_field_decode(const ScFieldRules *rules, const ScColumn *column,
 	bool suspect = false;
 
 	if (dialect->trim)
-		*text = sc_field_trim(dialect, *text);
+		*text = sc_trim(*text, dialect->protection == SC_PROTECT_BACKSLASH ||
+								   rules->backslash_escapes);
 
 	if (sc_may_be_marker(rules, *text))
 	{
@@ -136,10 +157,15 @@ sc_field_decode(const ScFieldRules *rules, const ScColumn *column,
 		if (column != NULL && sc_is_marker(&rules->default_marker, *text))
 			return SC_FIELD_DEFAULT;
 	}
-	if (!(field & SC_FIELD_ENCODED))
-		return SC_FIELD_VALUE;
 
-	if (!(field & SC_FIELD_INTRICATE))
+	/* The backslashes were masked, so the kernel has not flagged them. */
+	if (sc_unlikely(rules->backslash_escapes) &&
+		memchr(text->data, '\\', text->len) != NULL)
+		*text = (ScText){scratch,
+						 sc_unescape_csv(dialect, *text, scratch, &suspect)};
+	else if (!(field & SC_FIELD_ENCODED))
+		return SC_FIELD_VALUE;
+	else if (!(field & SC_FIELD_INTRICATE))
 		*text = (ScText){text->data + 1, text->len - 2};
 	else if (dialect->protection == SC_PROTECT_BACKSLASH)
 		*text = (ScText){scratch,
@@ -175,10 +201,22 @@ sc_record_is_empty(const ScDialect *dialect, const ScRecordView *record,
 	{
 		ScText raw = sc_field_raw(dialect, record, i);
 
-		if ((blank ? sc_field_trim(dialect, raw) : raw).len > 0)
+		if ((blank ? sc_trim(raw, false) : raw).len > 0)
 			return false;
 	}
 	return true;
+}
+
+/* Is the record the header line again, as where files have been joined? */
+static inline bool
+sc_repeats_header(const ScFieldRules *rules, const ScRecordView *record)
+{
+	ScText line = {record->text + record->start, record->end - record->start};
+
+	if (line.len == rules->header.len + strlen(SC_UTF8_MARK) &&
+		memcmp(line.data, SC_UTF8_MARK, strlen(SC_UTF8_MARK)) == 0)
+		line = (ScText){line.data + strlen(SC_UTF8_MARK), rules->header.len};
+	return sc_is_marker(&rules->header, line);
 }
 
 /* build.c: the ScTupleBuilder. */

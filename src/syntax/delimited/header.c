@@ -7,35 +7,14 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_collation.h"
-#include "lib/stringinfo.h"
-#include "mb/pg_wchar.h"
-#include "miscadmin.h"
-#include "utils/formatting.h"
-
 #include "syntax/delimited/parser.h"
+#include "syntax/names.h"
 
 /*
  * Each field of a header costs some memory and time, so there is a limit.  It
  * is six times the width of a spreadsheet, and sixty times that of a table.
  */
 #define MOST_HEADER_FIELDS 100000
-
-/* A message shows no more names than this, and no more bytes of each. */
-#define MOST_NAMES_SHOWN 50
-#define SHOWN_NAME_BYTES 200
-
-/* This may change the name, which is of no further use. */
-static const char *
-clip_name(char *name)
-{
-	int len = (int) strnlen(name, SHOWN_NAME_BYTES + strlen("...") + 1);
-
-	if (len > (int) (SHOWN_NAME_BYTES + strlen("...")))
-		strlcpy(name + pg_mbcliplen(name, len, SHOWN_NAME_BYTES), "...",
-				sizeof("..."));
-	return name;
-}
 
 static uint32
 count_fields(const ScLineRef *header)
@@ -112,8 +91,26 @@ match_exactly(const ScParser *parser, List *names)
 				ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 				errmsg(
 					"column name mismatch in header line field %d: got \"%s\", expected \"%s\"",
-					i + 1, clip_name(name), expected));
+					i + 1, sc_clip_name(name), expected));
 	}
+}
+
+/* Have the tuple builder flag any line that is the same as the header. */
+static void
+watch_for_header(ScDelimited *self, const ScRecordView *record)
+{
+	const ScFileSpec *spec = self->base.spec;
+	size_t len = record->end - record->start;
+	char *copy;
+
+	if (len == 0 || (!spec->skip_repeated_header &&
+					 (spec->strict || len > SC_HINT_SAMPLE)))
+		return;
+
+	copy = memcpy(palloc(len), record->text + record->start, len);
+	self->rules.header = (ScText){copy, len};
+	self->rules.notable_start[(uint8) copy[0]] = true;
+	self->rules.notable_start[(uint8) SC_UTF8_MARK[0]] = true;
 }
 
 void
@@ -128,6 +125,7 @@ sc_delimited_header(ScParser *parser, const ScLineRef *header)
 		self->header = pnstrdup(record.text + record.start,
 								Min(sc_line_row(header)->line_len,
 									SC_HINT_SAMPLE));
+		watch_for_header(self, &record);
 	}
 	if (!parser->spec->header_match)
 		return;
@@ -148,144 +146,19 @@ sc_delimited_header(ScParser *parser, const ScLineRef *header)
 										 : pstrdup("")));
 }
 
-/* The ways in which names are compared, in order of preference. */
-typedef enum Likeness
-{
-	SAME,
-	SAME_BUT_SPACES,
-	SAME_BUT_CASE
-} Likeness;
-
-static char *
-normalise(const char *name, Likeness likeness)
-{
-	const ScDialect plain = {.protection = SC_PROTECT_NOTHING};
-	ScText text = {name, strlen(name)};
-
-	if (likeness != SAME)
-		text = sc_field_trim(&plain, text);
-	if (likeness == SAME_BUT_CASE)
-		return str_tolower(text.data, text.len, DEFAULT_COLLATION_OID);
-	return pnstrdup(text.data, text.len);
-}
-
-static void
-raise_ambiguity(char *name)
-{
-	ereport(
-		ERROR, errcode(ERRCODE_AMBIGUOUS_COLUMN),
-		errmsg("header name \"%s\" is ambiguous", clip_name(name)),
-		errhint(
-			"Give each column one field, named exactly as the column is."));
-}
-
-/* Pair off the fields and columns that are still free and alike. */
-static void
-pair_names(const ScParser *parser, List *names, List *mapping,
-		   Likeness likeness)
-{
-	List *free_columns = list_difference_int(parser->attnums, mapping);
-	List *column_keys = NIL;
-
-	for (int i = 0; i < list_length(free_columns); i++)
-		column_keys = lappend(
-			column_keys,
-			normalise(column_name(parser, list_nth_int(free_columns, i)),
-					  likeness));
-
-	for (int field = 0; field < list_length(names); field++)
-	{
-		char *key;
-
-		CHECK_FOR_INTERRUPTS();
-		if (list_nth_int(mapping, field) != InvalidAttrNumber)
-			continue;
-
-		key = normalise(list_nth(names, field), likeness);
-		for (int i = 0; i < list_length(free_columns); i++)
-		{
-			int attnum = list_nth_int(free_columns, i);
-
-			if (strcmp(key, list_nth(column_keys, i)) != 0)
-				continue;
-			if (list_nth_int(mapping, field) != InvalidAttrNumber ||
-				list_member_int(mapping, attnum))
-				raise_ambiguity(list_nth(names, field));
-			lfirst_int(list_nth_cell(mapping, field)) = attnum;
-		}
-		pfree(key);
-	}
-}
-
-static bool
-is_read_by_transform(const ScParser *parser, int field)
-{
-	for (int i = 0; i < list_length(parser->names_read); i++)
-	{
-		if (pg_strcasecmp(list_nth(parser->names_read, i),
-						  list_nth(parser->field_names, field)) == 0)
-			return true;
-	}
-	return false;
-}
-
-static void
-tell_of_ignored_fields(const ScParser *parser, List *names, List *mapping)
-{
-	StringInfoData shown;
-	int count = 0;
-
-	initStringInfo(&shown);
-	for (int i = 0; i < list_length(names); i++)
-	{
-		if (list_nth_int(mapping, i) == InvalidAttrNumber &&
-			!is_read_by_transform(parser, i) && ++count <= MOST_NAMES_SHOWN)
-			appendStringInfo(&shown, "%s\"%s\"", count > 1 ? ", " : "",
-							 clip_name(list_nth(names, i)));
-	}
-	if (count > MOST_NAMES_SHOWN)
-		appendStringInfo(&shown, " and %d more", count - MOST_NAMES_SHOWN);
-	if (count > 0)
-		ereport(NOTICE, errmsg("ignoring fields that match no column: %s",
-							   shown.data));
-}
-
 List *
 sc_delimited_bind(ScParser *parser, const ScLineRef *header)
 {
-	List *names;
-	List *mapping = NIL;
-
-	if (!parser->spec->match_by_name)
-		return parser->attnums;
+	ScDelimited *self = sc_delimited(parser);
+	List *mapping = parser->attnums;
 
 	/* Empty input names no column, and has no row either. */
-	if (header == NULL)
-		return NIL;
+	if (parser->spec->match_by_name)
+		mapping = header == NULL
+					  ? NIL
+					  : sc_match_names(parser, header_names(self, header));
 
-	names = header_names(sc_delimited(parser), header);
-	for (int i = 0; i < list_length(names); i++)
-	{
-		mapping = lappend_int(mapping, InvalidAttrNumber);
-		if (parser->computed != NIL)
-			parser->field_names = lappend(parser->field_names,
-										  normalise(list_nth(names, i),
-													SAME_BUT_SPACES));
-	}
-	pair_names(parser, names, mapping, SAME);
-	pair_names(parser, names, mapping, SAME_BUT_SPACES);
-	pair_names(parser, names, mapping, SAME_BUT_CASE);
-
-	if (parser->names_read == NIL &&
-		list_length(list_difference_int(parser->attnums, mapping)) ==
-			list_length(parser->attnums))
-		ereport(
-			ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-			errmsg("header line names no column of table \"%s\"",
-				   parser->name),
-			errhint(
-				"Check the delimiter, and use HEADER n if the names are on line n."));
-
-	tell_of_ignored_fields(parser, names, mapping);
+	self->nfields = list_length(mapping);
+	sc_delimited_watch_for_bare_rows(self);
 	return mapping;
 }

@@ -10,6 +10,43 @@
 #include "syntax/delimited/detect.h"
 #include "syntax/delimited/parser.h"
 
+/*
+ * The sample as the scanners are to see it.  Until the delimiter is known,
+ * neither is which line breaks are quoted, so any line may be a comment.
+ */
+static ScText
+without_comments(const ScDelimited *self, ScText text, bool at_end)
+{
+	const ScMaskRules *rules = &self->splitter.mask;
+	ScText prefix = rules->comment;
+	char *masked;
+	size_t len;
+	size_t kept = 0;
+	bool at_start = true;
+
+	if (!sc_needs_mask(rules))
+		return text;
+
+	masked = palloc(text.len);
+	len = sc_mask(rules, text, 0, at_end, masked);
+	for (size_t i = 0; i < len; i++)
+	{
+		if (at_start && prefix.len > 0 && len - i >= prefix.len &&
+			memcmp(text.data + i, prefix.data, prefix.len) == 0)
+		{
+			(void) sc_mask_comment(rules, text, &i, len, masked);
+			if (rules->newline.len > 0)
+				i += rules->newline.len - 1;
+			else if (i + 1 < len && memcmp(text.data + i, "\r\n", 2) == 0)
+				i++;
+			continue;
+		}
+		at_start = masked[i] == '\n' || masked[i] == '\r';
+		masked[kept++] = masked[i];
+	}
+	return (ScText){masked, kept};
+}
+
 static ScDetection
 look_for_delimiter(const ScDelimited *self, ScText start, bool at_end,
 				   size_t *skip, char *delimiter)
@@ -18,6 +55,8 @@ look_for_delimiter(const ScDelimited *self, ScText start, bool at_end,
 	size_t sep_line = sc_detect_sep_line(start.data, start.len, delimiter);
 	bool any_width = spec->match_by_name || spec->null_padding ||
 					 spec->ignore_extra;
+	int titles = Max(spec->header_lines - 1, 0);
+	ScDetection detection;
 
 	/* What looks like a whole line may yet be followed by its LF. */
 	if (sep_line > 0 && sep_line == start.len && !at_end)
@@ -28,10 +67,16 @@ look_for_delimiter(const ScDelimited *self, ScText start, bool at_end,
 		return SC_DETECT_FOUND;
 	}
 
-	return sc_detect_delimiter(&self->dialect, start.data, start.len, at_end,
-							   Max(spec->header_lines - 1, 0),
-							   any_width ? 0 : list_length(self->base.attnums),
-							   delimiter);
+	start = without_comments(self, start, at_end);
+	detection = sc_detect_delimiter(
+		&self->dialect, start.data, start.len, at_end, titles,
+		any_width ? 0 : list_length(self->base.attnums), delimiter);
+
+	/* Then the error will be about the columns, as it should. */
+	if (detection == SC_DETECT_UNSURE && !any_width)
+		detection = sc_detect_delimiter(&self->dialect, start.data, start.len,
+										at_end, titles, 0, delimiter);
+	return detection;
 }
 
 bool

@@ -46,8 +46,17 @@ fault(ScLine *line, ScVerdict verdict, size_t width)
 }
 
 static ScVerdict
-judge_lf(const ScLineRules *rules, ScLine *line)
+judge_lf(const ScLineRules *rules, ScLine *line, const Text *text)
 {
+	if (rules->ending == SC_ENDING_CR && rules->any_last_ending)
+	{
+		if (peek(text, line->next + 1) == NOT_YET_READ)
+			return SC_LINE_UNFINISHED;
+
+		/* Staying before the LF lets the scan be repeated. */
+		if (peek(text, line->next + 1) == END_OF_INPUT)
+			return end_line(line, SC_LINE_ROW, 0, SC_ENDING_UNKNOWN);
+	}
 	if (rules->ending == SC_ENDING_CR ||
 		(rules->ending == SC_ENDING_CRLF && !rules->mixed_endings))
 		return fault(line, SC_LINE_BARE_LF, 1);
@@ -103,6 +112,23 @@ judge_marker(const ScLineRules *rules, ScLine *line, const Text *text)
 	return end_line(line, SC_LINE_MARKER, width, SC_ENDING_UNKNOWN);
 }
 
+/* If a delimiter ends with the next byte, start a new field after it. */
+static bool
+pass_delimiter(const ScDialect *dialect, ScLine *line, const char *data)
+{
+	size_t end = line->next + 1;
+	size_t width = dialect->delimiter_len;
+
+	if (data[line->next] != dialect->delimiter[width - 1] ||
+		end - line->field_start < width ||
+		memcmp(data + end - width, dialect->delimiter, width) != 0)
+		return false;
+
+	line->field_start = end;
+	line->delimiters++;
+	return true;
+}
+
 static ScVerdict
 scan_text(const ScLineRules *rules, ScLine *line, const Text *text)
 {
@@ -112,11 +138,14 @@ scan_text(const ScLineRules *rules, ScLine *line, const Text *text)
 		int after;
 
 		if (c == '\n')
-			return judge_lf(rules, line);
+			return judge_lf(rules, line, text);
 		if (c == '\r')
 			return judge_cr(rules, line, text);
 		if (c != '\\')
+		{
+			(void) pass_delimiter(&rules->dialect, line, text->data);
 			continue;
+		}
 
 		after = peek(text, line->next + 1);
 		if (after == NOT_YET_READ)
@@ -168,8 +197,6 @@ static void
 read_unquoted(const ScDialect *dialect, ScLine *line, const char *data)
 {
 	char c = data[line->next];
-	size_t end = line->next + 1;
-	size_t width = dialect->delimiter_len;
 
 	if (c == dialect->quote && quote_counts(dialect, line))
 	{
@@ -182,11 +209,8 @@ read_unquoted(const ScDialect *dialect, ScLine *line, const char *data)
 		line->quoted = true;
 		line->seen_data = true;
 	}
-	else if (c == dialect->delimiter[width - 1] &&
-			 end - line->field_start >= width &&
-			 memcmp(data + end - width, dialect->delimiter, width) == 0)
+	else if (pass_delimiter(dialect, line, data))
 	{
-		line->field_start = end;
 		line->seen_blank = false;
 		line->seen_data = false;
 	}
@@ -222,7 +246,7 @@ scan_csv(const ScLineRules *rules, ScLine *line, const Text *text)
 		if (line->quoted)
 			read_quoted(rules, line, c);
 		else if (c == '\n')
-			return judge_lf(rules, line);
+			return judge_lf(rules, line, text);
 		else if (c == '\r')
 			return judge_cr(rules, line, text);
 		else

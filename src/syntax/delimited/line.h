@@ -17,8 +17,9 @@ typedef struct ScLineRules
 {
 	ScDialect dialect;
 	ScEnding ending;
-	bool mixed_endings; /* may LF and CRLF take turns? */
-	bool old_marker;	/* does \. work as before PostgreSQL 18? */
+	bool mixed_endings;	  /* may LF and CRLF take turns? */
+	bool old_marker;	  /* does \. work as before PostgreSQL 18? */
+	bool any_last_ending; /* may an LF end the last of the CR lines? */
 } ScLineRules;
 
 typedef enum ScVerdict
@@ -44,7 +45,8 @@ typedef struct ScLine
 	size_t len;		  /* of the line without its ending */
 	ScEnding ending;  /* SC_ENDING_UNKNOWN after a marker or at the end */
 	uint32_t counted; /* quoted line breaks that advance the line number */
-	bool dangling;	  /* does input end in a backslash, which is dropped? */
+	uint32_t delimiters; /* how many have been passed */
+	bool dangling;		 /* does input end in a backslash, which is dropped? */
 
 	bool quoted;		   /* inside quotes now? */
 	uint32_t opened_after; /* "counted" when that quote opened */

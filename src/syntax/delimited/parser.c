@@ -10,6 +10,7 @@
 #include "nodes/value.h"
 
 #include "compat/input.h"
+#include "simdcopy.h"
 #include "syntax/delimited/delimited.h"
 #include "syntax/delimited/parser.h"
 
@@ -39,25 +40,52 @@ make_field_rules(ScDelimited *self)
 	rules->mixed_endings = sc_is_csv(self) && !spec->strict;
 	rules->csv_marker = sc_is_csv(self) && SC_OLD_END_MARKER;
 
+	rules->notable_start['\\'] = rules->csv_marker;
+	rules->bare_len = SIZE_MAX;
+	rules->backslash_escapes = spec->backslash_escapes;
+
 	rules->nnulls = 1 + list_length(spec->null_values);
-	rules->nulls = palloc(rules->nnulls * sizeof(ScMarker));
+	rules->nulls = palloc((rules->nnulls + 1) * sizeof(ScMarker));
 	rules->nulls[0] = make_marker(rules, spec->null_string);
 	for (int i = 1; i < rules->nnulls; i++)
 		rules->nulls[i] =
 			make_marker(rules, strVal(list_nth(spec->null_values, i - 1)));
+	if (spec->backslash_escapes)
+		rules->nulls[rules->nnulls++] = make_marker(rules, "\\N");
 	if (spec->default_string != NULL)
 		rules->default_marker = make_marker(rules, spec->default_string);
+}
+
+/* A copy of an option that helper threads can read, empty if it is NULL. */
+static ScText
+copy_option(const char *text)
+{
+	return text == NULL ? (ScText){"", 0}
+						: (ScText){pstrdup(text), strlen(text)};
 }
 
 static void
 make_splitter(ScDelimited *self)
 {
+	const ScFileSpec *spec = self->base.spec;
 	ScLineRules rules = {.dialect = self->dialect,
 						 .mixed_endings = self->rules.mixed_endings,
-						 .old_marker = SC_OLD_END_MARKER};
+						 .old_marker = SC_OLD_END_MARKER,
+						 .any_last_ending = !spec->strict};
 
 	sc_delimited_splitter_init(&self->splitter, self->base.kernel, &rules,
 							   self->base.tolerant);
+	self->splitter.mask =
+		(ScMaskRules){.newline = copy_option(spec->newline),
+					  .comment = copy_option(spec->comment),
+					  .hides_escapes = spec->backslash_escapes,
+					  .text_format = !sc_is_csv(self)};
+}
+
+static void
+free_footer(void *footer)
+{
+	sc_buffer_free(&((ScFooter *) footer)->buffer);
 }
 
 static ScParser *
@@ -71,7 +99,39 @@ create(const ScParser *base)
 	self->dialect = base->spec->dialect;
 	make_field_rules(self);
 	make_splitter(self);
+
+	/* The layer is stacked later, when another context may be current. */
+	if (base->spec->footer_lines > 0)
+	{
+		self->footer = palloc0(sizeof(ScFooter));
+		self->free_footer.func = free_footer;
+		self->free_footer.arg = self->footer;
+		MemoryContextRegisterResetCallback(CurrentMemoryContext,
+										   &self->free_footer);
+	}
 	return &self->base;
+}
+
+static ScStream *
+filter(ScParser *parser, ScStream *text)
+{
+	ScDelimited *self = sc_delimited(parser);
+
+	if (self->footer == NULL)
+		return text;
+	sc_footer_init(self->footer, text, parser->spec->footer_lines,
+				   self->splitter.mask.newline,
+				   (size_t) sc_max_line_size * parser->spec->footer_lines +
+					   BLCKSZ);
+	return &self->footer->stream;
+}
+
+void
+sc_delimited_watch_for_bare_rows(ScDelimited *self)
+{
+	if (self->nfields > 1 && !self->base.spec->strict)
+		self->rules.bare_len = (size_t) (self->nfields - 1) *
+							   self->dialect.delimiter_len;
 }
 
 void
@@ -80,18 +140,22 @@ sc_delimited_set_delimiter(ScDelimited *self, char delimiter)
 	self->dialect.delimiter[0] = delimiter;
 	self->dialect.delimiter_len = 1;
 	sc_delimited_check(self->base.spec, &self->dialect);
+	sc_delimited_watch_for_bare_rows(self);
 	make_splitter(self);
 }
 
 const ScSyntax sc_delimited_syntax = {
 	.create = create,
+	.filter = filter,
 	.inspect = sc_delimited_inspect,
 	.bind = sc_delimited_bind,
 	.header = sc_delimited_header,
 	.build = sc_delimited_build,
+	.survey = sc_delimited_survey,
 	.examine = sc_delimited_examine,
 	.decode = sc_delimited_decode,
 	.explain = sc_delimited_explain,
 	.warn_of_rest = sc_delimited_warn_of_rest,
 	.hint = sc_delimited_hint,
+	.finish = sc_delimited_finish,
 };

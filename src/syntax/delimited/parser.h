@@ -9,6 +9,7 @@
 #define SC_SYNTAX_DELIMITED_PARSER_H
 
 #include "syntax/delimited/field.h"
+#include "syntax/delimited/footer.h"
 #include "syntax/delimited/splitter.h"
 #include "syntax/syntax.h"
 
@@ -23,13 +24,22 @@ typedef struct ScDelimited
 
 	/* Helper threads own this while they run. */
 	ScDelimitedSplitter splitter;
+	ScFooter *footer; /* NULL without skip_footer */
+	MemoryContextCallback free_footer;
 
 	/* Set by examine.c */
 	uint64 open_quote_lineno; /* of a quote still open at the end, or 0 */
-	int warnings;			  /* about stray quotes so far */
+
+	/* Set by notices.c */
+	int warnings;		   /* about quotes that join lines, so far */
+	bool warned_of_quotes; /* that were dropped */
+	int surveyed_rows;
+	int spaced_rows; /* of those, with a space after each delimiter */
+	bool unspaced;	 /* has there been one without? */
 
 	/* Set by header.c: the start of the last header line, or NULL */
 	char *header;
+	int nfields; /* as many as have been bound */
 } ScDelimited;
 
 static inline ScDelimited *
@@ -53,11 +63,21 @@ extern ScLineKind sc_delimited_examine(ScParser *parser, const ScLineRef *line,
 									   bool is_header);
 extern void sc_delimited_explain(ScParser *parser, const ScBatch *batch,
 								 ScText text, bool at_end);
+extern bool sc_delimited_survey(ScParser *parser, const ScLineRef *line);
+extern void sc_delimited_finish(ScParser *parser);
 extern void sc_delimited_warn_of_rest(ScParser *parser);
 extern uint32 sc_delimited_decode(ScParser *parser, const ScLineRef *line,
 								  ScFieldValue *fields);
 extern const char *sc_delimited_hint(ScParser *parser,
 									 const ScHintRequest *request);
+
+/* notices.c: tell of a row that loads as in core, but perhaps not as meant. */
+extern void sc_warn_of_joined_lines(ScDelimited *self, uint64 lineno);
+extern void sc_remark_on_row(ScDelimited *self, const ScLineRef *line);
+
+/* parser.c: have lines of bare delimiters flagged, once their length is known.
+ */
+extern void sc_delimited_watch_for_bare_rows(ScDelimited *self);
 
 /* parser.c: use a delimiter that has been detected. */
 extern void sc_delimited_set_delimiter(ScDelimited *self, char delimiter);

@@ -19,7 +19,8 @@ scan_first_line(ScDelimitedSplitter *self, const ScBatch *batch, bool at_end)
 
 	do
 		verdict = sc_line_scan(&self->rules, &self->first_line,
-							   batch->text.data, batch->valid, at_end);
+							   sc_batch_structure(batch), self->settled,
+							   at_end);
 	while (SC_VERDICT_IS_ERROR(verdict) && self->tolerant);
 	return verdict;
 }
@@ -38,7 +39,13 @@ start(ScSplitter *splitter, ScBatch *batch)
 {
 	ScDelimitedSplitter *self = (ScDelimitedSplitter *) splitter;
 
-	adopt_ending(self, batch, self->rules.ending);
+	/* In the masked text, a line ending of the user's own is an LF. */
+	adopt_ending(self, batch,
+				 self->mask.newline.len > 0 ? SC_ENDING_LF
+											: self->rules.ending);
+	batch->is_masked = sc_needs_mask(&self->mask);
+	self->settled = 0;
+	self->comment_end = 0;
 	memset(&self->first_line, 0, sizeof(ScLine));
 }
 
@@ -57,7 +64,7 @@ split_first_line(ScDelimitedSplitter *self, ScBatch *batch, bool at_end)
 	if (verdict == SC_LINE_UNFINISHED || line->next == line->len)
 		return SC_BATCH_MORE;
 
-	self->rules.dialect.terminator = batch->text.data[line->next - 1];
+	self->rules.dialect.terminator = sc_batch_structure(batch)[line->next - 1];
 	if (!sc_batch_split(batch, self->kernel, &self->rules.dialect, line->next))
 		return SC_BATCH_NO_MEMORY;
 
@@ -74,29 +81,134 @@ static bool
 awaits_next_byte(const ScDelimitedSplitter *self, const ScBatch *batch)
 {
 	const ScLineRules *rules = &self->rules;
-	const char *text = batch->text.data;
+	const char *text = sc_batch_structure(batch);
 
 	if (rules->ending != SC_ENDING_CR ||
 		rules->dialect.protection == SC_PROTECT_BACKSLASH || self->tolerant)
 		return false;
-	if (rules->old_marker && batch->valid == 3 &&
+	if (rules->old_marker && self->settled == 3 &&
 		memcmp(text, "\\.\r", 3) == 0)
 		return false;
-	return batch->valid > 0 && text[batch->valid - 1] == '\r';
+	return self->settled > 0 && text[self->settled - 1] == '\r';
+}
+
+/* Bring the masked text up to date.  Returns false if memory is short. */
+static bool
+settle_text(ScDelimitedSplitter *self, ScBatch *batch, bool at_end)
+{
+	if (!batch->is_masked)
+		self->settled = batch->valid;
+	else if (!sc_buffer_reserve(&batch->masked, batch->valid))
+		return false;
+	else
+		self->settled = sc_mask(&self->mask,
+								(ScText){batch->text.data, batch->valid},
+								self->settled, at_end, batch->masked.data);
+	return true;
+}
+
+/*
+ * If the unfinished record is a comment, mask what there is of it.  Returns
+ * false if it takes more input to tell.
+ */
+static bool
+hide_comment(ScDelimitedSplitter *self, ScBatch *batch, bool at_end)
+{
+	ScSplit *split = &batch->split;
+	ScText prefix = self->mask.comment;
+	size_t start = split->nrecords == 0
+					   ? 0
+					   : split->records[split->nrecords - 1].next;
+	size_t len = sc_min(prefix.len, self->settled - start);
+
+	if (self->comment_end == 0)
+	{
+		if (split->scanned > start ||
+			memcmp(batch->text.data + start, prefix.data, len) != 0)
+			return true;
+		if (len < prefix.len)
+			return at_end;
+		self->comment_end = start;
+		split->pending |= SC_RECORD_COMMENT;
+	}
+
+	if (sc_mask_comment(&self->mask, (ScText){batch->text.data, batch->valid},
+						&self->comment_end, self->settled, batch->masked.data))
+		self->comment_end = 0;
+	return true;
+}
+
+/* The next place after "from" at which a comment could start, or the limit. */
+static size_t
+next_possible_comment(const ScDelimitedSplitter *self, const ScBatch *batch,
+					  size_t from, size_t limit)
+{
+	const char *text = batch->masked.data;
+	const char *end = text + limit;
+	const char *at = text + from;
+
+	while ((at = memchr(at, self->rules.dialect.terminator,
+						(size_t) (end - at))) != NULL &&
+		   ++at < end)
+	{
+		if (batch->text.data[at - text] == self->mask.comment.data[0])
+			return (size_t) (at - text);
+	}
+	return limit;
+}
+
+/*
+ * Have the kernel split the text up to a limit.  A line break may be inside
+ * quotes, so only the kernel can tell where a comment starts; but it must not
+ * see the quotes in one.  So it stops wherever one could start.
+ */
+static bool
+split_up_to(ScDelimitedSplitter *self, ScBatch *batch, size_t limit,
+			bool at_end)
+{
+	ScSplit *split = &batch->split;
+	uint32_t first = split->nrecords;
+
+	while (split->scanned < limit)
+	{
+		size_t stop = limit;
+
+		if (self->mask.comment.len > 0)
+		{
+			if (!hide_comment(self, batch, at_end))
+				break;
+			stop = next_possible_comment(self, batch, split->scanned, limit);
+		}
+		if (!sc_batch_split(batch, self->kernel, &self->rules.dialect, stop))
+			return false;
+	}
+
+	/* Of a longer line ending, the kernel has seen only the last byte. */
+	for (uint32_t i = first; self->mask.newline.len > 1 && i < split->nrecords;
+		 i++)
+		split->fields[split->records[i].next_field - 1] -=
+			(ScField) self->mask.newline.len - 1;
+	return true;
 }
 
 static ScBatchStatus
 split(ScSplitter *splitter, ScBatch *batch, bool at_end)
 {
 	ScDelimitedSplitter *self = (ScDelimitedSplitter *) splitter;
-	size_t limit = batch->valid;
+	size_t limit;
+
+	if (!settle_text(self, batch, at_end))
+		return SC_BATCH_NO_MEMORY;
 
 	if (batch->ending == SC_ENDING_UNKNOWN)
+	{
+		if (self->mask.comment.len > 0 && !hide_comment(self, batch, at_end))
+			return SC_BATCH_MORE;
 		return split_first_line(self, batch, at_end);
+	}
 
-	if (!at_end && awaits_next_byte(self, batch))
-		limit--;
-	if (!sc_batch_split(batch, self->kernel, &self->rules.dialect, limit))
+	limit = self->settled - (!at_end && awaits_next_byte(self, batch));
+	if (!split_up_to(self, batch, limit, at_end))
 		return SC_BATCH_NO_MEMORY;
 
 	/* Don't read on and on for the end of a line that is already wrong. */
@@ -113,12 +225,18 @@ finish(ScSplitter *splitter, ScBatch *batch)
 	const ScDialect *dialect = &self->rules.dialect;
 	const ScLine *line = &self->first_line;
 	ScSplit *found = &batch->split;
-	uint32_t end = (uint32_t) batch->len;
+	uint32_t end;
 	ScField last;
 
 	sc_assert(found->nrecords == 0 && batch->valid == batch->len);
 	if (SC_VERDICT_IS_ERROR(scan_first_line(self, batch, true)))
 		return SC_BATCH_BAD_LINE;
+
+	/* After lines that end in CR, the last may end in LF or in CRLF. */
+	end = (uint32_t) line->len;
+	if (end == 0)
+		return SC_BATCH_END;
+
 	if (!sc_batch_split(batch, self->kernel, dialect, end) ||
 		!sc_batch_reserve_entries(batch, 1))
 		return SC_BATCH_NO_MEMORY;

@@ -56,3 +56,15 @@ CREATE FUNCTION simdcopy_read(row_type anyelement, data bytea, options text DEFA
 RETURNS SETOF anyelement
 AS 'MODULE_PATHNAME', 'simdcopy_read_bytes'
 LANGUAGE C VOLATILE;
+
+CREATE FUNCTION simdcopy_sniff(path text, options text DEFAULT '', table_name text DEFAULT NULL,
+    OUT create_statement text, OUT copy_statement text)
+RETURNS record
+AS 'MODULE_PATHNAME', 'simdcopy_sniff_path'
+LANGUAGE C VOLATILE;
+
+CREATE FUNCTION simdcopy_sniff(data bytea, options text DEFAULT '', table_name text DEFAULT NULL,
+    OUT create_statement text, OUT copy_statement text)
+RETURNS record
+AS 'MODULE_PATHNAME', 'simdcopy_sniff_bytes'
+LANGUAGE C VOLATILE;

@@ -116,7 +116,7 @@ def test_combinations_give_the_rows_back(db, seed):
     if newline != "\n":
         options += f", newline '{newline}'"
     outcome = load(db, f'{text}x,bad{newline}a "footer{newline}'.encode(), options,
-                   query="TABLE t UNION ALL SELECT NULL, encode(raw, 'escape') FROM r")
+                   query="TABLE t UNION ALL SELECT NULL, encode(raw, 'escape') FROM r ORDER BY 1")
     assert outcome.rows == rows + [(None, "x,bad")]
 
 

@@ -274,7 +274,7 @@ sc_encoding_stack(ScEncoding *encoding, ScStream *upstream, bool replace,
 
 /* Return the hint that the bytes at a bad character suggest, or NULL. */
 static const char *
-guess_cause(int id, const char *bytes, int len)
+guess_cause(const char *bytes, int len)
 {
 	if (len >= 4 && (memcmp(bytes, "\xff\xfe\0\0", 4) == 0 ||
 					 memcmp(bytes, "\0\0\xfe\xff", 4) == 0))
@@ -288,9 +288,6 @@ guess_cause(int id, const char *bytes, int len)
 			   "the ENCODING option cannot name. Save it with a mark, or as "
 			   "UTF-8.";
 	}
-	if (id == PG_UTF8 && pg_encoding_verifymbchar(id, bytes, len) < 0)
-		return "The input is not UTF-8. If it is Windows-1252, as files from "
-			   "Excel often are, add the option ENCODING 'WIN1252'.";
 	return NULL;
 }
 
@@ -326,7 +323,7 @@ sc_encoding_raise(const ScEncoding *encoding, const char *text, size_t len,
 						   surrogate));
 	}
 	else if (with_hint)
-		callback.arg = (void *) guess_cause(encoding->id, bad.bytes, bad.len);
+		callback.arg = (void *) guess_cause(bad.bytes, bad.len);
 	error_context_stack = &callback;
 
 	/* What follows a whole character may be cut short, and must not count. */

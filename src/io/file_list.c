@@ -123,3 +123,19 @@ sc_list_files(const char *path)
 	list_sort(sources, compare_names);
 	return sources;
 }
+
+bool
+sc_can_read_again(List *sources)
+{
+	for (int i = 0; i < list_length(sources); i++)
+	{
+		const ScSourceSpec *source = list_nth(sources, i);
+		struct stat status;
+
+		/* A file that is missing gets its error when it is opened. */
+		if (source->kind != SC_SOURCE_FILE ||
+			(stat(source->name, &status) == 0 && !S_ISREG(status.st_mode)))
+			return false;
+	}
+	return true;
+}

@@ -20,4 +20,7 @@
  */
 extern List *sc_list_files(const char *path);
 
+/* Will these sources give the same bytes when they are opened again? */
+extern bool sc_can_read_again(List *sources);
+
 #endif /* SC_IO_FILE_LIST_H */

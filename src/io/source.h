@@ -32,11 +32,20 @@ typedef struct ScSourceSpec
 {
 	ScSourceKind kind;
 	const char *name; /* the path or the command */
+	bool is_spool;	  /* is the file only a copy of a stream, with no name to
+						 show? */
 	bool one_of_many; /* must messages say which file they are about? */
 	const char *data; /* in memory, the bytes */
 	uint64 size;	  /* their number, or a file's if it is known */
 	int nfields;	  /* how many a client is told to send */
 } ScSourceSpec;
+
+/* The name of the file that the user knows the source by, or NULL. */
+static inline const char *
+sc_source_file_name(const ScSourceSpec *spec)
+{
+	return spec->kind == SC_SOURCE_FILE && !spec->is_spool ? spec->name : NULL;
+}
 
 typedef struct ScSource ScSource;
 

@@ -102,10 +102,10 @@ sc_reader_reject_copy(ScReader *reader, ScPosition position, const bytea *raw,
 	const ScSourceSpec *source = sc_source_spec(reader,
 												sc_position_source(position));
 	const char *column = reader->errors.place.column;
-	ScBadRow row = {.file = source->kind == SC_SOURCE_FILE ? source->name
-														   : NULL,
+	ScBadRow row = {.file = sc_source_file_name(source),
 					.lineno = sc_position_line(position),
 					.column = column != NULL ? column : error->column_name,
+					.value = reader->errors.place.value,
 					.error = error,
 					.raw = raw};
 

@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "utils/timestamp.h"
 
 #include "read/cursor.h"
 #include "simdcopy.h"
@@ -22,6 +23,14 @@
 /* A syntax has to make up its mind from this much of the start of a source. */
 #define SAMPLE_SIZE ((size_t) 4 * 1024 * 1024)
 
+/*
+ * A hint is tried on this much of the start of a source, and on this much from
+ * the faulty line on.  For that, we wait no longer than this for more input.
+ */
+#define HEAD_SIZE ((size_t) 16 * 1024)
+#define TAIL_SIZE ((size_t) 48 * 1024)
+#define SAMPLE_WAIT_MS 100
+
 void
 sc_cursor_open(ScCursor *cursor, const ScReadSpec *spec,
 			   const ScSourceSpec *source, ScParser *parser)
@@ -34,6 +43,8 @@ sc_cursor_open(ScCursor *cursor, const ScReadSpec *spec,
 						 .replace_invalid = file->replace_invalid};
 
 	Assert(cursor->input == NULL);
+	initStringInfo(&cursor->head);
+	cursor->head_is_cut = file->strict;
 	cursor->syntax = spec->syntax;
 	cursor->parser = parser;
 	sc_pipeline_init(&cursor->pipeline);
@@ -140,6 +151,72 @@ consider_threads(ScCursor *cursor)
 	cursor->spread = true;
 }
 
+/* Where a record of the batch starts, or its last one ends. */
+static size_t
+record_start(const ScBatch *batch, uint32 index)
+{
+	return index == 0 ? 0 : batch->split.records[index - 1].next;
+}
+
+/* Add the batch's first "count" records to the head, as far as they fit. */
+static void
+keep_head(ScCursor *cursor, uint32 count)
+{
+	const ScBatch *batch = cursor->batch;
+	uint32 kept = 0;
+
+	if (cursor->head_is_cut)
+		return;
+
+	while (kept < count &&
+		   cursor->head.len + record_start(batch, kept + 1) <= HEAD_SIZE)
+		kept++;
+	appendBinaryStringInfo(&cursor->head, batch->text.data,
+						   (int) record_start(batch, kept));
+	cursor->head_is_cut = kept < count;
+}
+
+ScText
+sc_cursor_sample(ScCursor *cursor, uint32 from, bool *at_end)
+{
+	StringInfo sample = &cursor->head;
+	TimestampTz deadline = TimestampTzPlusMilliseconds(GetCurrentTimestamp(),
+													   SAMPLE_WAIT_MS);
+	size_t start = record_start(cursor->batch, from);
+	size_t room = TAIL_SIZE;
+
+	keep_head(cursor, from);
+	cursor->head_is_cut = true;
+	*at_end = false;
+
+	do
+	{
+		const ScBatch *batch = cursor->batch;
+		size_t len;
+
+		if (batch == NULL)
+			continue;
+
+		/* What follows the records of a batch also starts the next one. */
+		len = (batch->status == SC_BATCH_MORE
+				   ? record_start(batch, batch->split.nrecords)
+				   : batch->len) -
+			  start;
+		appendBinaryStringInfo(sample, batch->text.data + start,
+							   (int) Min(len, room));
+		if (len >= room || batch->status != SC_BATCH_MORE)
+		{
+			*at_end = len < room && batch->status != SC_BATCH_FAILURE &&
+					  cursor->pipeline.chunker.status == SC_READ_END;
+			break;
+		}
+		room -= len;
+		start = 0;
+	} while (sc_cursor_fetch(cursor, GetCurrentTimestamp() < deadline));
+
+	return (ScText){sample->data, (size_t) sample->len};
+}
+
 bool
 sc_cursor_fetch(ScCursor *cursor, bool may_wait)
 {
@@ -149,6 +226,7 @@ sc_cursor_fetch(ScCursor *cursor, bool may_wait)
 	if (cursor->batch != NULL)
 	{
 		Assert(cursor->batch->status == SC_BATCH_MORE);
+		keep_head(cursor, cursor->batch->split.nrecords);
 		cursor->consumed += cursor->batch->len;
 		cursor->batch = NULL;
 		sc_pipeline_release(&cursor->pipeline);

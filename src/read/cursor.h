@@ -8,6 +8,8 @@
 #ifndef SC_READ_CURSOR_H
 #define SC_READ_CURSOR_H
 
+#include "lib/stringinfo.h"
+
 #include "io/input.h"
 #include "read/pipeline.h"
 #include "read/spec.h"
@@ -21,13 +23,15 @@ typedef struct ScCursor
 	ScParser *parser;
 	ScPipeline pipeline;
 
-	ScBatch *batch;	 /* NULL before the first */
-	uint32 next;	 /* index of the record after the current one */
-	uint32 counted;	 /* quoted line breaks in the batch before that */
-	uint64 lineno;	 /* of the current record's last line */
-	uint64 consumed; /* bytes of text in the batches before this one */
-	int threads;	 /* how many to ask for, when the time comes */
-	bool spread;	 /* have they been asked for? */
+	ScBatch *batch;		 /* NULL before the first */
+	uint32 next;		 /* index of the record after the current one */
+	uint32 counted;		 /* quoted line breaks in the batch before that */
+	uint64 lineno;		 /* of the current record's last line */
+	uint64 consumed;	 /* bytes of text in the batches before this one */
+	int threads;		 /* how many to ask for, when the time comes */
+	StringInfoData head; /* its first records, for a hint */
+	bool head_is_cut;	 /* has a record been left out of those? */
+	bool spread;		 /* have they been asked for? */
 } ScCursor;
 
 /* Open a source in the current memory context, with a zeroed cursor. */
@@ -56,6 +60,13 @@ extern void sc_cursor_build(ScCursor *cursor);
 
 /* Is there anything but white space after the current record? */
 extern bool sc_cursor_finds_more_text(ScCursor *cursor, bool may_wait);
+
+/*
+ * After an error, with the helpers joined: return the sample of an
+ * ScAdviceRequest, which takes reading on for a moment.  "from" is the index
+ * of the faulty record, or the batch's number of records.
+ */
+extern ScText sc_cursor_sample(ScCursor *cursor, uint32 from, bool *at_end);
 
 /* Join the helpers, after which the backend has the input to itself. */
 extern void sc_cursor_stop(ScCursor *cursor);

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * errors.c
- *	  The context and the hint of an error that is met while reading.
+ *	  The context of an error that is met while reading.
  *
  *-------------------------------------------------------------------------
  */
@@ -123,63 +123,4 @@ sc_reader_point_at_row(ScReader *reader)
 {
 	sc_reader_point_at(reader, reader->row.origin.position);
 	reader->errors.place.show_line = true;
-}
-
-static const char *
-find_hint(ScReader *reader, const ErrorData *error)
-{
-	const ScOpenSource *source = &reader->source;
-	int field = reader->errors.field;
-	ScHintRequest request = {.error = error,
-							 .line = sc_cursor_line(&source->cursor),
-							 .rows_read = reader->stats.rows -
-										  source->rows_before};
-
-	if (field >= 0)
-	{
-		const ScColumns *columns = reader->columns;
-
-		request.field = &columns->fields[field];
-		request.type_category =
-			columns->inputs[columns->column_of_field[field]].category;
-	}
-	return reader->spec->syntax->hint(source->parser, &request);
-}
-
-void
-sc_reader_rethrow(ScReader *reader)
-{
-	ScCursor *cursor = &reader->source.cursor;
-	int category = ERRCODE_TO_CATEGORY(geterrcode());
-	MemoryContext old;
-	ErrorData *error;
-	const char *hint = NULL;
-
-	if (cursor->input == NULL ||
-		(category != ERRCODE_DATA_EXCEPTION &&
-		 category != ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION))
-		PG_RE_THROW();
-
-	old = MemoryContextSwitchTo(reader->context);
-	error = CopyErrorData();
-	FlushErrorState();
-
-	/* A corrupt compressed file shows as bad rows before its checksum. */
-	sc_cursor_stop(cursor);
-	sc_input_check_integrity(cursor->input);
-
-	if (reader->spec->file->strict)
-		hint = NULL;
-	else if (reader->errors.about_text)
-		hint = find_hint(reader, error);
-	else if (reader->errors.place.column != NULL && error->hint == NULL &&
-			 reader->sink == NULL &&
-			 reader->spec->on_error == SC_ON_ERROR_STOP)
-		hint =
-			"Mend the transform, or use the option rejects_table to set such rows aside.";
-	if (hint != NULL)
-		error->hint = pstrdup(hint);
-
-	MemoryContextSwitchTo(old);
-	ReThrowError(error);
 }

@@ -15,7 +15,8 @@
  *	compute.c	a value through its transform
  *	bad_rows.c	bad rows that do not stop the reading
  *	catch.c		surviving an error
- *	errors.c	an error's context and hint
+ *	errors.c	an error's context
+ *	rethrow.c	an error's hint
  *
  *-------------------------------------------------------------------------
  */
@@ -51,6 +52,7 @@ typedef struct ScErrorState
 	ScPlace place;
 	int source;					 /* the number of the one that it is in */
 	bool about_text;			 /* is the line's own text being judged? */
+	bool about_bytes;			 /* has reading stopped at a bad line? */
 	int field;					 /* if so, the one being converted, or -1 */
 	ErrorContextCallback *outer; /* the callbacks from around the reader */
 } ScErrorState;

@@ -55,6 +55,7 @@ sc_raise_batch_status(ScReader *reader)
 	switch (batch->status)
 	{
 		case SC_BATCH_BAD_LINE:
+			reader->errors.about_bytes = true;
 			raise_bad_line(reader, 0, batch->valid);
 			break;
 		case SC_BATCH_LONG_LINE:

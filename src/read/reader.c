@@ -38,6 +38,7 @@ sc_reader_create(const ScReadSpec *spec, const ScReadTarget *target,
 												   ALLOCSET_DEFAULT_SIZES);
 	reader->errors.field = -1;
 	reader->errors.outer = error_context_stack;
+	reader->notices.quiet = spec->quiet;
 	reader->stats.threads = 1;
 	for (int i = 0; i < list_length(sources); i++)
 		reader->stats.total_bytes += sc_source_spec(reader, i)->size;

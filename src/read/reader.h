@@ -68,6 +68,7 @@ typedef struct ScBadRow
 	const char *file; /* NULL if the source is not one */
 	uint64 lineno;
 	const char *column; /* NULL unless the fault is one column's */
+	const char *value;	/* the text that the column has refused, or NULL */
 	const ErrorData *error;
 	const bytea *raw; /* the line without its ending */
 } ScBadRow;
@@ -200,7 +201,7 @@ extern bool sc_reader_needs_subtransactions(const ScReader *reader);
 /* Is there a sink for bad rows? */
 extern bool sc_reader_can_reject(const ScReader *reader);
 
-/* ---- Errors (errors.c and bad_rows.c) ---- */
+/* ---- Errors (errors.c, bad_rows.c and rethrow.c) ---- */
 
 /*
  * An error context callback, whose argument is the reader.  Callers keep it on

@@ -191,7 +191,7 @@ sc_open_source(ScReader *reader, int number)
 
 	old = MemoryContextSwitchTo(context);
 	source->name = sc_name_with_source(reader, number);
-	if (reader->assignments != NULL && spec->kind == SC_SOURCE_FILE)
+	if (reader->assignments != NULL && sc_source_file_name(spec) != NULL)
 		source->file_name = cstring_to_text(sc_valid_text(spec->name));
 
 	/* A program should not be started for a statement that is to fail. */
@@ -235,7 +235,8 @@ end_source(ScReader *reader)
 		sc_input_drain(cursor->input);
 	sc_report_progress(reader);
 
-	tell_of_replacements(cursor->input);
+	if (!reader->spec->quiet)
+		tell_of_replacements(cursor->input);
 	if (syntax->finish != NULL)
 		syntax->finish(source->parser);
 }

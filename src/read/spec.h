@@ -25,6 +25,22 @@ typedef enum ScVerbosity
 	SC_VERBOSITY_VERBOSE
 } ScVerbosity;
 
+/* An error that was met in reading, with the text around it. */
+typedef struct ScAdviceRequest
+{
+	const ErrorData *error;
+	const ScParser *parser; /* it knows the columns */
+	uint64 first_lineno;	/* of the faulty record */
+	bool in_bytes;			/* is the fault a bad character or line ending? */
+
+	/*
+	 * The first lines of the source, and then the lines from the faulty one
+	 * on. Those between are left out.  The last line may be cut short.
+	 */
+	ScText sample;
+	bool at_end; /* is the sample's end that of the source? */
+} ScAdviceRequest;
+
 typedef struct ScReadSpec
 {
 	const ScSyntax *syntax;
@@ -40,6 +56,20 @@ typedef struct ScReadSpec
 	ScOnError on_error;
 	ScVerbosity verbosity;
 	int64 reject_limit; /* 0 for none */
+
+	/*
+	 * Return a hint for an error that the syntax has none for, or NULL.  The
+	 * error has been caught and is about to be thrown again.  It was raised by
+	 * the reader, or by an input function that refused its value.
+	 */
+	const char *(*advise)(const void *arg, const ScAdviceRequest *request);
+	const void *advice_arg;
+
+	/* The hint for a row that repeats a key, or NULL */
+	const char *duplicate_hint;
+
+	/* Is this only a trial, of which the user is to hear nothing? */
+	bool quiet;
 } ScReadSpec;
 
 #endif /* SC_READ_SPEC_H */

@@ -215,6 +215,8 @@ find_refusal(ScCopy *copy)
 	if (stmt->relation == NULL)
 		return NULL;
 
+	if (copy->options->create_table)
+		sc_create_table(copy);
 	copy->rel = table_openrv(stmt->relation, lock);
 	copy->routing = sc_table_routing(copy->below, RelationGetRelid(copy->rel));
 	table = addRangeTableEntryForRelation(copy->pstate, copy->rel, lock, NULL,

@@ -8,7 +8,10 @@
 #include "postgres.h"
 
 #include "access/table.h"
+#include "storage/fd.h"
 
+#include "io/file_list.h"
+#include "io/source.h"
 #include "statement/copy.h"
 
 ScCopy *
@@ -57,9 +60,31 @@ sc_copy_consider(const PlannedStmt *pstmt, const char *query_string,
 	return copy;
 }
 
+List *
+sc_copy_sources(const ScCopy *copy)
+{
+	const CopyStmt *stmt = copy->stmt;
+	ScSourceSpec *source = palloc0(sizeof(ScSourceSpec));
+
+	source->kind = stmt->filename == NULL ? SC_SOURCE_CLIENT
+				   : stmt->is_program	  ? SC_SOURCE_PROGRAM
+										  : SC_SOURCE_FILE;
+	source->name = stmt->filename;
+	source->nfields = list_length(copy->attnums);
+
+	/* Core takes a wildcard for part of the name. */
+	if (source->kind == SC_SOURCE_FILE && !copy->options->file.strict)
+		return sc_list_files(stmt->filename);
+	return list_make1(source);
+}
+
 void
 sc_copy_release(ScCopy *copy)
 {
+	for (int i = 0; i < list_length(copy->spools); i++)
+		FileClose(list_nth_int(copy->spools, i));
+	copy->spools = NIL;
+
 	if (copy->rel != NULL)
 		table_close(copy->rel, NoLock);
 	copy->rel = NULL;

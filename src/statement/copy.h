@@ -38,6 +38,10 @@ typedef struct ScCopy
 	bool checked;		/* has sc_copy_require_columns() passed? */
 	Bitmapset *allowed; /* if so, for which columns? */
 
+	/* Set by sc_create_table(), which has to read the input beforehand */
+	List *sources;
+	List *spools; /* the temporary Files among them */
+
 	ScReport report;
 } ScCopy;
 
@@ -58,6 +62,15 @@ extern bool sc_copy_admit(ScCopy *copy);
  * have passed it already.  It raises an error if the role lacks a right.
  */
 extern void sc_copy_require_columns(ScCopy *copy, List *attnums);
+
+/*
+ * create_table.c: make the statement's table from its input, and add the
+ * options that the input needs.  The role's right to read it has been checked.
+ */
+extern void sc_create_table(ScCopy *copy);
+
+/* copy.c: where the input of COPY FROM comes from, as ScSourceSpecs. */
+extern List *sc_copy_sources(const ScCopy *copy);
 
 /* Run an admitted statement, from option validation on, and report on it. */
 extern void sc_copy_from(ScCopy *copy);

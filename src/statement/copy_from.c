@@ -18,7 +18,6 @@
 
 #include "compat/copy_from.h"
 #include "compat/insert.h"
-#include "io/file_list.h"
 #include "load/load.h"
 #include "load/rejects.h"
 #include "load/routed.h"
@@ -49,30 +48,15 @@ report_progress(void *arg, const ScReadStats *stats)
 	sc_progress_skipped(stats->rejected);
 }
 
-/* Where the statement's input comes from, as a list of ScSourceSpec. */
-static List *
-find_sources(const ScCopy *copy)
+static void
+report_source_type(const CopyStmt *stmt)
 {
-	static const int64 progress_types[] = {
-		[SC_SOURCE_FILE] = PROGRESS_COPY_TYPE_FILE,
-		[SC_SOURCE_PROGRAM] = PROGRESS_COPY_TYPE_PROGRAM,
-		[SC_SOURCE_CLIENT] = PROGRESS_COPY_TYPE_PIPE,
-	};
-	const CopyStmt *stmt = copy->stmt;
-	ScSourceSpec *source = palloc0(sizeof(ScSourceSpec));
-
-	source->kind = stmt->filename == NULL ? SC_SOURCE_CLIENT
-				   : stmt->is_program	  ? SC_SOURCE_PROGRAM
-										  : SC_SOURCE_FILE;
-	source->name = stmt->filename;
-	source->nfields = list_length(copy->attnums);
 	pgstat_progress_update_param(PROGRESS_COPY_TYPE,
-								 progress_types[source->kind]);
-
-	/* Core takes a wildcard for part of the name. */
-	if (source->kind == SC_SOURCE_FILE && !copy->options->file.strict)
-		return sc_list_files(stmt->filename);
-	return list_make1(source);
+								 stmt->filename == NULL
+									 ? PROGRESS_COPY_TYPE_PIPE
+								 : stmt->is_program
+									 ? PROGRESS_COPY_TYPE_PROGRAM
+									 : PROGRESS_COPY_TYPE_FILE);
 }
 
 /* One run of COPY FROM. */
@@ -188,7 +172,9 @@ sc_copy_from(ScCopy *copy)
 	run->cstate = sc_core_begin_copy_from(copy->pstate, copy->rel, copy->where,
 										  copy->stmt->attlist,
 										  options->for_core);
-	run->sources = find_sources(copy);
+	report_source_type(copy->stmt);
+	run->sources = copy->sources != NIL ? copy->sources
+										: sc_copy_sources(copy);
 	if (options->load.rejects_table != NULL)
 		run->rejects = sc_rejects_open(options->load.rejects_table,
 									   RelationGetRelid(copy->rel));

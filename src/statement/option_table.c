@@ -112,6 +112,7 @@ const ScOptionDef sc_option_defs[] = {
 	{"compression", BOTH | ANY, AS(choice, file.compression), "auto, none, lz4, zstd, gzip", NULL},
 	{"compression_level", TO | ANY, AS(int, compression_level), "1", NULL},
 	{"conflict_key", FROM | ANY, AS(strings, load.conflict_key), "(a)", NULL},
+	{"create_table", FROM | ANY, AS(bool, create_table), NULL, NULL},
 	{"date_format", BOTH | DELIMITED, AS(string, file.spelling.date_format), "'DD/MM/YYYY'", NULL},
 	{"decimal_separator", BOTH | DELIMITED, AS(string, file.spelling.decimal_separator), "'.', ','", NULL},
 	{"document_column", BOTH | JSONL, AS(string, file.document_column), "'body'", NULL},

@@ -31,9 +31,8 @@ parse_options(ScFragment *fragment)
 
 /* No built-in COPY can stand in for a function, so its names mean ours. */
 static const ScFormat *
-find_format(List *written)
+find_format(List *written, const char *name)
 {
-	const char *name = "text";
 	const ScFormat *format;
 
 	for (int i = 0; i < list_length(written); i++)
@@ -55,7 +54,7 @@ find_format(List *written)
 }
 
 ScOptions *
-sc_options_from_text(const char *text)
+sc_options_from_text(const char *text, const char *format)
 {
 	ScFragment fragment;
 	List *written = NIL;
@@ -65,7 +64,8 @@ sc_options_from_text(const char *text)
 	sc_fragment_begin(&fragment, "COPY t FROM STDIN (", text, "\n)");
 	if (text[strspn(text, " \t\r\n")] != '\0')
 		written = parse_options(&fragment);
-	options = sc_options_resolve(written, find_format(written), true, false);
+	options = sc_options_resolve(written, find_format(written, format), true,
+								 false);
 	sc_options_validate(options, fragment.pstate);
 	sc_fragment_end(&fragment);
 	return options;

@@ -12,9 +12,9 @@
 
 /*
  * Resolve and validate what would stand between the parentheses of a COPY
- * FROM. Without a format, it is simd_text, as COPY's is text.
+ * FROM. The format is the one named in the text, or else the given one.
  */
-extern ScOptions *sc_options_from_text(const char *text);
+extern ScOptions *sc_options_from_text(const char *text, const char *format);
 
 /* Raise COPY's error unless the role may read the server's files. */
 extern void sc_require_file_rights(void);

@@ -18,6 +18,7 @@
 
 #include "simdcopy.h"
 #include "statement/option_table.h"
+#include "statement/sniff/advice.h"
 
 /* An option's place in the table, or -1. */
 static int
@@ -38,6 +39,19 @@ sc_option_given(const ScOptions *options, const char *name)
 
 	Assert(index >= 0);
 	return options->given[index] != NULL;
+}
+
+List *
+sc_options_written(const ScOptions *options)
+{
+	List *written = NIL;
+
+	for (int i = 0; i < sc_option_count; i++)
+	{
+		if (options->given[i] != NULL)
+			written = lappend(written, options->given[i]);
+	}
+	return written;
 }
 
 static bool
@@ -72,6 +86,25 @@ tell_core(ScOptions *options, const DefElem *option, const char *value)
 		options->for_core,
 		makeDefElem(option->defname, (Node *) makeString(pstrdup(value)),
 					option->location));
+}
+
+static bool
+names_format(List *written)
+{
+	for (int i = 0; i < list_length(written); i++)
+	{
+		if (strcmp(list_nth_node(DefElem, written, i)->defname, "format") == 0)
+			return true;
+	}
+	return false;
+}
+
+static void
+tell_core_of_format(ScOptions *options, const DefElem *option)
+{
+	const char *name = options->format->core_name;
+
+	tell_core(options, option, name != NULL ? name : "text");
 }
 
 /*
@@ -184,9 +217,14 @@ resolve_implications(ScOptions *options)
 
 	options->read.syntax = options->format->syntax;
 	options->read.file = file;
+	options->read.advise = sc_advise;
+	options->read.advice_arg = options;
 	options->read.kernel = sc_kernel;
 	options->read.threads = options->threads;
 	options->read.core_compressor = file->strict && !options->accelerated;
+	if (options->load.on_conflict == SC_ON_CONFLICT_ERROR)
+		options->read.duplicate_hint =
+			"Use the option on_conflict nothing to leave such rows out, or on_conflict update to let them replace the earlier ones.";
 	options->load.threads = options->threads;
 
 	/* Core takes REJECT_LIMIT only with ON_ERROR, and we with a table too. */
@@ -210,6 +248,10 @@ sc_options_resolve(List *written, const ScFormat *format, bool is_from,
 	options->file.strict = accelerated;
 	options->file.null_string = format->null_string;
 	options->load.record_conflicts = true;
+
+	/* Core judges the other options by this one, so it must have one. */
+	if (!accelerated && !names_format(written))
+		tell_core_of_format(options, makeDefElem("format", NULL, -1));
 	if (format->core_name == NULL)
 		options->beyond_core = "format";
 
@@ -221,8 +263,7 @@ sc_options_resolve(List *written, const ScFormat *format, bool is_from,
 		if (index >= 0)
 			read_option(options, index, option);
 		else if (strcmp(option->defname, "format") == 0)
-			tell_core(options, option,
-					  format->core_name != NULL ? format->core_name : "text");
+			tell_core_of_format(options, option);
 		else
 			options->for_core = lappend(options->for_core, option);
 	}

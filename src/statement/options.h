@@ -31,6 +31,7 @@ typedef struct ScOptions
 	/* COPY FROM only */
 	ScReadSpec read;
 	ScLoadSpec load;
+	bool create_table;
 
 	/* COPY TO only */
 	ScColumnNames force_quote;
@@ -72,6 +73,9 @@ extern void sc_options_validate(const ScOptions *options, ParseState *pstate);
 
 /* Why only built-in COPY can follow such a dialect, or NULL if we can. */
 extern const char *sc_options_need_core(const ScOptions *options);
+
+/* Its options but for the format, for making those of another statement. */
+extern List *sc_options_written(const ScOptions *options);
 
 /* Does the statement have this option, whatever its value? */
 extern bool sc_option_given(const ScOptions *options, const char *name);

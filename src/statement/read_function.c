@@ -60,8 +60,8 @@ static void
 refuse_table_options(const ScOptions *options)
 {
 	static const char *const names[] = {"conflict_key", "convert_selectively",
-										"freeze", "on_conflict",
-										"record_conflicts"};
+										"create_table", "freeze",
+										"on_conflict",	"record_conflicts"};
 
 	for (size_t i = 0; i < lengthof(names); i++)
 	{
@@ -161,8 +161,10 @@ read_sources(FunctionCallInfo fcinfo, const ScOptions *options, List *sources)
 static const ScOptions *
 options_argument(FunctionCallInfo fcinfo)
 {
-	return sc_options_from_text(
-		PG_ARGISNULL(2) ? "" : text_to_cstring(PG_GETARG_TEXT_PP(2)));
+	return sc_options_from_text(PG_ARGISNULL(2)
+									? ""
+									: text_to_cstring(PG_GETARG_TEXT_PP(2)),
+								"simd_text");
 }
 
 PGDLLEXPORT Datum simdcopy_read_path(PG_FUNCTION_ARGS);

@@ -22,7 +22,7 @@ sc_is_news(ScParser *parser, const char *text)
 		if (sent->hashes[i] == hash)
 			return false;
 	}
-	if (sent->count == (int) lengthof(sent->hashes))
+	if (sent->quiet || sent->count == (int) lengthof(sent->hashes))
 		return false;
 
 	sent->hashes[sent->count++] = hash;

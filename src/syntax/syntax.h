@@ -32,6 +32,7 @@ typedef struct ScPlace
 /* The notices that a reader has sent, over all its sources. */
 typedef struct ScNoticesSent
 {
+	bool quiet; /* is none to be sent at all? */
 	uint32 hashes[32];
 	int count;
 } ScNoticesSent;
@@ -199,7 +200,7 @@ typedef struct ScSyntax
 	/*
 	 * Return advice to go with an error, or NULL.  This runs after the error
 	 * has been caught and before it is thrown again, so it must not use the
-	 * catalogs.
+	 * catalogs.  Without advice from here, the reader's owner is asked.
 	 */
 	const char *(*hint)(ScParser *parser, const ScHintRequest *request);
 

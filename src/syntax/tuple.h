@@ -180,10 +180,15 @@ sc_build_tuples(const ScLayout *layout, ScBatch *batch, size_t budget,
 		if (used > 0 && used + need > budget)
 			break;
 
-		/* The buffer may move only while no row points into it. */
-		if (used == 0 &&
-			(len + extra > SC_LONGEST_BUILT_LINE ||
-			 !sc_buffer_reserve(&batch->tuples, Max(need, budget))))
+		/*
+		 * A line that is sure to be refused is not worth the memory.  The
+		 * buffer may move only while no row points into it.
+		 */
+		if (unlikely((record.flags & SC_RECORD_BAD_CHAR) ||
+					 len > layout->max_line_size) ||
+			(used == 0 &&
+			 (len + extra > SC_LONGEST_BUILT_LINE ||
+			  !sc_buffer_reserve(&batch->tuples, Max(need, budget)))))
 		{
 			rows[i++] = (ScRow){NULL, 0, len,
 								SC_ROW_INCOMPLETE | SC_ROW_DOUBTFUL};
@@ -204,9 +209,6 @@ sc_build_tuples(const ScLayout *layout, ScBatch *batch, size_t budget,
 			extra += tuple.wanted;
 			continue;
 		}
-		if (unlikely((record.flags & SC_RECORD_BAD_CHAR) ||
-					 len > layout->max_line_size))
-			tuple.flags |= SC_ROW_DOUBTFUL;
 
 		header = (char *) sc_tuple_write_header(layout, &tuple);
 		rows[i++] = (ScRow){header, (uint32) (end - header), len, tuple.flags};

@@ -37,7 +37,7 @@ sc_delimited_field(const ScDelimited *self, const ScRecordView *record,
 void
 sc_delimited_check_quotes(const ScDelimited *self)
 {
-	if (self->open_quote_lineno > 0)
+	if (self->has_open_quote)
 		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 				errmsg("unterminated CSV quoted field"));
 }

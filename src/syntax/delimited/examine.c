@@ -192,7 +192,7 @@ sc_delimited_examine(ScParser *parser, const ScLineRef *line, bool is_header)
 		joins_lines = scan.quoted || scan.swallowed;
 		if (scan.quoted)
 		{
-			self->open_quote_lineno = line->first_lineno + scan.opened_after;
+			self->has_open_quote = true;
 			row->flags |= SC_ROW_INCOMPLETE;
 		}
 		else if (scan.swallowed)

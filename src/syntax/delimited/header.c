@@ -16,6 +16,9 @@
  */
 #define MOST_HEADER_FIELDS 100000
 
+/* A longer one is not worth its copy, only for the sake of a warning. */
+#define LONGEST_WATCHED_HEADER 65536
+
 static uint32
 count_fields(const ScLineRef *header)
 {
@@ -97,17 +100,18 @@ match_exactly(const ScParser *parser, List *names)
 
 /* Have the tuple builder flag any line that is the same as the header. */
 static void
-watch_for_header(ScDelimited *self, const ScRecordView *record)
+watch_for_header(ScDelimited *self, const ScLineRef *header)
 {
 	const ScFileSpec *spec = self->base.spec;
-	size_t len = record->end - record->start;
+	ScRecordView record = sc_line_record(header);
+	size_t len = record.end - record.start;
 	char *copy;
 
 	if (len == 0 || (!spec->skip_repeated_header &&
-					 (spec->strict || len > SC_HINT_SAMPLE)))
+					 (spec->strict || len > LONGEST_WATCHED_HEADER)))
 		return;
 
-	copy = memcpy(palloc(len), record->text + record->start, len);
+	copy = memcpy(palloc(len), record.text + record.start, len);
 	self->rules.header = (ScText){copy, len};
 	self->rules.notable_start[(uint8) copy[0]] = true;
 	self->rules.notable_start[(uint8) SC_UTF8_MARK[0]] = true;
@@ -119,14 +123,7 @@ sc_delimited_header(ScParser *parser, const ScLineRef *header)
 	ScDelimited *self = sc_delimited(parser);
 
 	if (header != NULL)
-	{
-		ScRecordView record = sc_line_record(header);
-
-		self->header = pnstrdup(record.text + record.start,
-								Min(sc_line_row(header)->line_len,
-									SC_HINT_SAMPLE));
-		watch_for_header(self, &record);
-	}
+		watch_for_header(self, header);
 	if (!parser->spec->header_match)
 		return;
 

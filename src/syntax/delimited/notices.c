@@ -20,7 +20,8 @@
 void
 sc_warn_of_joined_lines(ScDelimited *self, uint64 lineno)
 {
-	if (self->base.spec->strict || self->warnings == MOST_WARNINGS)
+	if (self->base.spec->strict || self->base.sent->quiet ||
+		self->warnings == MOST_WARNINGS)
 		return;
 
 	self->warnings++;
@@ -39,6 +40,8 @@ sc_warn_of_joined_lines(ScDelimited *self, uint64 lineno)
 void
 sc_delimited_warn_of_rest(ScParser *parser)
 {
+	if (parser->sent->quiet)
+		return;
 	ereport(
 		WARNING, errcode(ERRCODE_WARNING),
 		errmsg("data after the end-of-copy marker was ignored"),

@@ -13,9 +13,6 @@
 #include "syntax/delimited/splitter.h"
 #include "syntax/syntax.h"
 
-/* Hints look at no more of a line than this. */
-#define SC_HINT_SAMPLE 65536
-
 typedef struct ScDelimited
 {
 	ScParser base;
@@ -28,7 +25,7 @@ typedef struct ScDelimited
 	MemoryContextCallback free_footer;
 
 	/* Set by examine.c */
-	uint64 open_quote_lineno; /* of a quote still open at the end, or 0 */
+	bool has_open_quote; /* does the input end inside quotes? */
 
 	/* Set by notices.c */
 	int warnings;		   /* about quotes that join lines, so far */
@@ -37,8 +34,7 @@ typedef struct ScDelimited
 	int spaced_rows; /* of those, with a space after each delimiter */
 	bool unspaced;	 /* has there been one without? */
 
-	/* Set by header.c: the start of the last header line, or NULL */
-	char *header;
+	/* Set by header.c */
 	int nfields; /* as many as have been bound */
 } ScDelimited;
 

@@ -134,7 +134,17 @@ hide_comment(ScDelimitedSplitter *self, ScBatch *batch, bool at_end)
 
 	if (sc_mask_comment(&self->mask, (ScText){batch->text.data, batch->valid},
 						&self->comment_end, self->settled, batch->masked.data))
+	{
+		size_t end = self->comment_end;
+
+		/* A backslash has made the mask miss a long ending, and lose step. */
+		if (self->mask.newline.len > 1 && batch->text.data[end - 1] == '\\')
+		{
+			self->settled = end + self->mask.newline.len;
+			(void) settle_text(self, batch, at_end);
+		}
 		self->comment_end = 0;
+	}
 	return true;
 }
 
@@ -177,6 +187,7 @@ split_up_to(ScDelimitedSplitter *self, ScBatch *batch, size_t limit,
 		{
 			if (!hide_comment(self, batch, at_end))
 				break;
+			limit = sc_min(limit, self->settled);
 			stop = next_possible_comment(self, batch, split->scanned, limit);
 		}
 		if (!sc_batch_split(batch, self->kernel, &self->rules.dialect, stop))

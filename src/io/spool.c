@@ -1,0 +1,99 @@
+/*-------------------------------------------------------------------------
+ *
+ * spool.c
+ *	  Keeping a stream in a temporary file, so that it can be read twice.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "commands/tablespace.h"
+#include "miscadmin.h"
+#include "storage/latch.h"
+#include "utils/wait_event.h"
+
+#include "io/spool.h"
+
+#define BUFFER_SIZE ((size_t) 256 * 1024)
+
+static void
+append(File file, char *data, size_t len, uint64 offset)
+{
+	/* A short write sets no errno, and means that the disk is full. */
+	errno = ENOSPC;
+	if (FileWrite(file, data, (int) len, (off_t) offset,
+				  WAIT_EVENT_BUFFILE_WRITE) != (int) len)
+		ereport(ERROR, errcode_for_file_access(),
+				errmsg("could not write to file \"%s\": %m",
+					   FilePathName(file)));
+}
+
+static void
+copy_all(ScSource *source, File file)
+{
+	char *buffer = palloc(BUFFER_SIZE + SC_PADDING);
+	ScReadStatus status;
+
+	do
+	{
+		size_t len;
+
+		CHECK_FOR_INTERRUPTS();
+		status = source->stream.read(&source->stream, buffer, BUFFER_SIZE,
+									 &len);
+		if (status == SC_READ_DATA)
+			append(file, buffer, len, source->bytes - len);
+		else if (status == SC_READ_FAILED)
+			source->routine->raise_failure(source);
+		else if (status == SC_READ_LATER)
+		{
+			source->routine->wait(source);
+			ResetLatch(MyLatch);
+		}
+	} while (status != SC_READ_END);
+
+	if (source->routine->finish != NULL)
+		source->routine->finish(source);
+	pfree(buffer);
+}
+
+static ScSource *
+open_stream(const ScSourceSpec *spec, bool binary)
+{
+	if (spec->kind == SC_SOURCE_PROGRAM)
+		return sc_program_source(spec->name);
+	if (spec->kind == SC_SOURCE_FILE)
+		return sc_file_source(spec->name);
+
+	Assert(spec->kind == SC_SOURCE_CLIENT);
+	sc_client_ask_for_data(spec->nfields, binary);
+	return sc_client_source();
+}
+
+File
+sc_spool(ScSourceSpec *spec, bool binary)
+{
+	ScSource *source;
+	File file;
+
+	PrepareTempTablespaces();
+	file = OpenTemporaryFile(false);
+	source = open_stream(spec, binary);
+	PG_TRY();
+	{
+		copy_all(source, file);
+	}
+	PG_FINALLY();
+	{
+		if (source->routine->close != NULL)
+			source->routine->close(source);
+	}
+	PG_END_TRY();
+
+	spec->kind = SC_SOURCE_FILE;
+	spec->name = pstrdup(FilePathName(file));
+	spec->is_spool = true;
+	spec->one_of_many = false;
+	spec->size = source->bytes;
+	return file;
+}

@@ -1,0 +1,119 @@
+/*-------------------------------------------------------------------------
+ *
+ * rethrow.c
+ *	  Adding a hint to an error that was met while reading.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "read/internal.h"
+
+static const char *
+ask_syntax(ScReader *reader, const ErrorData *error)
+{
+	const ScOpenSource *source = &reader->source;
+	int field = reader->errors.field;
+	ScHintRequest request = {.error = error,
+							 .line = sc_cursor_line(&source->cursor),
+							 .rows_read = reader->stats.rows -
+										  source->rows_before};
+
+	if (field >= 0)
+	{
+		const ScColumns *columns = reader->columns;
+
+		request.field = &columns->fields[field];
+		request.type_category =
+			columns->inputs[columns->column_of_field[field]].category;
+	}
+	return reader->spec->syntax->hint(source->parser, &request);
+}
+
+static const char *
+ask_owner(ScReader *reader, const ErrorData *error)
+{
+	ScCursor *cursor = &reader->source.cursor;
+	ScAdviceRequest request = {.error = error,
+							   .parser = reader->source.parser};
+
+	request.in_bytes = reader->errors.about_bytes;
+	if (!request.in_bytes)
+		request.first_lineno = sc_cursor_line(cursor).first_lineno;
+	request.sample = sc_cursor_sample(cursor,
+									  cursor->next > 0 ? cursor->next - 1 : 0,
+									  &request.at_end);
+	return reader->spec->advise(reader->spec->advice_arg, &request);
+}
+
+/*
+ * An error from inside a function has that function's context first.  One from
+ * a deferrable constraint, which on_conflict cannot serve, has none of ours.
+ */
+static bool
+is_our_duplicate(const ErrorData *error)
+{
+	return (error->sqlerrcode == ERRCODE_UNIQUE_VIOLATION ||
+			error->sqlerrcode == ERRCODE_EXCLUSION_VIOLATION) &&
+		   error->context != NULL && strncmp(error->context, "COPY ", 5) == 0;
+}
+
+static const char *
+find_hint(ScReader *reader, const ErrorData *error)
+{
+	const ScErrorState *errors = &reader->errors;
+	bool is_data_error = ERRCODE_TO_CATEGORY(error->sqlerrcode) ==
+						 ERRCODE_DATA_EXCEPTION;
+	const char *hint = NULL;
+
+	if (is_our_duplicate(error))
+		return error->hint == NULL ? reader->spec->duplicate_hint : NULL;
+	if (!is_data_error)
+		return NULL;
+
+	if (errors->about_text)
+		hint = ask_syntax(reader, error);
+	if (hint == NULL && (errors->about_text || errors->about_bytes))
+		return ask_owner(reader, error);
+
+	/* Only a transform names a column while the line's text is not judged. */
+	if (hint == NULL && errors->place.column != NULL && error->hint == NULL &&
+		reader->sink == NULL && reader->spec->on_error == SC_ON_ERROR_STOP)
+		return "Mend the transform, or use the option rejects_table to set such rows aside.";
+	return hint;
+}
+
+void
+sc_reader_rethrow(ScReader *reader)
+{
+	ScCursor *cursor = &reader->source.cursor;
+	int category = ERRCODE_TO_CATEGORY(geterrcode());
+	MemoryContext old;
+	ErrorData *error;
+	const char *hint = NULL;
+
+	if (cursor->input == NULL ||
+		(category != ERRCODE_DATA_EXCEPTION &&
+		 category != ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION))
+		PG_RE_THROW();
+
+	/* ReThrowError() keeps some pointers, and the reader is about to go. */
+	old = MemoryContextSwitchTo(CurTransactionContext);
+	error = CopyErrorData();
+	FlushErrorState();
+	MemoryContextSwitchTo(reader->context);
+
+	sc_cursor_stop(cursor);
+	if (!reader->spec->file->strict)
+		hint = find_hint(reader, error);
+	if (hint != NULL)
+		error->hint = pstrdup(hint);
+
+	/* A corrupt compressed file shows as bad rows before its checksum. */
+	sc_input_check_integrity(cursor->input);
+
+	MemoryContextSwitchTo(old);
+	ReThrowError(error);
+}

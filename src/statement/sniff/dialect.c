@@ -1,0 +1,384 @@
+/*-------------------------------------------------------------------------
+ *
+ * dialect.c
+ *	  Finding out how a delimited file is laid out, from a sample of it.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "statement/sniff/choice.h"
+#include "statement/sniff/dialect.h"
+#include "syntax/delimited/detect.h"
+
+/* No more lines than this are taken for titles. */
+#define MOST_TITLES 50
+
+typedef struct Search
+{
+	const ScOptions *options;
+	ScSample sample;
+	int expected;
+	bool overrule;
+
+	List *best;
+	double best_score;
+} Search;
+
+/* The commonest number of fields.  One counts only where there is no other. */
+static int
+usual_width(List *lines)
+{
+	int widest = 1;
+	int usual = 1;
+	int *counts;
+
+	for (int i = 0; i < list_length(lines); i++)
+		widest = Max(widest, sc_width(list_nth(lines, i)));
+	counts = palloc0((widest + 1) * sizeof(int));
+
+	/* Titles come first, so a tie goes to the width that comes later. */
+	for (int i = 0; i < list_length(lines); i++)
+	{
+		int width = sc_width(list_nth(lines, i));
+
+		if (width > 1 && ++counts[width] >= counts[usual])
+			usual = width;
+	}
+	return usual;
+}
+
+static bool
+starts_with_hash(const ScSampleLine *line)
+{
+	return line->text.len > 0 && line->text.data[0] == '#';
+}
+
+/*
+ * A spreadsheet pads a title with delimiters, and a remark may have as many
+ * commas as a row by chance.  Those are titles only if a header follows.
+ */
+static int
+count_titles(List *lines, int width)
+{
+	int limit = Min(list_length(lines), MOST_TITLES);
+	int first = 0;
+
+	while (first < limit && sc_width(list_nth(lines, first)) != width)
+		first++;
+
+	for (int i = first; i < limit; i++)
+	{
+		const ScSampleLine *line = list_nth(lines, i);
+
+		if (sc_width(line) == width && !starts_with_hash(line) &&
+			(line->filled > 1 || width == 1))
+			return sc_looks_like_header(lines, i) && width > 1 ? i : first;
+	}
+	return first < limit ? first : 0;
+}
+
+static ScShape
+make_shape(const ScOptions *options, List *choices, ScSample sample)
+{
+	ScShape shape = {.choices = choices,
+					 .lines = sc_split_sample(options, sample)};
+
+	shape.width = usual_width(shape.lines);
+	shape.titles = count_titles(shape.lines, shape.width);
+	return shape;
+}
+
+/*
+ * The share of the lines that are regular.  A title counts for half an
+ * irregular one, or else a file's one line with a comma would make it CSV.
+ */
+static double
+score_shape(const ScShape *shape, int expected)
+{
+	double regular = 0;
+	double total = 0;
+	double score;
+
+	for (int i = 0; i < list_length(shape->lines); i++)
+	{
+		const ScSampleLine *line = list_nth(shape->lines, i);
+
+		if (sc_is_blank_line(line))
+			continue;
+		total += i < shape->titles ? 0.5 * line->span : line->span;
+		if (i >= shape->titles && line->bad_quote_lineno == 0 &&
+			sc_width(line) == shape->width)
+			regular += line->span;
+	}
+	score = total > 0 ? regular / total : 0;
+
+	/* Any delimiter that the file lacks makes it perfectly regular. */
+	if (shape->width == expected)
+		return 2 * score;
+	if (shape->width == 1)
+		return 0.3 * score;
+	return score;
+}
+
+/* Keep these choices if they do better than all that came before. */
+static void
+consider(Search *search, List *choices)
+{
+	MemoryContext work;
+	MemoryContext old;
+	const ScOptions *options;
+	double score = -1;
+
+	for (int i = 0; !search->overrule && i < list_length(choices); i++)
+	{
+		if (sc_option_given(search->options,
+							list_nth_node(DefElem, choices, i)->defname))
+			return;
+	}
+
+	work = AllocSetContextCreate(CurrentMemoryContext, "simdcopy dialect",
+								 ALLOCSET_DEFAULT_SIZES);
+	old = MemoryContextSwitchTo(work);
+	options = sc_options_with(search->options, choices);
+	if (options != NULL)
+	{
+		ScShape shape = make_shape(options, choices, search->sample);
+
+		score = score_shape(&shape, search->expected);
+	}
+	MemoryContextSwitchTo(old);
+	MemoryContextDelete(work);
+
+	if (score > search->best_score)
+	{
+		search->best = choices;
+		search->best_score = score;
+	}
+}
+
+static bool
+contains(ScText text, const char *bytes)
+{
+	return memmem(text.data, text.len, bytes, strlen(bytes)) != NULL;
+}
+
+/* Try each way of quoting for which the sample gives a reason. */
+static void
+consider_quoting(Search *search, List *choices)
+{
+	ScText text = search->sample.text;
+
+	consider(search, choices);
+	if (contains(text, "\\\""))
+		consider(search,
+				 sc_with_choice(choices, sc_choose_string("escape", "\\")));
+	if (contains(text, "\\"))
+		consider(search,
+				 sc_with_choice(choices, sc_choose_flag("backslash_escapes")));
+	if (contains(text, "\""))
+	{
+		consider(search,
+				 sc_with_choice(choices,
+								sc_choose_string("stray_quotes", "literal")));
+		consider(search,
+				 sc_with_choice(choices, sc_choose_string("quote", "")));
+	}
+}
+
+static void
+consider_delimiters(Search *search, List *choices)
+{
+	ScText text = search->sample.text;
+	const char *candidates = SC_DELIMITER_CANDIDATES;
+	char delimiter[2] = {0};
+
+	if (sc_detect_sep_line(text.data, text.len, delimiter) > 0 &&
+		(search->overrule || !sc_option_given(search->options, "delimiter")))
+	{
+		consider_quoting(search,
+						 sc_with_choice(choices, sc_choose_string("delimiter",
+																  "auto")));
+		return;
+	}
+
+	if (sc_option_given(search->options, "delimiter"))
+		consider_quoting(search, choices);
+
+	/* A comma is the likeliest to be there by chance, so it loses a tie. */
+	for (int i = (int) strlen(candidates) - 1; i >= 0; i--)
+	{
+		delimiter[0] = candidates[i];
+		if (contains(text, delimiter) &&
+			strcmp(delimiter, search->options->format->delimiter) != 0)
+			consider_quoting(search,
+							 sc_with_choice(choices,
+											sc_choose_string("delimiter",
+															 delimiter)));
+	}
+	if (!sc_option_given(search->options, "delimiter"))
+		consider_quoting(search, choices);
+	else
+		consider_quoting(
+			search,
+			sc_with_choice(choices, sc_choose_string(
+										"delimiter",
+										search->options->format->delimiter)));
+}
+
+/*
+ * Taking "#" for a comment would also drop any row that starts with it.  So we
+ * do only if such a line is in the way: among the rows, or spoiling the
+ * quotes.
+ */
+static bool
+has_comments(const ScShape *shape)
+{
+	bool in_the_way = false;
+
+	for (int i = 0; i < list_length(shape->lines); i++)
+	{
+		const ScSampleLine *line = list_nth(shape->lines, i);
+		bool regular = sc_width(line) == shape->width &&
+					   line->bad_quote_lineno == 0;
+
+		if (starts_with_hash(line) && !regular)
+			in_the_way |= i >= shape->titles || line->bad_quote_lineno > 0;
+	}
+	return in_the_way;
+}
+
+static ScShape
+best_shape(const Search *search)
+{
+	const ScOptions *options = sc_options_with(search->options, search->best);
+
+	return make_shape(options != NULL ? options : search->options,
+					  search->best, search->sample);
+}
+
+ScShape
+sc_sniff_shape(const ScOptions *options, ScSample sample, int expected,
+			   bool overrule)
+{
+	static const char *const delimiter[] = {"delimiter", NULL};
+	Search search = {options, sample, expected, overrule, NIL, -1};
+	const ScOptions *without_auto = sc_options_without(options, delimiter);
+	ScShape shape;
+
+	/* We find the delimiter anew, and 'auto' is no reason not to. */
+	if (options->file.detect_delimiter && without_auto != NULL)
+		search.options = without_auto;
+
+	consider_delimiters(&search, NIL);
+	shape = best_shape(&search);
+	if (has_comments(&shape))
+	{
+		search.best_score *= 0.99;
+		consider_delimiters(&search,
+							list_make1(sc_choose_string("comment", "#")));
+		shape = best_shape(&search);
+	}
+
+	if (search.options != options &&
+		sc_find_choice(shape.choices, "delimiter") == NULL)
+		shape.choices = sc_with_choice(
+			shape.choices,
+			sc_choose_string("delimiter", options->format->delimiter));
+	return shape;
+}
+
+/* Is it a number, a date, a time or a truth value, in any spelling? */
+static bool
+looks_like_data(const char *value)
+{
+	value += strspn(value, " ");
+	if (pg_strcasecmp(value, "true") == 0 ||
+		pg_strcasecmp(value, "false") == 0)
+		return true;
+	return strpbrk(value, "0123456789") != NULL &&
+		   strspn(value, "0123456789+-.,:/%$ TZ") == strlen(value);
+}
+
+/* Does a value stand again further down its column? */
+static bool
+recurs(List *lines, int index, int column)
+{
+	const ScSampleLine *first = list_nth(lines, index);
+
+	for (int i = index + 1; i < list_length(lines); i++)
+	{
+		const ScSampleLine *line = list_nth(lines, i);
+
+		if (column < sc_width(line) &&
+			strcmp(list_nth(line->fields, column),
+				   list_nth(first->fields, column)) == 0 &&
+			!(line->text.len == first->text.len &&
+			  memcmp(line->text.data, first->text.data, line->text.len) == 0))
+			return true;
+	}
+	return false;
+}
+
+static bool
+has_data_below(List *lines, int index, int column)
+{
+	int data = 0;
+	int other = 0;
+
+	for (int i = index + 1; i < list_length(lines); i++)
+	{
+		const ScSampleLine *line = list_nth(lines, i);
+		const char *value = column < sc_width(line)
+								? list_nth(line->fields, column)
+								: "";
+
+		if (looks_like_data(value))
+			data++;
+		else if (value[0] != '\0')
+			other++;
+	}
+	return data > 4 * other;
+}
+
+/*
+ * A word above a column of numbers settles it, even beside years.  Where all
+ * is text, most files do have a header, so it takes evidence to say otherwise.
+ */
+bool
+sc_looks_like_header(List *lines, int index)
+{
+	const ScSampleLine *line = list_nth(lines, index);
+	int against = 0;
+	int words_above_data = 0;
+
+	for (int i = 0; i < sc_width(line); i++)
+	{
+		const char *value = list_nth(line->fields, i);
+
+		if (value[0] == '\0')
+			continue;
+		if (looks_like_data(value) || recurs(lines, index, i))
+			against++;
+		else if (has_data_below(lines, index, i) && !sc_is_missing_word(value))
+			words_above_data++;
+	}
+	return line->filled > 0 && (words_above_data > 0 || against == 0);
+}
+
+bool
+sc_is_missing_word(const char *value)
+{
+	static const char *const words[] = {"n/a",	"na",  "n.a.", "#n/a", "null",
+										"none", "nil", "nan",  "-",	   "--",
+										"?",	".",   "..",   "\\N"};
+
+	for (size_t i = 0; i < lengthof(words); i++)
+	{
+		if (pg_strcasecmp(value, words[i]) == 0)
+			return true;
+	}
+	return false;
+}

@@ -1,0 +1,54 @@
+/*-------------------------------------------------------------------------
+ *
+ * sample.h
+ *	  The lines and fields of a piece of input, under some options.
+ *
+ *-------------------------------------------------------------------------
+ */
+#ifndef SC_STATEMENT_SNIFF_SAMPLE_H
+#define SC_STATEMENT_SNIFF_SAMPLE_H
+
+#include "statement/options.h"
+
+typedef struct ScSampleLine
+{
+	List *fields; /* their values as C strings, empty for NULL */
+	int filled;	  /* how many of those are not blank */
+	int lineno;	  /* of its first line, counting from 1 */
+	int span;	  /* how many lines it takes up */
+	ScText text;  /* without its ending */
+
+	/* If its quotes are not where the dialect has them: on which line? */
+	int bad_quote_lineno;
+	bool spaced; /* does a space follow each of its delimiters? */
+} ScSampleLine;
+
+/* A piece of input, as text in the database encoding. */
+typedef struct ScSample
+{
+	ScText text;
+	bool at_end; /* is its end that of the input? */
+} ScSample;
+
+/* Drop the last line of a sample if that is cut short. */
+extern ScSample sc_whole_lines(ScText text, bool at_end, const char *newline);
+
+/*
+ * Split a delimited sample with the reader's own splitter, and return an
+ * ScSampleLine for each record but comments.  Header lines are among them.
+ */
+extern List *sc_split_sample(const ScOptions *options, ScSample sample);
+
+static inline int
+sc_width(const ScSampleLine *line)
+{
+	return list_length(line->fields);
+}
+
+static inline bool
+sc_is_blank_line(const ScSampleLine *line)
+{
+	return sc_width(line) == 1 && line->filled == 0;
+}
+
+#endif /* SC_STATEMENT_SNIFF_SAMPLE_H */

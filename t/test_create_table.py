@@ -1,0 +1,158 @@
+"""The option create_table, and simdcopy_sniff()."""
+
+import gzip
+
+import psycopg
+import pytest
+
+from harness.tables import lines
+
+COLUMNS = ("SELECT attname, format_type(atttypid, NULL) FROM pg_attribute"
+           " WHERE attrelid = 'fresh'::regclass AND attnum > 0 ORDER BY attnum")
+SHORT = {"timestamp without time zone": "timestamp", "timestamp with time zone": "timestamptz",
+         "time without time zone": "time"}
+
+
+def create(db, data, options="", format="csv", target="fresh", **how):
+    """The new table's columns and rows, which simdcopy_sniff() must lead to as well."""
+    def look():
+        return ([(name, SHORT.get(type, type)) for name, type in db.rows(COLUMNS)],
+                [row for row, in db.rows("SELECT (_r.*)::text FROM fresh _r")])
+
+    options = f"FORMAT simd_{format}" + (f", {options}" if options else "")
+    db.execute("SET timezone = 'UTC'; DROP TABLE IF EXISTS fresh")
+    outcome = db.copy_from(target, data, options + ", create_table", **how)
+    assert outcome.error is None, outcome.error
+    assert outcome.notices[0].message.startswith("CREATE TABLE ")
+    result = look()
+
+    if target == "fresh":
+        db.execute("DROP TABLE fresh")
+        statement, copy = db.rows("SELECT * FROM simdcopy_sniff(%s, %s, 'fresh')", (data, options))[0]
+        db.execute(statement)
+        assert db.attempt(copy, data).error is None
+        assert look() == result
+    return result
+
+
+@pytest.mark.parametrize("values, type", [
+    ("1 -2 0", "integer"), ("1 3000000000", "bigint"), ("1 99999999999999999999", "numeric"),
+    ("1.50 2 -0.5 1.5e-07", "numeric"), ("1 007", "text"), ("+47 1", "text"), ("-0 1", "text"),
+    ("12E3 1", "text"), ("00.5", "text"), ("1 NA", "text"), ("0x10", "text"), ("1_000", "text"),
+    ("true FALSE", "boolean"), ("t f", "boolean"), ("y n", "text"), ("m f", "text"),
+    ("2024-01-31", "date"), ("2024-02-30", "text"), ("01/02/2024 03/04/2024", "text"),
+    ("01/02/2024 13/04/2024", "date"), ("01/13/2024", "date"), ("13/01/2024 01/13/2024", "text"),
+    ("13/01/24", "text"), ("2024-01-31 2024-01-31T01:02:03.5", "timestamp"),
+    ("2024-01-31T01:02:03.1234567", "text"), ("2024-01-31T01:02:03Z", "timestamptz"),
+    ("2024-01-31T01:02:03+02 2024-01-31T01:02:03", "text"), ("01:02:03", "time"), ("3:1", "text"),
+    ("a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "uuid"), ("a0eebc999c0b4ef8bb6d6bb9bd380a11", "text"),
+    ('"1,5" 2', "numeric"), ('"1,234"', "text"), ('"1,234" "1,234.5"', "numeric"),
+    ('"1,234,567"', "integer"), ('1 ""', "integer"), ('""', "text")])
+def test_types_lose_nothing(db, values, type):
+    data = "id,v\n" + "".join(f"{i},{value}\n" for i, value in enumerate(values.split()))
+    assert create(db, data.encode())[0] == [("id", "integer"), ("v", type)]
+
+
+@pytest.mark.parametrize("via", ["stdin", "file", "program"])
+def test_types_fit_the_whole_input(db, via):
+    data = b"a,b,c\n" + lines((i, i, i) for i in range(60000)) + b"1,2.5,x\n"
+    columns, rows = create(db, gzip.compress(data), "parallel 2", via=via)
+    assert (columns, len(rows)) == ([("a", "integer"), ("b", "numeric"), ("c", "text")], 60001)
+    assert db.last_copy().slow_values == 0
+    assert db.rows("SELECT * FROM pg_ls_tmpdir()") == []
+
+
+@pytest.mark.parametrize("data, names, rows", [
+    (b"Name;Preis;Tag\r\na;1.234,5;31.01.2024\r\nb;2;01.02.2024\r\n", "Name Preis Tag",
+     ["(a,1234.5,2024-01-31)", "(b,2,2024-02-01)"]),
+    (b"1,5;2,5\n3,5;4,5\n", "column1 column2", ["(1.5,2.5)", "(3.5,4.5)"]),
+    (b"1,a\n2,b\n", "column1 column2", ["(1,a)", "(2,b)"]),
+    (b"n\n1\n2\n", "n", ["(1)", "(2)"]),
+    (b"a\tb\nx,y\tz\n", "a b", ['("x,y",z)']),
+    (b"sep=|\na|b\n1|2\n", "a b", ["(1,2)"]),
+    (b"Report, 2024, final\n\nTitle,\na,b\n1,2\n3,4\n", "a b", ["(1,2)", "(3,4)"]),
+    (b"# remark\n" * 9 + b"# one, more\na,b\n1,#2\n", "a b", ["(1,#2)"]),
+    (b'a,b\n1,2\n# 5" gap\n3,4\n', "a b", ["(1,2)", "(3,4)"]),
+    (b"a, b\n1, x\n", "a b", ["(1,x)"]),
+    (b'a,b\n1,5" nail\n2,3" bolt\n', "a b", ['(1,"5"" nail")', '(2,"3"" bolt")']),
+    (b'a,b\n1,"x\\"y"\n', "a b", ['(1,"x""y")']),
+    (b"a,b\n1,c:\\temp\n", "a b", ['(1,"c:\\\\temp")']),
+    (b",a,a,xmin\n0,1,2,3\n", "column1 a a_2 xmin_2", ["(0,1,2,3)"]),
+    (b"land,2023,2024\n1,2.5,3\n", "land 2023 2024", ["(1,2.5,3)"]),
+    ("\ufeffé,b\n1,2\n".encode("utf-16-le"), "é b", ["(1,2)"]),
+    (b"a,b\n", "a b", []),
+], ids=lambda value: repr(value)[:24])
+def test_dialects_and_headers(db, data, names, rows):
+    columns, loaded = create(db, data)
+    assert ([name for name, _ in columns], loaded) == (names.split(), rows)
+
+
+def test_names_stay_text(db):
+    names = ['x" int); DROP TABLE other; --', "select", "é" * 40, "é" * 41]
+    header = ",".join('"' + name.replace('"', '""') + '"' for name in names)
+    columns, _ = create(db, f'{header}\n1,"",3,4\n1,2,3,4\n'.encode())
+    assert [name for name, _ in columns] == [*names[:2], "é" * 31, "é" * 30 + "_2"]
+
+
+def test_explicit_options_win(db):
+    assert create(db, b"a;b\n1;2\n", "DELIMITER ',', HEADER false")[1] == ["(a;b)", "(1;2)"]
+    assert create(db, b"1,2\n3,4\n", "HEADER")[0] == [("1", "integer"), ("2", "integer")]
+    assert create(db, b"d;n\n01/02/2024;1,234\nNA;NA\nend\n", "date_format 'DD/MM/YYYY',"
+                  " decimal_separator ',', null_values ('NA'), skip_footer 1")[1] \
+        == ["(2024-02-01,1.234)", "(,)"]
+    assert create(db, b"p\n$1.5\n", "transform $$p = ltrim(p, '$')$$")[0] == [("p", "numeric")]
+    assert create(db, b"a,b\n1,x\n", target="fresh (k, v)")[0] == [("k", "integer"), ("v", "text")]
+    assert create(db, b"a\tb\n1\t\\N\n", format="text")[1] == ["(1,)"]
+
+
+def test_bad_rows(db):
+    data = b"a,b\n1,2\n3,4,5\n6,7\n"
+    assert db.copy_from("fresh", data, "FORMAT simd_csv, create_table").error.sqlstate == "22P04"
+    assert db.value("SELECT to_regclass('fresh')") is None
+    assert create(db, data, "rejects_table r")[1] == ["(1,2)", "(6,7)"]
+    assert db.rows("SELECT DISTINCT line, file FROM r") == [(3, None)]
+
+
+def test_many_files(db, server_dir):
+    (server_dir / "feed_1.csv").write_text("a,b\n1,x\n")
+    (server_dir / "feed_2.csv").write_text("b,a\ny,2.5\n")
+    db.execute(f"COPY fresh FROM '{server_dir}/feed_*.csv' (FORMAT simd_csv, create_table)")
+    assert db.rows("SELECT a::text, b FROM fresh") == [("1", "x"), ("2.5", "y")]
+    assert db.rows("SELECT * FROM simdcopy_sniff(%s)", (f"{server_dir}/feed_*.csv",)) == [(
+        "CREATE TABLE feed (a numeric, b text)",
+        f"COPY feed FROM '{server_dir}/feed_*.csv' (FORMAT simd_csv, HEADER true, match_by 'name')")]
+    assert db.value("SELECT to_regclass('feed')") is None
+
+
+def test_json_lines(db):
+    data = (b'{"id": 1, "at": "2024-01-31", "zip": "007", "n": "5", "any": 1, "none": null}\n\n'
+            b'{"id": 2.5, "ok": true, "tags": ["a"], "any": "x", "k\\u00e9y": 3000000000}\n')
+    columns, rows = create(db, data, format="jsonl")
+    assert dict(columns) == {"id": "numeric", "at": "date", "zip": "text", "n": "text", "any": "jsonb",
+                             "none": "text", "ok": "boolean", "tags": "jsonb", "kéy": "bigint"}
+    assert db.rows('SELECT "any", tags FROM fresh') == [(1, None), ("x", ["a"])]
+    assert "simd_jsonl" in db.value("SELECT copy_statement FROM simdcopy_sniff(%s)", (data,))
+    assert create(db, b"[1]\n", "document_column d", "jsonl") == ([("d", "jsonb")], ["([1])"])
+    assert db.copy_from("other", b'{"ctid": 1}\n', "FORMAT simd_jsonl, create_table").error.sqlstate \
+        == "42611"
+
+
+def test_refusals(db, connect, server_dir):
+    role = db.value("SELECT current_schema()") + "_user"
+    db.execute(f"CREATE TABLE old (a int); CREATE ROLE {role} LOGIN; CREATE SCHEMA {role}_closed;"
+               f"GRANT USAGE ON SCHEMA {role}_closed TO {role}")
+    user, options = connect(user=role), "FORMAT simd_csv, create_table"
+    assert db.copy_from("old", b"a\n1\n", options).error.sqlstate == "42P07"
+    assert db.copy_from("fresh", b"", options).error.sqlstate == "22P04"
+    assert db.copy_from("fresh", b"a," * 2000 + b"\n", options).error.sqlstate == "54011"
+    assert user.copy_from(f"{role}_closed.t", b"a\n1\n", options).error.sqlstate == "42501"
+    assert user.copy_from("fresh", b"a\n1\n", options, via="file").error.sqlstate == "42501"
+    assert user.attempt(f"COPY fresh FROM PROGRAM 'touch {server_dir}/ran' ({options})").error.sqlstate \
+        == "42501"
+    assert db.attempt(f"COPY fresh FROM PROGRAM 'echo a; exit 1' ({options})").error.sqlstate == "38000"
+    assert not (server_dir / "ran").exists() and db.value("SELECT to_regclass('fresh')") is None
+    with pytest.raises(psycopg.errors.InsufficientPrivilege):
+        user.execute("SELECT simdcopy_sniff(%s)", (str(db.file(b"a\n")),))
+
+    create(user, b"a\n1\n")
+    assert db.value("SELECT relowner::regrole::text FROM pg_class WHERE oid = 'fresh'::regclass") == role

@@ -1,0 +1,153 @@
+"""Hints name only options under which the file then loads, and loads right."""
+
+import random
+import re
+from datetime import date, timedelta
+from decimal import Decimal
+
+import pytest
+
+T = "id int, v text"
+NUMBER = "id int, v numeric"
+FOUR = "id int, name text, city text, note text"
+
+
+def fail(db, data, options="", table=T):
+    """The hint, after checking that the error is otherwise core's."""
+    db.execute(f"DROP TABLE IF EXISTS t; CREATE TABLE t ({table})")
+    core, ours = (db.load("t", data, f"FORMAT {name}, {options}".rstrip(", "), via="file").error
+                  for name in ("csv", "simd_csv"))
+    if core.sqlstate != "42601":
+        assert ours._replace(hint=None) == core._replace(hint=None)
+    return ours.hint or ""
+
+
+def advised(hint):
+    """The options that a hint says to use."""
+    match = re.match(r"Use the options? ((?:'(?:[^']|'')*'|[^.'])*)\.", hint)
+    return match and match[1]
+
+
+@pytest.mark.parametrize("data, options, table, advice", [
+    (b"1;a\n", "", T, "DELIMITER ';'"),
+    (b"a\tb\n", "", "a text, b text", "DELIMITER E'\\t'"),
+    (b"1,a\n", "DELIMITER ';'", T, "DELIMITER ','"),
+    (b"sep=;\n1;a\n", "DELIMITER ';'", T, "DELIMITER 'auto'"),
+    (b"sep=;\nid;v\n1;a\n", "DELIMITER ';', HEADER", T, "DELIMITER 'auto'"),
+    (b"id,v\n1,a\n", "", T, "HEADER true"),
+    (b"key,word\n1,a\n2,b\n", "", T, "HEADER true"),
+    (b"Sales\nQ3\nid,v\n1,a\n", "", T, "HEADER 3"),
+    (b"Sales, by region, 2024\n\n1,a\n2,b\n", "", T, "HEADER 2"),
+    (b"Sales,\nid,v\n1,a\n", "HEADER", T, "HEADER 2"),
+    (b"v,id\na,1\n", "HEADER", T, "match_by 'name'"),
+    (b"v,id\na,1\n", "HEADER match", T, "match_by 'name', HEADER true"),
+    (b"id,city\n1,Oslo\n", "HEADER", FOUR, "match_by 'name'"),
+    (b"1,a,\n2,b,\n", "", T, "ignore_extra"),
+    (b"1,a\n2\n", "", T, "null_padding"),
+    (b"1,a\n2,b\nTotal: 2\n", "", T, "skip_footer 1"),
+    (b"1,2\n2,3\n\nTotal,5\nSource: us\n", "", NUMBER, "skip_footer 2"),
+    (b"1,a\n# note\n2,b\n", "", T, "comment '#'"),
+    (b"id,v\n1,a\nid,v\n2,b\n", "HEADER", T, "skip_repeated_header"),
+    (b'1,"2,5"\n', "", NUMBER, "decimal_separator ','"),
+    (b'1,"1,234,567.5"\n', "", NUMBER, "thousands_separator ','"),
+    (b'1,"1.234,5"\n', "", NUMBER, "thousands_separator '.', decimal_separator ','"),
+    (b"3.000,a\n", "", T, "thousands_separator '.', decimal_separator ','"),
+    (b'"1",""\n', "", NUMBER, "force_null (v)"),
+    (b'1,"n/a"\n', "", NUMBER, "null_values ('n/a'), force_null (v)"),
+    (b"1,31.12.2024\n", "", "id int, v date", "date_format 'DD.MM.YYYY'"),
+    (b"1,31/12/2024 23:59\n", "", "id int, v timestamp", "timestamp_format 'DD/MM/YYYY HH24:MI'"),
+    (b"1,$2.50\n", "", NUMBER, "transform 'v = replace(v, ''$'', '''')'"),
+    (b"1,1700000000\n", "", "id int, v timestamptz", "transform 'v = to_timestamp(v::int8)'"),
+    (b'1,"a \\"b,\\" c"\n', "", T, "ESCAPE E'\\\\'"),
+    (b"1,a\\,b\n", "", T, "backslash_escapes"),
+    (b'1,3" nail\n2,nut\n', "", T, "stray_quotes 'literal'"),
+    (b"Title\nv;id\n2,5;1\nTotal\n", "", NUMBER,
+     "DELIMITER ';', HEADER 2, match_by 'name', decimal_separator ',', skip_footer 1"),
+], ids=lambda value: repr(value)[:24])
+def test_advice_works(db, data, options, table, advice):
+    hint = fail(db, data, options, table)
+    assert advised(hint) == advice, hint
+    kept = [o for o in options.split(", ") if o and o.split()[0] not in advice]
+    assert db.load("t", data, ", ".join(["FORMAT simd_csv", *kept, advice])).count > 0
+
+
+@pytest.mark.parametrize("data, options, table, says, never", [
+    (b"1,Ann,Oslo,\n2,Reed, Tom,Leeds,\n", "", FOUR, "not protected", "ignore_extra"),
+    (b'0,a,b\n1,"x,p\n2,y,"q"\n3,z,"r"\n', "", "a int, b text, c text", "on line 2 ", "stray"),
+    (b'1,a\n2,"b\n3,c\n', "stray_quotes 'literal', QUOTE '\"'", T, "QUOTE ''", "stray_quotes"),
+    (b"1,caf\xe9\n", "", T, "ENCODING 'WIN1252'", "replace"),
+    (b"1,caf\x81\n", "", T, "neither UTF-8 nor", "'WIN1252'"),
+    (b"1,caf\x81\n", "ENCODING 'WIN1252'", T, "invalid_bytes 'replace'", "'WIN1252'"),
+    (b"1,caf\xc3\xa9\n2,\xff\n", "", T, "invalid_bytes 'replace'", "WIN1252"),
+    (b"1,a\n1,b\n", "", "id int UNIQUE, v text", "on_conflict", "rejects_table"),
+    (b"1,Oslo\n2,Leeds\n", "", FOUR, "only 2 of the 4", "null_padding"),
+    (b"1,a\n2,b\nx,c\n", "", T, "rejects_table", "skip_footer"),
+    (b"1,a,x\n2,b,y\n", "", T, "dropped", "trailing"),
+    (b"1,13/01/2024\n2,01/13/2024\n", "", "id int, v date", "", "date_format"),
+    (b'1,"1,234"\n', "", NUMBER, "check which is meant", "transform"),
+], ids=lambda value: repr(value)[:24])
+def test_hint_does_no_harm(db, data, options, table, says, never):
+    hint = fail(db, data, options, table)
+    assert says in hint and never not in hint, hint
+
+
+def test_fault_far_into_a_stream(db):
+    db.execute(f"CREATE TABLE t ({NUMBER})")
+    data = b"".join(b"%d,1\n" % i for i in range(300000)) + b"1,NA\n2,3\n"
+    for threads in (1, 3):
+        error = db.copy_from("t", data, f"FORMAT simd_csv, parallel {threads}").error
+        assert advised(error.hint) == "null_values ('NA')"
+
+
+def test_trial_runs_no_code_of_the_users(db):
+    db.execute("CREATE SEQUENCE s; CREATE DOMAIN d AS int CHECK (nextval('s') > 0);"
+               "CREATE TABLE t (a d, b int8, c int)")
+    error = db.copy_from("t", b"1,2,NA\n3,4,5\n",
+                         "FORMAT simd_csv, transform $$b = nextval('s')$$").error
+    assert advised(error.hint) == "null_values ('NA')"
+    assert db.value("SELECT last_value FROM s") == 1
+
+
+FAULTS = ["delimiter", "header", "titles", "footer", "comments", "order", "decimal", "dates",
+          "missing", "quote_all", "trailing", "escape", "repeat"]
+
+
+def spoil(rows, faults, rng):
+    names = ["id", "name", "price", "day"]
+    delimiter = rng.choice(";|\t") if "delimiter" in faults else ","
+    order = [2, 0, 3, 1] if "order" in faults else range(4)
+
+    def write(fields):
+        def quote(text):
+            if "quote_all" not in faults and not set(text) & {delimiter, '"', "\n"}:
+                return text
+            return '"' + text.replace('"', '\\"' if "escape" in faults else '""') + '"'
+        return delimiter.join(quote(fields[i]) for i in order) + delimiter * ("trailing" in faults)
+
+    lines = []
+    for id, name, price, day in rows:
+        price = ("NA" * ("missing" in faults) if price is None else
+                 str(price).replace(".", "," if "decimal" in faults else "."))
+        lines.append(write([str(id), name, price, day.strftime("%d.%m.%Y" if "dates" in faults else "%F")]))
+    if "comments" in faults:
+        lines.insert(rng.randrange(1, len(lines)), "# checked by hand")
+    if "repeat" in faults:
+        lines.insert(rng.randrange(1, len(lines)), write(names))
+    if faults & {"header", "order", "repeat"}:
+        lines.insert(0, write(names))
+    return "\n".join(["Stock list", ""] * ("titles" in faults) + lines
+                     + ["Total: 40 rows"] * ("footer" in faults) + [""]).encode()
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_following_the_hint_gives_the_original_rows(db, seed):
+    rng = random.Random(seed)
+    rows = [(i, rng.choice(["nut", "bolt, long", 'a "b," c', "two\nlines", "x;y"]),
+             None if i % 7 == 3 else Decimal(rng.randrange(100000)).scaleb(-2),
+             date(2024, 1, 13) + timedelta(i * 31)) for i in range(40)]
+    faults = {FAULTS[seed % len(FAULTS)], *rng.sample(FAULTS, seed // len(FAULTS) % 4)}
+    data = spoil(rows, faults, rng)
+    hint = fail(db, data, table="id int, name text, price numeric, day date")
+    assert advised(hint), (faults, hint)
+    outcome = db.load("t", data, f"FORMAT simd_csv, {advised(hint)}", query="TABLE t ORDER BY 1")
+    assert outcome.rows == rows, (faults, hint, outcome.error)

@@ -233,6 +233,17 @@ def test_with_other_options(db, options):
     verify_tids(db)
 
 
+@pytest.mark.parametrize("action", ["nothing", "update"])
+def test_with_on_conflict(db, action):
+    """Rows whose entries in the other index are still waiting are skipped, or updated."""
+    db.execute("CREATE TABLE t (a int PRIMARY KEY, b int); CREATE INDEX i ON t (b)")
+    data = csv(db, "SELECT n * 7919 % 5003, n % 97 FROM generate_series(1, 7000) n")
+    assert load(db, data, f", on_conflict {action}")["i"]["merged"] > 0
+    db.execute(BY_INDEX)
+    assert db.value("SELECT count(*) FROM t WHERE b >= 0") == 5003
+    verify(db)
+
+
 def test_setting(db):
     db.execute(LIVE_TABLE + "SET simdcopy.batch_indexes = off")
     assert load(db, live_rows(db, 1, 2000)) == {}

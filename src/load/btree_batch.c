@@ -269,8 +269,7 @@ flush_if_sequence(ScBatch *batch)
 		return;
 	flush_batch(batch);
 
-	/* A sequence that is spread thin, as when it repeats, does need batches.
-	 */
+	/* A sequence that is spread thin, as by repeating, needs batches. */
 	batch->scattered = (counts->visits - visits) * DENSE_ENTRIES > count;
 }
 

@@ -37,8 +37,7 @@ extern ScBatch *sc_batch_create(ScBatchPool *pool, ScBtree *tree);
 extern void sc_batch_add(ScBatch *batch, Datum *values, bool *nulls,
 						 const ItemPointerData *tid, uint64 position);
 
-/* Insert a batch if the pool is over its limit, or if waiting gains nothing.
- */
+/* Insert entries if memory is short, or if waiting gains nothing. */
 extern void sc_batch_pool_relieve(ScBatchPool *pool, ScBatch *batch);
 
 /* Insert all the entries of all the batches. */

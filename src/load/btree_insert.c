@@ -86,8 +86,7 @@ within_high_key(const ScLeaf *leaf, IndexTuple entry)
 		   sc_tid_number(&entry->t_tid) <= sc_tid_number(tid);
 }
 
-/* Count the entries that the high key admits, trusting that they are sorted.
- */
+/* Count the entries that the high key admits, assuming they are sorted. */
 static int
 count_within_high_key(const ScLeaf *leaf, int count)
 {

@@ -209,4 +209,96 @@ sc_key_fixed_word(ScWordKind kind, const uint8_t *value)
 	}
 }
 
+/* A word of a varlena holds this many bytes, and then how many were left. */
+#define SC_BYTES_PER_WORD 7
+
+/*
+ * Seven bytes of a string, padded with zeros, above a count that puts a string
+ * before its extensions.  A count of eight says that another word follows.
+ */
+static inline uint64_t
+sc_key_bytes_word(const uint8_t *value, size_t depth, bool fold)
+{
+	const uint64_t ones = 0x0101010101010101;
+	size_t start = sc_key_varlena_header(value) + depth * SC_BYTES_PER_WORD;
+	size_t left = sc_key_varlena_size(value) - start;
+	uint64_t bytes = sc_key_load64(value + start) &
+					 (((uint64_t) 1 << (8 * sc_min(left, SC_BYTES_PER_WORD))) -
+					  1);
+
+	if (fold)
+	{
+		/* Each sum sets the top bit of the bytes from that letter on. */
+		uint64_t low = bytes & (0x7f * ones);
+		uint64_t capitals = (low + (0x80 - 'A') * ones) &
+							~(low + (0x80 - 'Z' - 1) * ones) & ~bytes;
+
+		bytes |= (capitals & (0x80 * ones)) >> 2;
+	}
+	return __builtin_bswap64(bytes) | sc_min(left, SC_BYTES_PER_WORD + 1);
+}
+
+/*
+ * A numeric is a header, perhaps a separate weight, and digits in base 10000.
+ * The top two bits of the header are 00 for positive and 01 for negative with
+ * a separate weight, 10 for the short form, and 11 for NaN and the infinities.
+ */
+static inline uint64_t
+sc_key_numeric_word(const uint8_t *value)
+{
+	const uint8_t *end = value + sc_key_varlena_size(value);
+	const uint8_t *at = value + sc_key_varlena_header(value);
+	unsigned header = sc_key_load16(at);
+	bool is_short = (header & 0x8000) != 0;
+	uint64_t magnitude;
+	int weight;
+
+	if ((header & 0xC000) == 0xC000)
+		return header == 0xF000 ? 0 : UINT64_MAX;
+
+	if (is_short)
+		weight = (int) (header & 0x3F) - (int) (header & 0x40);
+	else
+		weight = (int16_t) sc_key_load16(at + 2);
+	at += is_short ? 2 : 4;
+	if (at >= end)
+		return SC_WORD_TOP_BIT;
+
+	magnitude = (uint64_t) (weight - INT16_MIN);
+	for (int i = 0; i < 3; i++, at += 2)
+		magnitude = magnitude << 14 | (at < end ? sc_key_load16(at) : 0);
+	return (header & (is_short ? 0x2000 : 0x4000))
+			   ? SC_WORD_TOP_BIT - magnitude
+			   : SC_WORD_TOP_BIT + magnitude;
+}
+
+/*
+ * Word number "depth" of a value, for ascending order.  A compressed value has
+ * no words, and clears *exact.
+ */
+static inline uint64_t
+sc_key_word(ScWordKind kind, const uint8_t *value, size_t depth, bool *exact)
+{
+	if (kind < SC_WORD_BYTES)
+		return sc_key_fixed_word(kind, value + depth * sizeof(uint64_t));
+	if (sc_unlikely(sc_key_is_compressed(value)))
+	{
+		*exact = false;
+		return 0;
+	}
+	if (kind == SC_WORD_NUMERIC)
+		return sc_key_numeric_word(value);
+	return sc_key_bytes_word(value, depth, kind == SC_WORD_FOLDED);
+}
+
+/* Does a value go on after this word, which is in the index's order? */
+static inline bool
+sc_key_word_follows(const ScKeyColumn *column, uint64_t word, size_t depth)
+{
+	if (column->kind == SC_WORD_BYTES || column->kind == SC_WORD_FOLDED)
+		return ((column->descending ? ~word : word) & 0xFF) >
+			   SC_BYTES_PER_WORD;
+	return column->kind == SC_WORD_UUID && depth == 0;
+}
+
 #endif /* SC_LOAD_BTREE_KEY_H */

@@ -45,8 +45,7 @@ sc_leaf_add_in_place(ScLeaf *leaf)
 				 BufferGetBlockNumber(leaf->buffer),
 				 RelationGetRelationName(index));
 
-		/* The page cannot be written out, and so be cleaned, under our lock.
-		 */
+		/* Nobody can write the page out, and so clean it, meanwhile. */
 		if (added == 0)
 			MarkBufferDirty(leaf->buffer);
 
@@ -68,6 +67,25 @@ sc_leaf_add_in_place(ScLeaf *leaf)
 	return added;
 }
 
+/* Append an item as PageAddItem() would.  It is known to fit. */
+static inline void
+put_item(Page page, IndexTuple item)
+{
+	PageHeader header = (PageHeader) page;
+	Size size = MAXALIGN(IndexTupleSize(item));
+	Size upper = header->pd_upper - size;
+	ItemIdData pointer;
+
+	ItemIdSetNormal(&pointer, upper, size);
+	*(ItemId) (page + header->pd_lower) = pointer;
+	header->pd_lower += sizeof(ItemIdData);
+	header->pd_upper = (LocationIndex) upper;
+
+	/* Most items are two or three words, too few to call memcpy() for. */
+	for (Size at = 0; at < size; at += MAXIMUM_ALIGNOF)
+		memcpy(page + upper + at, (char *) item + at, MAXIMUM_ALIGNOF);
+}
+
 /*
  * Make a page in private memory, from a high key (or NULL) and merged items,
  * with the links and flags of the visited page.  Replay adds items in this
@@ -78,9 +96,6 @@ make_page(const ScLeaf *leaf, PGAlignedBlock *block, IndexTuple high_key,
 		  int start, int end)
 {
 	Page page = block->data;
-	PageHeader header = (PageHeader) page;
-	ItemId pointer = header->pd_linp;
-	Size upper;
 
 	if (leaf->rooms[end] - leaf->rooms[start] +
 			(high_key ? sc_item_room(high_key) : 0) >
@@ -95,24 +110,11 @@ make_page(const ScLeaf *leaf, PGAlignedBlock *block, IndexTuple high_key,
 	/* XLogInsert() judges by the LSN whether the page needs an image. */
 	PageSetLSN(page, PageGetLSN(leaf->page));
 
-	upper = header->pd_upper;
-	for (int i = high_key ? start - 1 : start; i < end; i++, pointer++)
-	{
-		IndexTuple item = i < start ? high_key : leaf->items[i];
-		Size size = MAXALIGN(IndexTupleSize(item));
-		ItemIdData made;
-
-		upper -= size;
-		ItemIdSetNormal(&made, upper, size);
-		*pointer = made;
-
-		/* Most items are two or three words, too few to call memcpy() for. */
-		for (Size at = 0; at < size; at += MAXIMUM_ALIGNOF)
-			memcpy(page + upper + at, (char *) item + at, MAXIMUM_ALIGNOF);
-	}
-	header->pd_upper = (LocationIndex) upper;
-	header->pd_lower = (LocationIndex) ((char *) pointer - page);
-	Assert(header->pd_lower <= header->pd_upper);
+	if (high_key != NULL)
+		put_item(page, high_key);
+	for (int i = start; i < end; i++)
+		put_item(page, leaf->items[i]);
+	Assert(((PageHeader) page)->pd_lower <= ((PageHeader) page)->pd_upper);
 	return page;
 }
 
@@ -274,8 +276,7 @@ sc_leaf_split(ScLeaf *leaf, int nleft, bool left_is_old)
 						   BufferGetBlockNumber(right));
 	_bt_relbuf(index, right);
 
-	/* Core remembers the rightmost leaf, and asserts that it does not split.
-	 */
+	/* Core asserts that it has no cached rightmost leaf during a split. */
 	RelationSetTargetBlock(index, InvalidBlockNumber);
 	sc_bt_finish_split(index, leaf->tree->heap, leaf->buffer, leaf->stack);
 	leaf->tree->counts.splits++;

@@ -18,9 +18,6 @@
 /* The buckets of one pass should all have a line in the first-level cache. */
 #define MOST_DIGIT_BITS 10
 
-/* A word of a varlena holds this many bytes, and then how many were left. */
-#define WORD_BYTES 7
-
 #define PREFETCH_DISTANCE 8
 
 static void
@@ -134,89 +131,6 @@ radix_sort(ScSortItem *items, ScSortItem *scratch, size_t count)
 	insertion_sort(items + stretch, count - stretch);
 }
 
-/*
- * Seven bytes of a string, padded with zeros, above a count that puts a string
- * before its extensions.  A count of eight says that another word follows.
- */
-static uint64_t
-bytes_word(const uint8_t *value, size_t depth, bool fold)
-{
-	const uint64_t ones = 0x0101010101010101;
-	size_t start = sc_key_varlena_header(value) + depth * WORD_BYTES;
-	size_t left = sc_key_varlena_size(value) - start;
-	uint64_t bytes = sc_key_load64(value + start) &
-					 (((uint64_t) 1 << (8 * sc_min(left, WORD_BYTES))) - 1);
-
-	if (fold)
-	{
-		/* Each sum sets the top bit of the bytes from that letter on. */
-		uint64_t low = bytes & (0x7f * ones);
-		uint64_t capitals = (low + (0x80 - 'A') * ones) &
-							~(low + (0x80 - 'Z' - 1) * ones) & ~bytes;
-
-		bytes |= (capitals & (0x80 * ones)) >> 2;
-	}
-	return __builtin_bswap64(bytes) | sc_min(left, WORD_BYTES + 1);
-}
-
-/*
- * A numeric is a header, perhaps a separate weight, and digits in base 10000.
- * The top two bits of the header are 00 for positive and 01 for negative with
- * a separate weight, 10 for the short form, and 11 for NaN and the infinities.
- */
-static uint64_t
-numeric_word(const uint8_t *value)
-{
-	const uint8_t *end = value + sc_key_varlena_size(value);
-	const uint8_t *at = value + sc_key_varlena_header(value);
-	unsigned header = sc_key_load16(at);
-	bool is_short = (header & 0x8000) != 0;
-	uint64_t magnitude;
-	int weight;
-
-	if ((header & 0xC000) == 0xC000)
-		return header == 0xF000 ? 0 : UINT64_MAX;
-
-	if (is_short)
-		weight = (int) (header & 0x3F) - (int) (header & 0x40);
-	else
-		weight = (int16_t) sc_key_load16(at + 2);
-	at += is_short ? 2 : 4;
-	if (at >= end)
-		return SC_WORD_TOP_BIT;
-
-	magnitude = (uint64_t) (weight - INT16_MIN);
-	for (int i = 0; i < 3; i++, at += 2)
-		magnitude = magnitude << 14 | (at < end ? sc_key_load16(at) : 0);
-	return (header & (is_short ? 0x2000 : 0x4000))
-			   ? SC_WORD_TOP_BIT - magnitude
-			   : SC_WORD_TOP_BIT + magnitude;
-}
-
-/* Word number "depth" of a value, for ascending order. */
-static inline uint64_t
-value_word(ScWordKind kind, const uint8_t *value, size_t depth, bool *exact)
-{
-	if (kind < SC_WORD_BYTES)
-		return sc_key_fixed_word(kind, value + depth * sizeof(uint64_t));
-	if (sc_unlikely(sc_key_is_compressed(value)))
-	{
-		*exact = false;
-		return 0;
-	}
-	if (kind == SC_WORD_NUMERIC)
-		return numeric_word(value);
-	return bytes_word(value, depth, kind == SC_WORD_FOLDED);
-}
-
-static bool
-another_word_follows(const ScKeyColumn *column, uint64_t word, size_t depth)
-{
-	if (column->kind == SC_WORD_BYTES || column->kind == SC_WORD_FOLDED)
-		return ((column->descending ? ~word : word) & 0xFF) > WORD_BYTES;
-	return column->kind == SC_WORD_UUID && depth == 0;
-}
-
 static inline const uint8_t *
 find_value(const ScKeyLayout *layout, const void *tuple, int number)
 {
@@ -270,7 +184,7 @@ load_words(const ScSort *sort, ScSortItem *items, size_t count, int number,
 			sort->scratch[nulls++].tuple = tuple;
 		else
 			items[values++] = (ScSortItem){
-				value_word(column->kind, value, depth, exact) ^ flip, tuple};
+				sc_key_word(column->kind, value, depth, exact) ^ flip, tuple};
 	}
 
 	if (nulls > 0)
@@ -327,7 +241,7 @@ sort_from(const ScSort *sort, ScSortItem *items, size_t count, int number,
 			end++;
 		if (end - start == 1)
 			continue;
-		if (another_word_follows(column, word, depth))
+		if (sc_key_word_follows(column, word, depth))
 			sort_from(sort, items + start, end - start, number, depth + 1,
 					  exact);
 		else
@@ -365,7 +279,7 @@ load_dividing_words(const ScSort *sort, Pass *pass)
 		survey(pass, sort->items + (column->nulls_first ? nulls : 0),
 			   sort->count - nulls);
 		if (pass->least != pass->most ||
-			!another_word_follows(column, pass->least, depth))
+			!sc_key_word_follows(column, pass->least, depth))
 			return nulls;
 	}
 }
@@ -428,8 +342,7 @@ merge_sort(ScSortItem *items, ScSortItem *scratch, size_t count,
 	if (!after(arg, items[start].tuple, items[half].tuple))
 		return;
 
-	/* Leave alone most of the left half's items that precede the right half.
-	 */
+	/* Most of the items that precede the whole right half need not move. */
 	for (size_t step = 1; start > 0; step *= 4)
 	{
 		start -= sc_min(step, start);

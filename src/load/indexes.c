@@ -5,13 +5,13 @@
  *
  * Entries for B-trees wait in batches, so for a while there are rows in the
  * heap that an index lacks.  The same is true under built-in COPY, if for less
- * long, and nobody else can tell:
+ * long, and it harms nobody else:
  *
- * - Other transactions cannot see the rows, nor can VACUUM remove them. - A
- * concurrent index build waits for our transaction to end. - Of two who insert
- * one key, the first to reach the index wins, as ever. - Under SERIALIZABLE, a
- * scan that misses a row is noticed when its entry comes. - Logical decoding
- * does not look at indexes.
+ * - Other transactions cannot see the rows, nor can VACUUM remove them.
+ * - A concurrent index build waits for our transaction to end.
+ * - Of two who insert one key, the first to reach the index wins, as ever.
+ * - Under SERIALIZABLE, a scan that misses a row is noticed with its entry.
+ * - Logical decoding does not look at indexes.
  *
  * That leaves our own transaction.  The stage is settled before triggers run,
  * and after every set if a function that the load calls could query the table.
@@ -33,8 +33,7 @@
 #include "load/stage.h"
 #include "simdcopy.h"
 
-/* Until a table has had this many rows, batches would not repay their setup.
- */
+/* Batches do not repay their setup until a table has had this many rows. */
 #define FEWEST_ROWS 64
 
 /* What the targets of a load have in common. */
@@ -51,8 +50,7 @@ typedef struct Indexes
 	Shared *shared;
 	ScTarget *target;
 	ScIndexSet *set;
-	int rows_until_batches; /* zero once they have begun, or if they never do
-							 */
+	int rows_until_batches; /* zero if they have begun, or never will */
 } Indexes;
 
 static void

@@ -3,9 +3,10 @@
 import gzip
 import json
 import os
-import shutil
+import re
 import subprocess
 import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -15,10 +16,11 @@ from pgsandbox import ROOT, SandboxError
 sys.path.append(str(ROOT / "bench"))
 
 from copybench import report, runner  # noqa: E402
-from copybench.contenders import Export, Load  # noqa: E402
+from copybench.contenders import Export, Load, ManyFiles  # noqa: E402
 from copybench.data import Data, File, generate  # noqa: E402
 from copybench.lab import Lab  # noqa: E402
 from copybench.model import Experiment, ratio  # noqa: E402
+from copybench.suites import SUITES, live  # noqa: E402
 from copybench.wire import Connection  # noqa: E402
 from copydemo.__main__ import demo_file  # noqa: E402
 from copydemo.sniff import sniff  # noqa: E402
@@ -36,54 +38,67 @@ def command(module, *arguments):
 
 
 def bench(directory, *arguments):
-    shutil.copy(ROOT / "docs" / "performance.md", directory)
     output = command("copybench", "--scale", "0.001", "--runs", "1", "--pin", "none", "--results",
-                     directory / "timings.json", "--write-docs", directory, *arguments)
+                     directory / "timings.json", "--chart", directory / "speedup.svg", *arguments)
     return output, json.loads((directory / "timings.json").read_text())
 
 
-def test_bench_replaces_only_its_own_figures_and_writes_the_docs(tmp_path, pg_version):
+def test_bench_replaces_only_its_own_figures_and_draws_the_chart(tmp_path, pg_version):
     earlier = {"setting": "an abacus", "rounds": [
         {"built-in csv": {"seconds": 7}, "simdcopy csv": {"seconds": 4}}]}
-    (tmp_path / "timings.json").write_text(json.dumps(
-        {pg_version: {"headline/orders/from": earlier, "headline/ints/from": earlier}}))
-    output, timings = bench(tmp_path, "--suite", "headline,clients,compression,parallel",
-                            "--workload", "orders")
-    assert timings[str(pg_version)]["headline/ints/from"] == earlier
-    assert len(timings[str(pg_version)]["headline/orders/from"]["rounds"][0]) == 5
-    for text in (output, (tmp_path / "performance.md").read_text()):
-        for words in ("an abacus", "1.75 (≥ 3, **missed**)", "| orders, text", "| zstd"):
-            assert words in text
+    kept = {"headline/orders/from": earlier, "headline/ints/from": earlier}
+    ours, larger = (f"PostgreSQL {pg_version}, scale {scale}" for scale in (0.001, 10))
+    (tmp_path / "timings.json").write_text(json.dumps({ours: kept, larger: kept}))
+    output, timings = bench(tmp_path, "--suite", "live,headline,clients,compression,parallel",
+                            "--workload", "orders,sales", "--without", "binary")
+    assert timings[larger] == kept and timings[ours]["headline/ints/from"] == earlier
+    assert len(timings[ours]["headline/orders/from"]["rounds"][0]) == 4
+    upsert = timings[ours]["live/sales/from/upsert"]["rounds"][0]
+    assert all(sample["wal_bytes"] > 0 and sample["index_bytes"] > 0 for sample in upsert.values())
+    for words in ("an abacus", "| 1.75 ", "| orders, text", "| zstd", "| first_load"):
+        assert words in output
     labels = [node.text for node in ElementTree.parse(tmp_path / "speedup.svg").iter()]
-    assert {"ints", "orders", "1.8×"} <= set(labels)
+    assert {"ints", "orders", "1.8×", "key, 2 indexes, 2 foreign keys"} <= set(labels)
 
 
 @pytest.mark.large
 def test_every_suite_runs(tmp_path):
     output, _ = bench(tmp_path)
-    assert output.count("\n## ") >= 10
+    assert set(re.findall(r"\n## (\w+)", output)) | {"duckdb", "against"} == set(SUITES)
 
 
-def test_a_cell_has_median_spread_and_target():
-    assert report.cell(ratio("", at_least=2), [1.9, 2.0, 2.3]) == "2.00 ±10% (≥ 2)"
-    assert report.cell(ratio("", at_most=1.2), [1.3]) == "1.30 (≤ 1.2, **missed**)"
+@pytest.mark.large
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs the repository's history")
+def test_bench_against_another_commit(tmp_path):
+    output = command("copybench", "--scale", "0.001", "--runs", "1", "--pin", "none", "--results",
+                     tmp_path / "timings.json", "--against", "HEAD", "--case", "rows_10")
+    assert "earlier, µs" in output and output.count(", 10 rows") == 2 and "1000 rows" not in output
+
+
+def test_a_cell_has_median_and_spread():
+    assert report.cell(ratio(""), [1.9, 2.0, 2.3]) == "2.00 ±10%"
 
 
 def test_bench_refuses_to_time_a_wrong_result(new_cluster):
     cluster = new_cluster({})
-    generate(cluster, ["narrow"], 0.001)
+    generate(cluster, ["narrow", "sales"], 0.001)
     lab = Lab(cluster, None, 0.001, "")
     altered = File(Data("narrow"), edit=lambda data: data.replace(b"A\n", b"B\n", 1))
-    for contender, complaint in ((Load(altered, simd=True), "loaded rows and hash"),
-                                 (Export(altered, simd=True), "output differs")):
+    staged_upsert, upsert = live.upsert()
+    for contender, complaint in (
+            (Load(altered, simd=True), "loaded rows and hash"),
+            (ManyFiles(altered, simd=True, lines=100), "loaded rows and hash"),
+            (replace(upsert, options="on_conflict nothing"), "loaded rows and hash"),
+            (replace(staged_upsert, recipe="COPY target {} WHERE false"), "loaded rows and hash"),
+            (Export(altered, simd=True), "output differs")):
         with pytest.raises(SandboxError, match=complaint):
-            runner.measure(lab, Experiment("", "", "", {"wrong": contender}, 1), 1)
+            runner.measure(lab, Experiment("", "", "", {"wrong": contender}, 1))
 
 
 def test_demo_on_generated_data():
     output = command("copydemo", "--scale", "0.001")
     assert "Both loaded the same rows and exported the same bytes." in output
-    assert output.count("| FROM") == output.count("| TO") == 4
+    assert (output.count("| FROM"), output.count("| TO")) == (5, 4) and "foreign keys" in output
 
 
 def test_demo_on_users_files(new_cluster, tmp_path, capsys):

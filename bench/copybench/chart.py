@@ -4,15 +4,29 @@ import math
 from collections.abc import Iterator
 from statistics import median
 
-from .data import DIRECTIONS, WORKLOADS
+from .data import DIRECTIONS, DOCUMENT_WORKLOADS, WORKLOADS
+from .model import Figure, ratio
 from .results import Measurements
 from .suites.formats import headline_figure
 
 # Mid-tones and no background, so that it reads on a light page and on a dark one.
 INK = "#768390"
 COLOURS = {"from": "#2f81f7", "to": "#d9770b"}
-WIDTH, LEFT, RIGHT, TOP, BOTTOM = 720, 116, 52, 62, 30
-BAR, GROUP = 14, 40
+WIDTH, LEFT, RIGHT, TOP, BOTTOM = 760, 216, 52, 62, 30
+BAR, LINE, GAP = 14, 16, 8
+LIVE_CASES = {"everything": "key, 2 indexes, 2 foreign keys", "first_load": "the same, from empty",
+              "rising_key": "rising key", "random_key": "random key", "upsert": "upsert"}
+
+Section = dict[str, dict[str, Figure]]  # by label and direction
+SECTIONS: dict[str, Section] = {
+    "Logged, with indexes": {label: {"from": ratio(f"live/sales/from/{case}")}
+                             for case, label in LIVE_CASES.items()},
+    "jsonb, arrays, long text": {
+        workload: {way: ratio(f"documents/{workload}/{way}") for way in DIRECTIONS}
+        for workload in DOCUMENT_WORKLOADS},
+    "Plain columns": {workload: {way: headline_figure(workload, "csv", way) for way in DIRECTIONS}
+                      for workload in WORKLOADS},
+}
 
 
 def _text(x: float, y: float, words: str, attributes: str = "") -> str:
@@ -39,28 +53,42 @@ def _grid(largest: int, unit: float, bottom: int) -> Iterator[str]:
         yield _text(x, bottom + 18, "built-in" if tick == 1 else f"{tick}×", 'text-anchor="middle"')
 
 
-def draw(version: str, measurements: Measurements) -> str:
-    """Empty if there are no headline figures."""
-    speedups = {(workload, direction): median(values)
-                for workload in WORKLOADS for direction in DIRECTIONS
-                if (values := headline_figure(workload, "csv", direction).values(measurements))}
-    if not speedups:
-        return ""
-    workloads = list(dict.fromkeys(workload for workload, _ in speedups))
-    largest = math.ceil(max(speedups.values()))
-    unit = (WIDTH - LEFT - RIGHT) / largest
-    bottom = TOP + GROUP * len(workloads)
-    title = f"Speed-up of simd_csv over built-in csv (PostgreSQL {version}, one core)"
+def _speedups(section: Section, measurements: Measurements) -> dict[str, dict[str, float]]:
+    found = {label: {direction: median(values) for direction, figure in figures.items()
+                     if (values := figure.values(measurements))}
+             for label, figures in section.items()}
+    return {label: bars for label, bars in found.items() if bars}
 
+
+def _group(y: int, label: str, bars: dict[str, float], unit: float) -> Iterator[str]:
+    yield _text(LEFT - 10, y + LINE * len(bars) / 2 + 4, label, 'text-anchor="end"')
+    for place, (direction, speedup) in enumerate(bars.items()):
+        yield _bar(LEFT, y + LINE * place, speedup * unit, direction)
+        yield _text(LEFT + speedup * unit + 5, y + LINE * place + BAR - 2, f"{speedup:.1f}×",
+                    f'fill="{COLOURS[direction]}" font-weight="bold"')
+
+
+def draw(version: int, measurements: Measurements) -> str:
+    """Whatever has no figures is left out.  The result is empty if nothing has."""
+    sections = {heading: groups for heading, section in SECTIONS.items()
+                if (groups := _speedups(section, measurements))}
+    if not sections:
+        return ""
+    largest = math.ceil(max(speedup for groups in sections.values() for bars in groups.values()
+                            for speedup in bars.values()))
+    unit = (WIDTH - LEFT - RIGHT) / largest
+
+    body, bottom = [], TOP
+    for heading, groups in sections.items():
+        body.append(_text(LEFT - 10, bottom + BAR, heading, 'text-anchor="end" font-weight="bold"'))
+        bottom += LINE + GAP
+        for label, bars in groups.items():
+            body += _group(bottom, label, bars, unit)
+            bottom += LINE * len(bars) + GAP
+
+    title = f"Speed-up of simd_csv over built-in csv (PostgreSQL {version}, one core)"
     parts = [f"<title>{title}</title>", _text(LEFT, 20, title, 'font-size="15" font-weight="bold"'),
-             *_legend(), *_grid(largest, unit, bottom)]
-    for place, workload in enumerate(workloads):
-        parts.append(_text(LEFT - 10, TOP + GROUP * place + BAR + 5, workload, 'text-anchor="end"'))
-    for (workload, direction), speedup in speedups.items():
-        y = TOP + GROUP * workloads.index(workload) + (BAR + 2) * DIRECTIONS.index(direction)
-        parts.append(_bar(LEFT, y, speedup * unit, direction))
-        parts.append(_text(LEFT + speedup * unit + 5, y + BAR - 2, f"{speedup:.1f}×",
-                           f'fill="{COLOURS[direction]}" font-weight="bold"'))
+             *_legend(), *_grid(largest, unit, bottom), *body]
     return "\n".join([
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{WIDTH}" '
         f'height="{bottom + BOTTOM}" viewBox="0 0 {WIDTH} {bottom + BOTTOM}" '

@@ -109,6 +109,7 @@ class Copy(Contender):
 class Load(Copy):
     target: Target = Target()
     expected: str = "TABLE {}"  # the rows that must arrive
+    recipe: str = ""  # statements in place of the plain COPY; {} stands for its FROM and options
 
     def action(self, lab: Lab, session: Connection) -> Callable[[], object]:
         options = self.with_clause()
@@ -118,14 +119,20 @@ class Load(Copy):
         source = literal(lab.file(self.file))
         if self.via == "program":
             source = "PROGRAM " + literal(f"{self.file.codec} -dc < {source}")
-        return lambda: session.query(f"COPY target FROM {source} {options}")
+        statements = (self.recipe or "COPY target {}").format(f"FROM {source} {options}")
+        return lambda: session.query(statements)
 
     def check(self, lab: Lab, schema: str) -> int:
         """Returns the number of rows.  Built-in COPY is trusted to read what it wrote."""
         expected = lab.expected_digest(self.expected.format(lab.table(self.file.data)))
-        if self.simd and (found := lab.digest(f"TABLE {schema}.target")) != expected:
-            raise CheckFailed(f"loaded rows and hash {found}, expected {expected}")
+        if self.simd or self.recipe:
+            if (found := lab.digest(f"TABLE {schema}.target")) != expected:
+                raise CheckFailed(f"loaded rows and hash {found}, expected {expected}")
         return int(expected[0])
+
+    def undo(self, session: Connection) -> None:
+        for statement in self.target.undo:
+            session.query(statement)
 
     def prepare(self, lab: Lab) -> Iterator[Trial]:
         schema = lab.new_schema_name()
@@ -140,7 +147,7 @@ class Load(Copy):
                 return True
 
             def empty() -> None:
-                session.query("TRUNCATE target; DROP TABLE IF EXISTS rejects")
+                self.undo(session)
                 if self.target.logged:
                     lab.settle()
 
@@ -158,8 +165,91 @@ class Load(Copy):
 
 
 @dataclass(frozen=True)
+class LiveLoad(Load):
+    """A load into a table that is made anew each time, and checkpointed.
+
+    Such runs are too long to spend one on warming up.  So the first is timed like the others, and
+    is checked before its time is handed in.
+    """
+
+    def check(self, lab: Lab, schema: str) -> int:
+        if self.simd:
+            lab.admin.query(
+                "CREATE EXTENSION IF NOT EXISTS amcheck;"
+                "SELECT bt_index_check(indexrelid, heapallindexed => true) FROM pg_index"
+                f" WHERE indrelid = '{schema}.target'::regclass")
+        return super().check(lab, schema)
+
+    def prepare(self, lab: Lab) -> Iterator[Trial]:
+        schema, checked = lab.new_schema_name(), False
+        with closing(self.connect(lab)) as session:
+            session.query(f"CREATE SCHEMA {schema}; SET search_path = {schema}, public")
+            action = self.action(lab, session)
+
+            def measure() -> Sample:
+                nonlocal checked
+                session.query(self.target.definition)
+                lab.settle()
+                start = session.value("SELECT pg_current_wal_insert_lsn()")
+                sample = self.time(session, action)
+                [[wal, indexes]] = session.query(
+                    f"SELECT pg_current_wal_insert_lsn() - '{start}', pg_indexes_size('target')")
+                if not checked:
+                    self.check(lab, schema)
+                    checked = True
+                self.undo(session)
+                return {**sample, "wal_bytes": float(wal), "index_bytes": float(indexes)}
+
+            yield Trial(measure, session.pid)
+        lab.admin.query(f"DROP SCHEMA {schema} CASCADE")
+
+
+@dataclass(frozen=True)
+class SmallLoads(Load):
+    """The file in pieces, each with a COPY and a transaction of its own."""
+
+    lines: int = 1
+
+    def action(self, lab: Lab, session: Connection) -> Callable[[], object]:
+        statements = [f"COPY target FROM {literal(path)} {self.with_clause()}"
+                      for path in lab.pieces(self.file, self.lines)]
+        return lambda: [session.query(statement) for statement in statements]
+
+    def prepare(self, lab: Lab) -> Iterator[Trial]:
+        count = float(len(lab.pieces(self.file, self.lines)))
+        for trial in super().prepare(lab):
+            yield replace(trial, measure=lambda: {**trial.measure(), "statements": count})
+
+
+@dataclass(frozen=True)
+class ManyFiles(Load):
+    """The file in pieces, all in one transaction: by a pattern, or by a built-in COPY for each."""
+
+    lines: int = 1
+
+    def action(self, lab: Lab, session: Connection) -> Callable[[], object]:
+        pieces = lab.pieces(self.file, self.lines)
+        statements = ";".join(f"COPY target FROM {literal(path)} {self.with_clause()}"
+                              for path in ([pieces[0].with_name("*")] if self.simd else pieces))
+        return lambda: session.query(statements)
+
+
+@dataclass(frozen=True)
+class Earlier(Contender):
+    """A contender on the cluster that has the other build of simdcopy."""
+
+    contender: Contender
+
+    def prepare(self, lab: Lab) -> Iterator[Trial]:
+        assert lab.earlier
+        return self.contender.prepare(lab.earlier)
+
+
+@dataclass(frozen=True)
 class Export(Copy):
     """Its file is what must come out."""
+
+    source: str = "{}"  # what to export, in which {} stands for the table
 
     def run(self, session: Connection, table: str, path: Path) -> None:
         if self.via == "rows":
@@ -182,7 +272,7 @@ class Export(Copy):
             path.unlink()
 
     def prepare(self, lab: Lab) -> Iterator[Trial]:
-        table = lab.table(self.file.data)
+        table = self.source.format(lab.table(self.file.data))
         with closing(self.connect(lab)) as session:
             def measure() -> Sample:
                 return self.time(session, lambda: self.run(session, table, Path(os.devnull)))

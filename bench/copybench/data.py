@@ -9,17 +9,20 @@ from pgsandbox import ROOT, Cluster
 
 WORKLOADS = ("wide", "wide_quotes", "wide_escapes", "narrow", "ints", "orders", "events", "prose",
              "tiny")
+DOCUMENT_WORKLOADS = ("documents", "mixed", "articles")
+SCRIPTS = {"workloads.sql": WORKLOADS, "live-workloads.sql": ("sales", *DOCUMENT_WORKLOADS)}
 FORMATS = ("csv", "text")
 DIRECTIONS = ("from", "to")
 
 
 def generate(cluster: Cluster, workloads: Collection[str], scale: float) -> None:
-    """Run workloads.sql, less the paragraphs that make only unwanted tables."""
+    """Run the scripts, less the paragraphs that make only unwanted tables."""
     def wanted(paragraph: str) -> bool:
         tables = re.findall(r"CREATE UNLOGGED TABLE (\w+)", re.sub(r"--.*", "", paragraph))
         return not tables or any(table in workloads for table in tables)
 
-    paragraphs = (ROOT / "bench" / "workloads.sql").read_text(encoding="utf-8").split("\n\n")
+    paragraphs = [paragraph for script, tables in SCRIPTS.items() if set(tables) & set(workloads)
+                  for paragraph in (ROOT / "bench" / script).read_text("utf-8").split("\n\n")]
     # "1000 * 1/4" is an integer.  "1000 * 0.25" would turn the id columns into numeric.
     fraction = Fraction(scale).limit_denominator(1000 if scale < 1 else 10)
     cluster.psql(f"\\set scale {fraction}\n\\encoding UTF8\n"
@@ -53,10 +56,17 @@ class File:
 
 @dataclass(frozen=True)
 class Target:
-    """How to make the empty table "target", in which {} stands for the source table."""
+    """How to make the table "target", in which {} stands for the source table."""
 
     definition: str = "CREATE UNLOGGED TABLE target (LIKE {} INCLUDING ALL)"
     logged: bool = False
+    undo: tuple[str, ...] = ("TRUNCATE target", "DROP TABLE IF EXISTS rejects")  # after each load
 
 
+def shaped(shape: str) -> Target:
+    """A table for sales, in one of the shapes that live-workloads.sql lists."""
+    return Target(f"CALL workload.set_up('{shape}')", logged=True, undo=("DROP TABLE target",))
+
+
+NEW_SALES = "SELECT * FROM {} WHERE id > workload.half()"
 KEYED_ORDERS = Target("CREATE UNLOGGED TABLE target (LIKE {}, PRIMARY KEY (order_id, line))")

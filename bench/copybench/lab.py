@@ -4,12 +4,14 @@ import itertools
 import os
 import subprocess
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from pgsandbox import Cluster, SandboxError, Server
+from pgsandbox import Cluster, SandboxError, Server, run
 
+from . import machine
 from .data import Data, File, Target
 from .wire import Connection, ServerError, frame, literal
 
@@ -53,7 +55,8 @@ class Lab:
         self.cluster = cluster
         self.scale = scale
         self.duckdb = duckdb
-        self.cores = os.sched_getaffinity(0)
+        self.earlier: Lab | None = None  # the same with another build of simdcopy
+        self.cores = machine.CORES
         self.core = core
         if core is not None:
             os.sched_setaffinity(0, self.cores - {core} or self.cores)
@@ -64,7 +67,23 @@ class Lab:
         self._serial = itertools.count()
         self._tables: dict[Data, str] = {}
         self._files: dict[tuple[File, str], Path] = {}
+        self._pieces: dict[tuple[File, int], list[Path]] = {}
         self._digests: dict[str, list[str]] = {}
+        self._settings: Mapping[str, object] = {}
+
+    def use_settings(self, settings: Mapping[str, object]) -> None:
+        """Restart with these on top of the usual ones, if need be.  The tables survive that."""
+        if self.earlier:
+            self.earlier.use_settings(settings)
+        if settings == self._settings:
+            return
+        self.admin.close()
+        self.cluster.stop()
+        (self.cluster.datadir / "postgresql.auto.conf").write_text(
+            "".join(f"{name} = {literal(value)}\n" for name, value in settings.items()))
+        self.cluster.start()
+        self.admin = self.connect()
+        self._settings = settings
 
     def server_cores(self, count: int) -> set[int]:
         if self.core is None:
@@ -111,6 +130,17 @@ class Lab:
             self._files[file, framing] = path
         return self._files[file, framing]
 
+    def pieces(self, file: File, lines: int) -> list[Path]:
+        """The file, cut into files of so many lines that are alone in their directory."""
+        if (file, lines) not in self._pieces:
+            directory = self.new_path()
+            directory.mkdir()
+            run(["split", f"--lines={lines}", "--suffix-length=6", self.file(file),
+                 f"{directory}/"])
+            run(["chmod", "-R", "a+rX", directory])
+            self._pieces[file, lines] = sorted(directory.iterdir())
+        return self._pieces[file, lines]
+
     def _write(self, file: File, framing: str, path: Path) -> None:
         query = file.query.format(self.table(file.data))
         options = copy_options(f"FORMAT {file.format}", file.options)
@@ -148,6 +178,8 @@ class Lab:
 
     def settle(self) -> None:
         """Write out what is dirty, so that nothing is written back during a timed run."""
+        if self.earlier:
+            self.earlier.settle()
         start = time.time()
         self.admin.query("CHECKPOINT")
         for directory, _, names in os.walk(self.cluster.directory):

@@ -9,7 +9,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from pgsandbox import run
+
 POLL_SECONDS = 0.0005
+CORES = os.sched_getaffinity(0)  # before this process pins itself
 
 
 def _field(path: str, name: str) -> str:
@@ -27,6 +30,10 @@ def describe() -> str:
     memory = _megabytes("/proc/meminfo", "MemTotal") / 1024
     release = ".".join(platform.release().split(".")[:2])
     return f"{cpu}, {os.cpu_count()}{virtual} cores, {memory:.0f} GB, Linux {release}"
+
+
+def file_system(path: Path) -> str:
+    return run(["df", "--output=fstype", path]).stdout.split()[-1]
 
 
 def private_megabytes(pid: int) -> float:

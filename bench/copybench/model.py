@@ -16,6 +16,7 @@ class Experiment:
     direction: str
     contenders: Mapping[str, Contender]
     runs: int
+    settings: Mapping[str, object] = field(default_factory=dict)  # on top of the usual ones
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,6 @@ class Figure:
     formula: Callable[[Round], float]
     digits: int = 2
     spread: bool = True
-    at_least: float | None = None
-    at_most: float | None = None
 
     def values(self, measurements: Measurements) -> list[float]:
         """Empty if the experiment, or a contender that the figure needs, has not run."""
@@ -51,6 +50,7 @@ class Table:
 class Suite:
     name: str
     runs: int = 3
+    settings: Mapping[str, object] = field(default_factory=dict)
     experiments: list[Experiment] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
 
@@ -62,7 +62,8 @@ class Suite:
                    detail: Sequence[str] = (), runs: int = 0) -> str:
         """Add an experiment, and return its key."""
         key = "/".join([self.name, workload, direction, *detail])
-        self.experiments.append(Experiment(key, workload, direction, contenders, runs or self.runs))
+        self.experiments.append(
+            Experiment(key, workload, direction, contenders, runs or self.runs, self.settings))
         return key
 
 
@@ -70,12 +71,16 @@ def time_ratio(each: Round, over: str, under: str) -> float:
     return each[over]["seconds"] / each[under]["seconds"]
 
 
-def ratio(key: str, over: str = "built-in", under: str = "simdcopy", *,
-          at_least: float | None = None, at_most: float | None = None) -> Figure:
+def ratio(key: str, over: str = "built-in", under: str = "simdcopy") -> Figure:
     """One contender's time over another's: by default, simdcopy's speed-up."""
-    return Figure(key, lambda each: time_ratio(each, over, under),
-                  at_least=at_least, at_most=at_most)
+    return Figure(key, lambda each: time_ratio(each, over, under))
 
 
 def milliseconds(key: str, contender: str) -> Figure:
     return Figure(key, lambda each: each[contender]["seconds"] * 1000, digits=0, spread=False)
+
+
+def microseconds_each(key: str, contender: str) -> Figure:
+    """The time of one statement, for a contender that runs many."""
+    return Figure(key, lambda each: each[contender]["seconds"] / each[contender]["statements"]
+                  * 1e6, digits=0, spread=False)

@@ -41,6 +41,7 @@ class DuckDB(Contender):
     """A load into a table in memory, on one thread, by DuckDB's own clock."""
 
     file: File
+    options: str = "FORMAT csv, HEADER false, AUTO_DETECT false, QUOTE '\"', ESCAPE '\"'"
 
     def is_usable(self, lab: Lab) -> bool:
         return bool(lab.duckdb)
@@ -55,8 +56,7 @@ class DuckDB(Contender):
         script = (
             "SET autoinstall_known_extensions = false; SET threads = 1;\n"
             f"CREATE TABLE target ({columns});\n.timer on\n"
-            f"COPY target FROM {literal(lab.file(self.file))} (FORMAT csv, HEADER false,"
-            " AUTO_DETECT false, QUOTE '\"', ESCAPE '\"');\n"
+            f"COPY target FROM {literal(lab.file(self.file))} ({self.options});\n"
             ".timer off\nSELECT count(*) FROM target;\n")
         cores = ",".join(map(str, lab.server_cores(1)))
 

@@ -1,11 +1,7 @@
-"""Markdown tables of the results, for the terminal and for docs/performance.md."""
+"""Markdown tables of the results."""
 
-import re
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from statistics import median
-
-from pgsandbox import SandboxError
 
 from .model import Figure, Suite, Table
 from .results import Measurements, Results
@@ -16,10 +12,6 @@ def cell(figure: Figure, values: Sequence[float]) -> str:
     text = f"{middle:.{figure.digits}f}"
     if figure.spread and len(values) > 1:
         text += f" ±{(max(values) - min(values)) / 2 / middle:.0%}"
-    if figure.at_least is not None:
-        text += f" (≥ {figure.at_least:g}{', **missed**' if middle < figure.at_least else ''})"
-    if figure.at_most is not None:
-        text += f" (≤ {figure.at_most:g}{', **missed**' if middle > figure.at_most else ''})"
     return text
 
 
@@ -30,11 +22,23 @@ def markdown(lines: Sequence[Sequence[str]]) -> str:
     return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in ruled)
 
 
+def cells_of(table: Table, measurements: Measurements) -> dict[str, dict[str, str]]:
+    return {row: {column: cell(figure, values) for column, figure in figures.items()
+                  if (values := figure.values(measurements))}
+            for row, figures in table.rows.items()}
+
+
+def render_lines(suite: Suite, measurements: Measurements) -> Iterator[str]:
+    """A line for each row that has figures, to show while the other experiments still run."""
+    for table in suite.tables:
+        for row, found in cells_of(table, measurements).items():
+            if found:
+                yield f"{row} | " + " | ".join(f"{name}: {text}" for name, text in found.items())
+
+
 def render_table(table: Table, measurements: Measurements) -> str:
     """Rows and columns without figures are left out."""
-    cells = {row: {column: cell(figure, values) for column, figure in figures.items()
-                   if (values := figure.values(measurements))}
-             for row, figures in table.rows.items()}
+    cells = cells_of(table, measurements)
     columns = list(dict.fromkeys(column for row in cells.values() for column in row))
     if not columns:
         return ""
@@ -43,27 +47,13 @@ def render_table(table: Table, measurements: Measurements) -> str:
                        for row, found in cells.items() if found)])
 
 
-def render_suite(suite: Suite, servers: Iterable[tuple[str, Measurements]]) -> str:
-    return "\n\n".join(f"{table.caption}, PostgreSQL {version}:\n\n{text}"
-                       for version, measurements in servers for table in suite.tables
+def render_suite(suite: Suite, results: Results) -> str:
+    return "\n\n".join(f"{table.caption} ({series}):\n\n{text}"
+                       for series, measurements in results.series.items() for table in suite.tables
                        if (text := render_table(table, measurements)))
 
 
 def render_settings(results: Results) -> str:
-    settings = (each["setting"] for _, measurements in results.newest_first()
+    settings = (each["setting"] for measurements in results.series.values()
                 for each in measurements.values())
     return "\n".join(f"- {setting}" for setting in dict.fromkeys(settings))
-
-
-def rewrite_page(page: Path, suites: Iterable[Suite], results: Results) -> None:
-    """Replace what stands between each pair of markers, if there are results for it."""
-    blocks = {suite.name: render_suite(suite, results.newest_first()) for suite in suites}
-    text = page.read_text(encoding="utf-8")
-    for name, block in {"machine": render_settings(results), **blocks}.items():
-        if not block:
-            continue
-        found = re.search(rf"<!-- bench:{name} -->\n(.*?)<!-- /bench -->", text, re.DOTALL)
-        if not found:
-            raise SandboxError(f"{page} lacks <!-- bench:{name} --> and <!-- /bench -->")
-        text = f"{text[:found.start(1)]}\n{block}\n\n{text[found.end(1):]}"
-    page.write_text(text, encoding="utf-8")

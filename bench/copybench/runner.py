@@ -17,8 +17,9 @@ from .results import Round
 PROFILE_LINES = 40
 
 
-def measure(lab: Lab, experiment: Experiment, runs: int) -> list[Round]:
+def measure(lab: Lab, experiment: Experiment) -> list[Round]:
     """Check each contender, then time them in turn, reversing the order every round."""
+    lab.use_settings(experiment.settings)
     with ExitStack() as stack:
         trials: dict[str, Trial] = {}
         for name, contender in experiment.contenders.items():
@@ -29,7 +30,7 @@ def measure(lab: Lab, experiment: Experiment, runs: int) -> list[Round]:
                     raise SandboxError(f"{name}: {error}") from error
         lab.settle()
         rounds = []
-        for number in range(runs):
+        for number in range(experiment.runs):
             order = list(trials)[::-1 if number % 2 else 1]
             rounds.append({name: trials[name].measure() for name in order})
             progress(".", end="")
@@ -40,6 +41,7 @@ def profile(lab: Lab, experiment: Experiment, name: str, seconds: float) -> str:
     """Repeat one contender under perf, and return the symbols that took the most time."""
     if not shutil.which("perf"):
         raise SandboxError("--profile needs perf, which Debian has in linux-perf")
+    lab.use_settings(experiment.settings)
     output = lab.new_path(".perf")
     with experiment.contenders[name].trial(lab) as trial:
         if trial.pid is None:
@@ -60,5 +62,5 @@ def profile(lab: Lab, experiment: Experiment, name: str, seconds: float) -> str:
         return "\n".join(line.rstrip(" -") for line in report.strip("\n").splitlines()[:count])
 
     return (f"{experiment.key}, {name}: best of {len(times)} runs {min(times) * 1000:.1f} ms\n"
-            f"The samples include the TRUNCATE after a load. With --keep they stay in {output}\n\n"
-            f"{top('dso', 5)}\n\n{top('dso,symbol', PROFILE_LINES)}\n")
+            f"The samples include the resetting of the table. With --keep they stay in {output}"
+            f"\n\n{top('dso', 5)}\n\n{top('dso,symbol', PROFILE_LINES)}\n")

@@ -9,46 +9,50 @@ import textwrap
 from pathlib import Path
 
 from copybench.console import progress, run_main
-from copybench.data import generate
+from copybench.data import NEW_SALES, generate, shaped
 from copybench.lab import CheckFailed, require_handled, settings_for
 from copybench.report import markdown
 from copybench.wire import Connection, ServerError, identifier, literal
 from pgsandbox import Cluster, staged
 
 from . import userfile
-from .race import Times, load_statement, race_exports, time_load
+from .race import DIFFERENT_ROWS, Times, load_statement, race_exports, race_loads, time_load
 from .sniff import Layout, sniff
 
 WORKLOADS = {"orders": "numbers, dates, short text", "events": "uuids, timestamps, floats",
              "prose": "text with quotes and newlines", "wide": "4 kB values"}
 HEADING = ["data", "COPY", "built-in csv", "simd_csv", "speed-up"]
 AGREED = "Both loaded the same rows and exported the same bytes."
-DIFFERENT_ROWS = "simdcopy loaded other rows than built-in COPY. Please report this."
+LIVE = "logged, half full; a key, 2 indexes, 2 foreign keys"
 SMALL_BYTES = 1 << 20
 
 
-def print_times(races: dict[str, tuple[Times, Times]]) -> None:
-    lines = [line for name, (load, export) in races.items()
-             for line in ([name, "FROM", *load.cells()], ["", "TO", *export.cells()])]
+def print_times(races: dict[str, list[Times]]) -> None:
+    """Each race has a load, and perhaps an export."""
+    lines = [[label, direction, *times.cells()] for name, race in races.items()
+             for label, direction, times in zip((name, ""), ("FROM", "TO"), race)]
     print(f"\n{markdown([HEADING, *lines])}\n")
 
 
 def demo_generated(cluster: Cluster, session: Connection, scale: float) -> None:
     progress("Generating data")
-    generate(cluster, WORKLOADS, scale)
+    generate(cluster, ["sales", *WORKLOADS], scale)
     path, races = cluster.directory / "input.csv", {}
+
+    def label(name: str, about: str) -> str:
+        return f"{name}, {path.stat().st_size / 1e6:.0f} MB: {about}"
+
+    progress("Loading sales")
+    session.query(f"COPY ({NEW_SALES.format('workload.sales')}) TO {literal(path)} (format csv)")
+    races[label("sales", LIVE)] = [
+        race_loads(session, path, before=f"{shaped('everything').definition}; CHECKPOINT")]
     for name, about in WORKLOADS.items():
         progress(f"Loading and exporting {name}")
         session.query(f"COPY workload.{name} TO {literal(path)} (format csv);"
                       "DROP TABLE IF EXISTS target;"
                       f"CREATE UNLOGGED TABLE target (LIKE workload.{name} INCLUDING ALL)")
-        built_in, expected = time_load(session, load_statement(path, "csv", []))
-        simdcopy, found = time_load(session, load_statement(path, "simd_csv", []))
-        require_handled(session)
-        if found != expected:
-            raise CheckFailed(DIFFERENT_ROWS)
-        races[f"{name}, {path.stat().st_size / 1e6:.0f} MB: {about}"] = (
-            Times(built_in, simdcopy), race_exports(session, cluster.directory))
+        races[label(name, about)] = [race_loads(session, path),
+                                     race_exports(session, cluster.directory)]
     print_times(races)
     print(AGREED)
 
@@ -76,8 +80,8 @@ def demo_file(cluster: Cluster, session: Connection, original: Path, layout: Lay
             raise CheckFailed(DIFFERENT_ROWS)
         verdict = ("The rows differ: built-in COPY keeps the file's byte-order mark in the first "
                    "value, and simdcopy drops it.\nBoth exported the same bytes.")
-    print_times({f"rows: {found[0]}": (Times(built_in, simdcopy),
-                                       race_exports(session, cluster.directory))})
+    print_times({f"rows: {found[0]}": [Times(built_in, simdcopy),
+                                       race_exports(session, cluster.directory)]})
     print(*notes, verdict, sep="\n")
     if path.stat().st_size < SMALL_BYTES:
         print("With a file this small, the times are mostly the cost of starting a statement.")
@@ -102,7 +106,7 @@ def main() -> None:
         else:
             demo_generated(cluster, session, arguments.scale)
         kernel = session.value("SELECT kernel FROM simdcopy_last_copy()")
-        print(f"PostgreSQL {server.version}, kernel {kernel}, one thread, unlogged table.")
+        print(f"PostgreSQL {server.version}, kernel {kernel}, one thread; unlogged unless stated.")
 
 
 if __name__ == "__main__":

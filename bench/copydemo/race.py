@@ -12,6 +12,8 @@ from copybench.wire import Connection, literal
 
 RUNS = 3
 PATIENCE_SECONDS = 1.5  # no more runs of a statement after this much time in it
+EMPTY = "TRUNCATE target; DROP TABLE IF EXISTS rejects"
+DIFFERENT_ROWS = "simdcopy loaded other rows than built-in COPY. Please report this."
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,21 @@ def load_statement(path: Path, format: str, options: Sequence[str]) -> str:
     return f"COPY target FROM {literal(path)} {copy_options(f'format {format}', *options)}"
 
 
-def time_load(session: Connection, statement: str) -> tuple[float, list[str]]:
+def time_load(session: Connection, statement: str, before: str = EMPTY) -> tuple[float, list[str]]:
     """The best time to fill the table "target", and a digest of the text of its rows."""
-    seconds = best_time(session, statement, before="TRUNCATE target; DROP TABLE IF EXISTS rejects")
+    seconds = best_time(session, statement, before)
     return seconds, session.query(
         "SELECT count(*), sum(hashtextextended(ROW(target.*)::text, 0)) FROM target")[0]
+
+
+def race_loads(session: Connection, path: Path, before: str = EMPTY) -> Times:
+    """Load a plain CSV file both ways, and require the same rows."""
+    built_in, expected = time_load(session, load_statement(path, "csv", []), before)
+    simdcopy, found = time_load(session, load_statement(path, "simd_csv", []), before)
+    require_handled(session)
+    if found != expected:
+        raise CheckFailed(DIFFERENT_ROWS)
+    return Times(built_in, simdcopy)
 
 
 def race_exports(session: Connection, directory: Path) -> Times:

@@ -1,8 +1,9 @@
 """All suites, by name, in the order in which they run."""
 
-from . import forgiving, formats, streams, tables
+from . import against, documents, feeds, forgiving, formats, live, streams, tables
 
 SUITES = {suite.name: suite for suite in (
-    formats.headline(), streams.clients(), formats.pglz(), formats.kernels(), formats.specials(),
-    formats.bystanders(), tables.tables(), tables.duckdb(), streams.compression(),
-    streams.parallel(), forgiving.forgiving())}
+    live.live(), live.uncached(), live.small(), formats.headline(), documents.documents(),
+    documents.jsonl(), feeds.feeds(), formats.beneath(), streams.clients(), formats.pglz(),
+    formats.kernels(), formats.specials(), formats.bystanders(), tables.tables(), tables.duckdb(),
+    streams.compression(), streams.parallel(), forgiving.forgiving(), against.against())}

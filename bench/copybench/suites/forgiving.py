@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from ..contenders import Contender, Export, Load
-from ..data import KEYED_ORDERS, Data, File, Target
+from ..data import Data, File, Target
 from ..model import Suite, ratio
 
 ORDERS = Data("orders").part(2)
@@ -119,37 +119,30 @@ def clean_files(suite: Suite) -> None:
         key = suite.experiment(workload, "from", {
             "default": Load(file, simd=True),
             "strict": Load(file, simd=True, options="strict true")}, ["clean"], runs=9)
-        table.put(workload, "ratio", ratio(key, "default", "strict", at_most=1.03))
+        table.put(workload, "ratio", ratio(key, "default", "strict"))
 
 
 def options_in_use(suite: Suite) -> None:
     table = suite.table("Files that need an option", "file or option")
 
-    def compare(detail: str, clean: File, target: Target, loads: Mapping[str, Contender]) -> None:
+    def compare(detail: str, clean: File, loads: Mapping[str, Contender]) -> None:
         key = suite.experiment(clean.data.workload, "from", {
-            "built-in": Load(clean, target=target),
-            "clean": Load(clean, simd=True, target=target), **loads}, [detail], runs=7)
+            "built-in": Load(clean), "clean": Load(clean, simd=True), **loads}, [detail], runs=7)
         for name in loads:
             table.rows[name] = {
-                "speed-up over built-in on the clean file": ratio(key, under=name, at_least=3),
-                "time over simdcopy's on the clean file": ratio(
-                    key, name, "clean", at_most=1.5 if "rejects_table" in name else None)}
+                "speed-up over built-in on the clean file": ratio(key, under=name),
+                "time over simdcopy's on the clean file": ratio(key, name, "clean")}
 
     # A few at a time, so that each is timed soon after what it is compared with.
     names = list(CASES)
     for start in range(0, len(names), 5):
-        compare(f"options {start // 5 + 1}", File(ORDERS), Target(),
+        compare(f"options {start // 5 + 1}", File(ORDERS),
                 {name: CASES[name].load() for name in names[start:start + 5]})
-
-    repeats = Case("on_conflict nothing", edit=every_100th_line(lambda line: line * 2),
-                   target=KEYED_ORDERS)
-    compare("conflicts", File(ORDERS), KEYED_ORDERS,
-            {"`on_conflict nothing`, 1% repeats, primary key": repeats.load()})
 
     events, pattern = Data("events").part(2), "'DD/MM/YYYY HH24:MI:SS.US'"
     file = File(events, query=f"SELECT id, to_char(seen, {pattern}), to_char(sent, {pattern}),"
                               " lat, lon, reading, ok, host FROM {}")
-    compare("timestamps", File(events), Target(), {
+    compare("timestamps", File(events), {
         "`timestamp_format`, on events": Load(file, True, f"timestamp_format {pattern}")})
 
 

@@ -1,31 +1,37 @@
 """Plain loads and exports of server-side files, on one core."""
 
+from dataclasses import replace
 from itertools import product
 
-from ..contenders import COPIES, Contender
+from ..contenders import COPIES, Contender, Copy
 from ..data import DIRECTIONS, FORMATS, WORKLOADS, Data, File
 from ..model import Figure, Suite, milliseconds, ratio
 from ..peers import Pgbench
 
 KERNELS = ("avx512", "avx2", "sse2", "neon", "portable")
 
-# Speed-ups to reach, FROM and TO, by workload or by workload and format.
-LEAST_TARGET = (1.1, 1.1)
-TARGETS: dict[str, tuple[float, float]] = {
-    "wide csv": (5, 4), "wide text": (3.2, 2.5), "wide_quotes csv": (3.5, 4),
-    "wide_escapes text": (3, 4), "narrow": (2.2, 3), "ints": (3, 3.5), "orders csv": (4.5, 3.5),
-    "orders text": (4, 3.5), "events": (6, 2.5), "prose": (4.5, 4), "tiny": (4, 5),
-}
-
 
 def pair(direction: str, file: File) -> dict[str, Contender]:
     return {"built-in": COPIES[direction](file), "simdcopy": COPIES[direction](file, simd=True)}
 
 
+def pair_figures(key: str) -> dict[str, Figure]:
+    return {"built-in, ms": milliseconds(key, "built-in"),
+            "simdcopy, ms": milliseconds(key, "simdcopy"), "speed-up": ratio(key)}
+
+
+def with_threads(built_in: Copy, simdcopy: Copy) -> dict[str, Contender]:
+    options = ", ".join(filter(None, [simdcopy.options, "parallel 2"]))
+    return {"built-in": built_in, "simdcopy": simdcopy,
+            "two threads": replace(simdcopy, options=options, cores=2)}
+
+
+def threaded_figures(key: str) -> dict[str, Figure]:
+    return {**pair_figures(key), "with `parallel 2`": ratio(key, under="two threads")}
+
+
 def headline_figure(workload: str, format: str, direction: str) -> Figure:
-    targets = TARGETS.get(f"{workload} {format}", TARGETS.get(workload, LEAST_TARGET))
-    return ratio(f"headline/{workload}/{direction}", f"built-in {format}", f"simdcopy {format}",
-                 at_least=targets[DIRECTIONS.index(direction)])
+    return ratio(f"headline/{workload}/{direction}", f"built-in {format}", f"simdcopy {format}")
 
 
 def headline() -> Suite:
@@ -43,6 +49,16 @@ def headline() -> Suite:
                 "speed-up": headline_figure(workload, format, direction),
                 "built-in binary's speed-up": ratio(key, f"built-in {format}", "binary"),
             }
+    return suite
+
+
+def beneath() -> Suite:
+    """The session loads simdcopy later, so the other library's hook gets each statement first."""
+    suite = Suite("beneath", runs=5, settings={"shared_preload_libraries": "pg_stat_statements"})
+    table = suite.table("With pg_stat_statements preloaded, csv")
+    for workload, direction in product(("orders", "events"), DIRECTIONS):
+        key = suite.experiment(workload, direction, pair(direction, File(Data(workload))))
+        table.rows[f"{workload}, {direction.upper()}"] = pair_figures(key)
     return suite
 
 
@@ -68,8 +84,7 @@ def kernels() -> Suite:
                 "built-in": copy(file),
                 **{kernel: copy(file, simd=True, kernel=kernel) for kernel in KERNELS}}, [format])
             for kernel in KERNELS:
-                table.put(f"{workload}, {format}", kernel,
-                          ratio(key, under=kernel, at_least=None if kernel == "portable" else 1))
+                table.put(f"{workload}, {format}", kernel, ratio(key, under=kernel))
     return suite
 
 

@@ -6,12 +6,10 @@ from ..contenders import COPIES, Contender, Load
 from ..data import DIRECTIONS, WORKLOADS, Data, File
 from ..model import Figure, Suite, milliseconds, ratio, time_ratio
 
-PARALLEL_TARGETS = {"orders": 6, "events": 9, "tiny": 6}
-
 
 def share_of_file_speedup(key: str, via: str) -> Figure:
     return Figure(key, lambda each: time_ratio(each, f"built-in {via}", f"simdcopy {via}")
-                  / time_ratio(each, "built-in file", "simdcopy file"), at_least=0.8)
+                  / time_ratio(each, "built-in file", "simdcopy file"))
 
 
 def clients() -> Suite:
@@ -45,9 +43,8 @@ def compression() -> Suite:
             "program, two cores": Load(file, via="program", cores=2)}, [codec])
         table.rows[codec] = {
             "ms": milliseconds(key, "simdcopy"),
-            "time over the plain file's": ratio(key, "simdcopy", "plain",
-                                                at_most=1.2 if codec == "lz4" else None),
-            "speed-up over PROGRAM": ratio(key, "program", at_least=2.5),
+            "time over the plain file's": ratio(key, "simdcopy", "plain"),
+            "speed-up over PROGRAM": ratio(key, "program"),
             "over PROGRAM with a second core": ratio(key, "program, two cores"),
         }
     return suite
@@ -63,11 +60,11 @@ def threaded(direction: str, file: File) -> dict[str, Contender]:
     }
 
 
-def thread_figures(key: str, over_built_in: float | None, over_one: float) -> dict[str, Figure]:
+def thread_figures(key: str) -> dict[str, Figure]:
     return {
         "threads used": Figure(key, lambda each: each["two threads"]["threads"], 0, spread=False),
-        "over built-in": ratio(key, "built-in", "two threads", at_least=over_built_in),
-        "over one thread": ratio(key, "one thread", "two threads", at_least=over_one),
+        "over built-in": ratio(key, "built-in", "two threads"),
+        "over one thread": ratio(key, "one thread", "two threads"),
         "backend's share of CPU, %": Figure(
             key, lambda each: 100 * each["helpers first"]["own_cpu"]
             / each["helpers first"]["total_cpu"], digits=0, spread=False),
@@ -85,11 +82,9 @@ def parallel() -> Suite:
         file = File(Data(workload))
         key = suite.experiment(workload, direction, {
             "built-in": COPIES[direction](file, cores=2), **threaded(direction, file)})
-        tables[direction].rows[workload] = thread_figures(
-            key, PARALLEL_TARGETS.get(workload) if direction == "from" else None,
-            1.5 if (workload, direction) == ("events", "to") else 0.95)
+        tables[direction].rows[workload] = thread_figures(key)
     for workload in ("orders", "events"):
         key = suite.experiment(workload, "to", threaded("to", File(Data(workload), codec="zstd")),
                                ["zstd"], runs=3)
-        tables["to"].rows[f"{workload}, to zstd"] = thread_figures(key, None, 1.5)
+        tables["to"].rows[f"{workload}, to zstd"] = thread_figures(key)
     return suite

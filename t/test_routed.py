@@ -134,6 +134,13 @@ def test_values_are_the_routers_own(router, db):
     assert db.last_copy().insert_method == "routed"
 
 
+def test_jsonb_is_left_to_the_router(router, db):
+    router.create(db, "CREATE TABLE {t} (a int NOT NULL, j jsonb)")
+    assert db.copy_from("t", b"1,[]\n", "FORMAT simd_csv").count == 1
+    assert "no option needs simdcopy" in db.last_copy().reason
+    assert (load(db, b"2,[]\n").count, rows(db)) == (1, [(1, []), (2, [])])
+
+
 def test_sequences(router, db):
     router.create(db, "CREATE TABLE {t} (a bigserial, b text,"
                       " c bigint GENERATED ALWAYS AS IDENTITY)")

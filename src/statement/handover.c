@@ -30,6 +30,8 @@ const char sc_reason_hook_took_over[] =
 	"another extension's utility hook did not pass the statement on as it was";
 const char sc_reason_hypertable[] =
 	"TimescaleDB loads a hypertable faster when no option needs simdcopy";
+const char sc_reason_shards_parse[] =
+	"Citus has its workers parse jsonb when no option needs simdcopy";
 const char sc_reason_shards_print[] =
 	"Citus has its workers print the rows when no option needs simdcopy";
 
@@ -68,6 +70,13 @@ sc_handover_statement(const ScCopy *copy, const CopyStmt *written)
 	return stmt;
 }
 
+/* Would any option of ours have made us run the statement? */
+static bool
+is_left_for_speed(const char *reason)
+{
+	return reason == sc_reason_hypertable || reason == sc_reason_shards_parse;
+}
+
 /* For use in ereport(). */
 static int
 hint_at_remedy(const char *reason)
@@ -78,7 +87,7 @@ hint_at_remedy(const char *reason)
 		return errhint("If that hook passes on a statement of its own, list "
 					   "simdcopy first in shared_preload_libraries and "
 					   "restart the server.");
-	if (reason == sc_reason_hypertable)
+	if (is_left_for_speed(reason))
 		return errhint("To read through simdcopy, add any of its own options, "
 					   "such as COMPRESSION 'auto'.");
 	return 0;
@@ -198,7 +207,7 @@ sc_handover_rethrow(const ScCopy *copy)
 		error->hint = psprintf(
 			"Built-in COPY cannot %s, and the statement was left to it because %s.%s",
 			shortcoming, reason,
-			reason == sc_reason_hypertable
+			is_left_for_speed(reason)
 				? " For such input, add COMPRESSION 'auto'."
 				: "");
 	else if (error->message != NULL &&

@@ -14,6 +14,7 @@
 
 #include "access/table.h"
 #include "catalog/namespace.h"
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "rewrite/prs2lock.h"
 #include "utils/builtins.h"
@@ -84,6 +85,21 @@ wants_our_reader(const ScCopy *copy)
 		   sc_names_compressed_file(copy->stmt);
 }
 
+static bool
+reads_jsonb(const ScCopy *copy)
+{
+	TupleDesc desc = RelationGetDescr(copy->rel);
+
+	for (int i = 0; i < list_length(copy->attnums); i++)
+	{
+		int index = list_nth_int(copy->attnums, i) - 1;
+
+		if (TupleDescAttr(desc, index)->atttypid == JSONBOID)
+			return true;
+	}
+	return false;
+}
+
 const char *
 sc_routed_obstacle(const ScCopy *copy)
 {
@@ -105,10 +121,16 @@ sc_routed_obstacle(const ScCopy *copy)
 	if (copy->routing == SC_ROUTING_CITUS_APPEND)
 		return "Citus cannot insert into an append-distributed table";
 
-	/* Its COPY stores rows in batches, and its INSERT one at a time. */
-	if (copy->routing == SC_ROUTING_TIMESCALEDB && !needed &&
-		!wants_our_reader(copy))
-		return sc_reason_hypertable;
+	if (!needed && !wants_our_reader(copy))
+	{
+		/* Its COPY stores rows in batches, and its INSERT one at a time. */
+		if (copy->routing == SC_ROUTING_TIMESCALEDB)
+			return sc_reason_hypertable;
+
+		/* Its COPY forwards the text, which we would parse and it print. */
+		if (reads_jsonb(copy))
+			return sc_reason_shards_parse;
+	}
 	return insert_obstacle(copy);
 }
 

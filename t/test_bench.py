@@ -22,8 +22,7 @@ from copybench.lab import Lab  # noqa: E402
 from copybench.model import Experiment, ratio  # noqa: E402
 from copybench.suites import SUITES, live  # noqa: E402
 from copybench.wire import Connection  # noqa: E402
-from copydemo.__main__ import demo_file  # noqa: E402
-from copydemo.sniff import sniff  # noqa: E402
+from copydemo.userfile import check_readable, demo_file  # noqa: E402
 
 pytestmark = pytest.mark.once
 
@@ -101,33 +100,43 @@ def test_demo_on_generated_data():
     assert (output.count("| FROM"), output.count("| TO")) == (5, 4) and "foreign keys" in output
 
 
-def test_demo_on_users_files(new_cluster, tmp_path, capsys):
+@pytest.fixture
+def demo(new_cluster, tmp_path, capsys):
+    """demo(content) runs the demo on such a file, and returns what it prints."""
     cluster = new_cluster({})
     session = Connection(cluster)
     session.query("CREATE EXTENSION simdcopy")
-    path = tmp_path / "it's.csv"
-    for content, rows, words in [
-        (b"id,zip,day\n1,007,2024-02-29\n2,010,\n", 2, '"id" bigint, "zip" text, "day" date'),
-        (b'"a"" int); --",xmin,xmin\nx,1,2\n', 1, '"a"" int); --" text, "xmin_2" bigint'),
-        (b"1;pi\xf1a\r\n2;b\r\n", 2, "delimiter ';', encoding 'WIN1252'"),
-        (b"x,code\n1.5e3,12e3\n", 1, '"x" numeric, "code" text'),
-        (b"day\n2024-02-30\n", 1, '"day" text'),
-        (b"\xef\xbb\xbfa,1\nb,2\n", 2, "keeps the file's byte-order mark"),
-        (b"Sales\n\nid\tv\n1\ta\n2\tb\n\n", 2, "Built-in COPY refuses this file"),
-        (gzip.compress(b"id,v\n1,a\n"), 1, "Built-in COPY refuses this file"),
-        (b"id,v\n1,a\n2,b,c\n3,c\n", 2, "line 3: extra data"),
+
+    def run(content):
+        (tmp_path / "it's.csv").write_bytes(content)
+        demo_file(session, cluster.directory, tmp_path / "it's.csv")
+        return capsys.readouterr().out
+    return run
+
+
+def test_demo_on_users_files(demo):
+    same, other = "Both loaded the same rows", "its time is for a plain CSV file"
+    for content, rows, *phrases in [
+        (b"id,zip,born\n1,007,2024-02-29\n2,010,\n", 2, "zip text, born date", "it''s.csv", same),
+        (b'"a"" int); --",xmin,xmin\nx,1,2\n', 1, '"a"" int); --" text', same),
+        (b"1;pi\xf1a\r\n2;b\r\n", 2, "';'", "WIN1252", same),
+        (b"# note\n" * 10 + b"id,v\n1,a\n2,b\n", 2, "v text"),
+        (b"id;price\n1;2,5\n2;3,75\n", 2, "decimal_separator", other),
+        (b'{"id": 1}\n{"id": 2}\n', 2, "simd_jsonl", other),
+        (b"\xef\xbb\xbfa,1\nb,2\n", 2, "keeps the file's byte-order mark", other),
+        (b"Sales\n\nid\tv\n1\ta\n2\tb\n\n", 2, "Built-in COPY refuses this file", other),
+        (gzip.compress(b"id,v\n1,a\n"), 1, "Built-in COPY refuses this file", other),
+        (b"id,v\n1,a\n2,b,c\n3,c\n4,d\n", 3, "line 3: extra data", other),
     ]:
-        path.write_bytes(content)
-        demo_file(cluster, session, path, sniff(path))
-        output = capsys.readouterr().out
-        assert f"| rows: {rows} " in output and words in output
+        output = demo(content)
+        for words in (f"| rows: {rows} ", *phrases):
+            assert words in output
 
 
-@pytest.mark.parametrize("content, complaint", [
-    (None, "does not exist"), (b"", "is empty"), (b"\xef\xbb\xbf\r\n", "is empty"),
-    (b"PK\3\4", "zip file"), (b"a\0,\0b\0", "not text"), (b"\x1f\x8b\x08", "damaged gzip")])
-def test_demo_explains_an_unusable_file(tmp_path, content, complaint):
-    if content is not None:
-        (tmp_path / "file").write_bytes(content)
-    with pytest.raises(SandboxError, match=complaint):
-        sniff(tmp_path / "file")
+def test_demo_explains_an_unusable_file(demo, tmp_path):
+    with pytest.raises(SandboxError, match="does not exist"):
+        check_readable(tmp_path / "missing")
+    for content, complaint in ((b"", "no lines"), (b"PK\3\4" + bytes(30), "(?i)zip"),
+                               (b"\x1f\x8b\x08", "gzip")):
+        with pytest.raises(SandboxError, match=complaint):
+            demo(content)

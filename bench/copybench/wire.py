@@ -38,10 +38,6 @@ def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
 def _parse_row(body: bytes) -> Row:
     """The values of a DataRow message, with NULL as the empty string."""
     row, at = [], 2

@@ -2,30 +2,37 @@
 
 import filecmp
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from copybench.contenders import timed
-from copybench.lab import CheckFailed, copy_options, require_handled
+from copybench.lab import CheckFailed, require_handled
+from copybench.report import markdown
 from copybench.wire import Connection, literal
 
 RUNS = 3
 PATIENCE_SECONDS = 1.5  # no more runs of a statement after this much time in it
 EMPTY = "TRUNCATE target; DROP TABLE IF EXISTS rejects"
+HEADING = ["data", "COPY", "built-in", "simdcopy", "speed-up"]
+AGREED = "Both loaded the same rows and exported the same bytes."
 DIFFERENT_ROWS = "simdcopy loaded other rows than built-in COPY. Please report this."
 
 
 @dataclass(frozen=True)
 class Times:
-    built_in: float | None  # None if it cannot do the job
+    built_in: float
     simdcopy: float
 
     def cells(self) -> list[str]:
-        if self.built_in is None:
-            return ["refused", f"{self.simdcopy * 1000:.1f} ms", ""]
         return [f"{self.built_in * 1000:.1f} ms", f"{self.simdcopy * 1000:.1f} ms",
                 f"{self.built_in / self.simdcopy:.1f}x"]
+
+
+def print_times(races: dict[str, list[Times]]) -> None:
+    """Each race has a load, and perhaps an export."""
+    lines = [[label, direction, *times.cells()] for name, race in races.items()
+             for label, direction, times in zip((name, ""), ("FROM", "TO"), race)]
+    print(f"\n{markdown([HEADING, *lines])}\n")
 
 
 def best_time(session: Connection, statement: str, before: str = "") -> float:
@@ -36,8 +43,8 @@ def best_time(session: Connection, statement: str, before: str = "") -> float:
     return min(times)
 
 
-def load_statement(path: Path, format: str, options: Sequence[str]) -> str:
-    return f"COPY target FROM {literal(path)} {copy_options(f'format {format}', *options)}"
+def load_statement(path: Path, format: str) -> str:
+    return f"COPY target FROM {literal(path)} (format {format})"
 
 
 def time_load(session: Connection, statement: str, before: str = EMPTY) -> tuple[float, list[str]]:
@@ -49,8 +56,8 @@ def time_load(session: Connection, statement: str, before: str = EMPTY) -> tuple
 
 def race_loads(session: Connection, path: Path, before: str = EMPTY) -> Times:
     """Load a plain CSV file both ways, and require the same rows."""
-    built_in, expected = time_load(session, load_statement(path, "csv", []), before)
-    simdcopy, found = time_load(session, load_statement(path, "simd_csv", []), before)
+    built_in, expected = time_load(session, load_statement(path, "csv"), before)
+    simdcopy, found = time_load(session, load_statement(path, "simd_csv"), before)
     require_handled(session)
     if found != expected:
         raise CheckFailed(DIFFERENT_ROWS)

@@ -1,62 +1,49 @@
-"""Finding a table and options with which a user's file loads, and saying what it took."""
+"""The demo on a user's file, for which simdcopy_sniff() finds the table and the options."""
 
+import shutil
+import textwrap
 from pathlib import Path
 
-from copybench.wire import Connection, ServerError, identifier
+from copybench.lab import CheckFailed, require_handled
+from copybench.wire import Connection, ServerError, literal
 from pgsandbox import SandboxError
 
-from .race import load_statement
-from .sniff import Layout
+from .race import (AGREED, DIFFERENT_ROWS, Times, load_statement, print_times, race_exports,
+                   time_load)
 
-BAD_ENCODING = "22021"
-BAD_FORMAT = "22P04"
-# Tried in turn when the file's shape is refused.  The last gives up rows, which are then shown.
-REMEDIES: list[list[str]] = [
-    [], ["stray_quotes 'literal'"], ["null_padding"], ["rejects_table 'rejects'"]]
+# What to add, by SQLSTATE, so that there is still a load to show.  The printed COPY has the option.
+REMEDIES = {"22021": "encoding 'WIN1252'", "22P04": "rejects_table 'rejects'"}
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 SHOWN = 3
+SMALL_BYTES = 1 << 20
 
 
-def create_table(session: Connection, layout: Layout) -> None:
-    columns = ", ".join(f"{identifier(name)} {kind}" for name, kind in layout.columns.items())
-    session.query(f"DROP TABLE IF EXISTS target; CREATE UNLOGGED TABLE target ({columns})")
+def try_load(session: Connection, path: Path, options: str) -> tuple[str, str]:
+    """Make and fill the table "target".  Returns the CREATE TABLE and the COPY that did it."""
+    [[create, copy]] = session.query(
+        "SELECT create_statement, copy_statement"
+        f" FROM simdcopy_sniff({literal(path)}::text, {literal(options)}, 'target')")
+    session.query(f"DROP TABLE IF EXISTS target, rejects; {create};"
+                  f"ALTER TABLE target SET UNLOGGED; {copy}")
+    return create, copy
 
 
-def revise(layout: Layout, error: ServerError) -> bool:
-    """Take back a guess that the rest of the file has proved wrong, if the error shows one."""
-    if error.fields["C"] == BAD_ENCODING and not layout.encoding and not layout.has_bom:
-        layout.encoding = "WIN1252"
-        return True
-    for name, kind in layout.columns.items():
-        if kind != "text" and f", column {name}: " in error.fields.get("W", ""):
-            layout.columns[name] = "numeric" if kind == "bigint" else "text"
-            return True
-    return False
-
-
-def try_load(session: Connection, path: Path, layout: Layout, remedy: list[str]) -> None:
-    while True:
-        create_table(session, layout)
-        try:
-            session.query(load_statement(path, "simd_csv", layout.options() + remedy))
-            return
-        except ServerError as error:
-            if not revise(layout, error):
-                raise
-
-
-def find_options(session: Connection, path: Path, layout: Layout) -> list[str]:
-    """Leaves the table "target" made, and the layout corrected."""
-    errors = []
-    for remedy in REMEDIES:
-        try:
-            try_load(session, path, layout, remedy)
-        except ServerError as error:
-            errors.append(error)
-            if error.fields["C"] not in (BAD_FORMAT, BAD_ENCODING):
-                break
-        else:
-            return layout.options() + remedy
-    raise SandboxError(f"simdcopy cannot load this file:\n{errors[0]}")
+def find_statements(session: Connection, path: Path) -> tuple[str, str]:
+    """If a remedy does not help, the user sees the first error, which has simdcopy's hint."""
+    try:
+        return try_load(session, path, "")
+    except ServerError as error:
+        refusal = SandboxError(f"simdcopy cannot load this file:\n{error}")
+        if not (remedy := REMEDIES.get(error.fields["C"])):
+            raise refusal from None
+    try:
+        statements = try_load(session, path, remedy)
+    except ServerError:
+        raise refusal from None
+    if session.value("SELECT EXISTS (TABLE target)") != "t":
+        raise refusal
+    print(f"\nThe file does not load as it is, so the demo adds {remedy}.")
+    return statements
 
 
 def warnings(session: Connection) -> list[str]:
@@ -69,3 +56,48 @@ def warnings(session: Connection) -> list[str]:
             notes.append(f"Rows that simdcopy set aside in its rejects table: {rows[0][0]}\n"
                          + "\n".join(f"  line {line}: {message}" for _, line, message in rows))
     return notes
+
+
+def time_built_in(session: Connection, path: Path, copy: str,
+                  found: list[str]) -> tuple[float, str]:
+    """Built-in COPY's time, and what it is a time of.  The table holds simdcopy's rows."""
+    clean = path.with_name("clean.csv")
+    session.query(f"COPY target TO {literal(clean)} (format csv)")
+    try:
+        seconds, expected = time_load(session, copy.replace(" (FORMAT simd_", " (FORMAT ", 1))
+    except ServerError as error:
+        reason = f"refuses this file or these options:\n{textwrap.indent(str(error), '  ')}"
+    else:
+        if expected == found:
+            return seconds, AGREED
+        with open(path, "rb") as file:
+            if file.read(3) != BYTE_ORDER_MARK or expected[0] != found[0]:
+                raise CheckFailed(DIFFERENT_ROWS)
+        reason = "keeps the file's byte-order mark in the first value, and simdcopy drops it."
+    seconds, _ = time_load(session, load_statement(clean, "csv"))
+    return seconds, (f"Built-in COPY {reason}\nSo its time is for a plain CSV file of the rows that"
+                     " simdcopy loaded. Both exported the same bytes.")
+
+
+def check_readable(path: Path) -> None:
+    if not path.is_file():
+        raise SandboxError(f"{path} " + ("is not a file." if path.exists() else "does not exist."))
+
+
+def demo_file(session: Connection, directory: Path, original: Path) -> None:
+    path = directory / "input"  # where the server's user can read it
+    shutil.copyfile(original, path)
+    path.chmod(0o644)
+    create, copy = find_statements(session, path)
+    notes = warnings(session)
+    print("\n" + textwrap.fill(f"{create};", 100, subsequent_indent="  ", max_lines=6))
+    print(copy.replace(literal(path), literal(original.absolute()), 1) + ";")
+
+    simdcopy, found = time_load(session, copy)
+    require_handled(session)
+    export = race_exports(session, directory)
+    built_in, verdict = time_built_in(session, path, copy, found)
+    print_times({f"rows: {found[0]}": [Times(built_in, simdcopy), export]})
+    print(*notes, verdict, sep="\n")
+    if path.stat().st_size < SMALL_BYTES:
+        print("With a file this small, the times are mostly the cost of starting a statement.")

@@ -127,6 +127,12 @@ lock_old_row(Updater *updater, ItemPointer tid, bool fresh)
 	{
 		CommandCounterIncrement();
 		estate->es_output_cid = GetCurrentCommandId(true);
+
+		/*
+		 * New rows must move on too.  Their TOAST chunks get the current
+		 * command, so updating a row that seemed older would fail on those.
+		 */
+		updater->table->target->load->command = estate->es_output_cid;
 		result = try_to_lock(updater, tid, fresh);
 	}
 

@@ -128,11 +128,11 @@ extern void sc_close_updaters(ScConflictTable *table);
 
 /* ---- conflict_window.c ---- */
 
-/* Set table->windowed, if holding the table's rows back can gain anything. */
-extern void sc_window_open(ScConflictTable *table);
+/* Set "windowed", if holding the table's rows back can gain anything. */
+extern void sc_window_open(ScConflictTable *conflicts);
 
 /* Keep copies of the rows, and resolve all that are held if memory is full. */
-extern void sc_window_add(ScConflictTable *table, const ScRowSet *set);
+extern void sc_window_add(ScConflictTable *conflicts, const ScRowSet *set);
 
 /* ---- conflict_drain.c ---- */
 

@@ -36,6 +36,25 @@ first_row_wins(const ScWindowTable *table)
 }
 
 /*
+ * Put a row among the winner's runners-up, which run from the latest to the
+ * earliest.  A winner that has just been displaced brings its own along.
+ */
+static void
+add_runner_up(ScHeldRow *winner, ScHeldRow *loser)
+{
+	ScHeldRow **link = &winner->runner_up;
+
+	while (*link != NULL && (*link)->position > loser->position)
+		link = &(*link)->runner_up;
+	if (*link != NULL)
+	{
+		Assert(loser->runner_up == NULL);
+		loser->runner_up = *link;
+	}
+	*link = loser;
+}
+
+/*
  * Sort a key's entries, and keep one for each value: the last row's if "later
  * wins", and otherwise the first row's.
  */
@@ -53,6 +72,7 @@ sort_entries(ScWindowTable *table, ScWindowKey *key, bool later_wins)
 	{
 		IndexTuple entry = entries[i].tuple;
 		ScHeldRow *held = sc_held_row_of(&entries[i]);
+		ScHeldRow *loser;
 
 		if (skips_dropped && held->fate == SC_FATE_DROPPED)
 			continue;
@@ -65,15 +85,16 @@ sort_entries(ScWindowTable *table, ScWindowKey *key, bool later_wins)
 			continue;
 		}
 
-		Assert(sc_held_row_of(&entries[kept - 1])->position <= held->position);
-		if (later_wins)
-		{
-			held->runner_up = sc_held_row_of(&entries[kept - 1]);
-			held->runner_up->fate = SC_FATE_DROPPED;
+		/* Equal keys whose bytes differ need not be in the input's order. */
+		loser = sc_held_row_of(&entries[kept - 1]);
+		if ((held->position > loser->position) == later_wins)
 			entries[kept - 1] = entries[i];
-		}
 		else
-			held->fate = repeat;
+			loser = held;
+
+		loser->fate = later_wins ? SC_FATE_DROPPED : repeat;
+		if (later_wins)
+			add_runner_up(sc_held_row_of(&entries[kept - 1]), loser);
 	}
 	key->entries = entries;
 	key->count = kept;

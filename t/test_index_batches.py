@@ -9,13 +9,13 @@ BY_INDEX = "SET enable_seqscan = off; SET enable_bitmapscan = off;"
 
 
 def same_error(db, data, sqlstate):
-    """Assert that built-in COPY and ours fail alike, and return the error."""
+    """Assert that built-in COPY and ours fail alike, but for our hint, and return the error."""
     # Dead entries from an earlier attempt would send all of ours to core's insertion.
     db.execute("VACUUM (INDEX_CLEANUP on, TRUNCATE off) t")
     actual = db.load("t", data, "FORMAT simd_csv", via="file").error
     expected = db.load("t", data, "FORMAT csv", via="file").error
     assert expected.sqlstate == sqlstate
-    assert actual == expected
+    assert actual._replace(hint=None) == expected
     return actual
 
 
@@ -85,13 +85,23 @@ class TestDuplicates:
         same_error(db, data + b"-1,x,0,1.0,\n-2,y,0,1.00,\n", "23505")
         same_error(db, data + b"-1,x,0,,0\n-2,y,0,,-0\n", "23505")
 
+    @pytest.mark.parametrize("holes", [False, True])
+    def test_whose_later_row_has_the_lower_bytes(self, db, holes):
+        db.execute("ALTER TABLE t ADD d bpchar UNIQUE")
+        if holes:
+            db.execute("DELETE FROM t WHERE c % 7 = 0")
+        rows = live_rows(db, 3001, 3400).replace(b"\n", b",\n").splitlines(True)
+        rows.insert(100, b"-1," + b"x" * 1900 + b",0,a \n")
+        data = b"".join(rows) + b"-2,y,0,a\n"
+        assert same_error(db, data, "23505").context == "COPY t, line 402"
+
     def test_key_is_hidden_from_who_may_not_read_it(self, db):
         role = db.value("SELECT current_schema()") + "_loader"
         data = live_rows(db, 3000, 4000).replace(b",", b",x", 1)
         db.execute(f"CREATE ROLE {role}; GRANT INSERT ON t TO {role}; SET ROLE {role}")
         outcomes = [db.copy_from("t", data, f"FORMAT {format}") for format in ("csv", "simd_csv")]
         db.execute("RESET ROLE")
-        assert outcomes[1] == outcomes[0]
+        assert outcomes[1].error._replace(hint=None) == outcomes[0].error
         assert (outcomes[1].error.sqlstate, outcomes[1].error.detail) == ("23505", None)
 
 

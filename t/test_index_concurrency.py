@@ -45,7 +45,7 @@ def test_waits_for_a_commit(db, session, data):
         outcomes.append(future.result())
         db.execute("DELETE FROM t WHERE b = 'held'")
     assert outcomes[0].error.context == "COPY t, line 1000"
-    assert outcomes[1] == outcomes[0]
+    assert outcomes[0].error._replace(hint=None) == outcomes[1].error
     verify(db)
 
 

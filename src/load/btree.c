@@ -269,11 +269,21 @@ sc_btree_compare_columns(const ScBtree *tree, IndexTuple a, IndexTuple b,
 	return 0;
 }
 
-/* Duplicates in a unique index tie, for the reason that btree_sort.h gives. */
+typedef struct Ordering
+{
+	const ScBtree *tree;
+	bool tids_rise;
+} Ordering;
+
+/*
+ * Duplicates in a unique index belong in the order of the input.  A stable
+ * sort is not enough, because keys can be equal and yet have different words.
+ */
 static bool
 comes_after(void *arg, void *first, void *second)
 {
-	const ScBtree *tree = arg;
+	const Ordering *ordering = arg;
+	const ScBtree *tree = ordering->tree;
 	IndexTuple a = first;
 	IndexTuple b = second;
 	int order = sc_btree_compare(tree, a, b, tree->layout.ncolumns);
@@ -281,14 +291,17 @@ comes_after(void *arg, void *first, void *second)
 	CHECK_FOR_INTERRUPTS();
 	if (order != 0)
 		return order > 0;
-	return !sc_key_must_be_unique(&tree->layout, a) &&
-		   sc_tid_number(&a->t_tid) > sc_tid_number(&b->t_tid);
+	if (!ordering->tids_rise && sc_key_must_be_unique(&tree->layout, a))
+		return *sc_entry_position(a) > *sc_entry_position(b);
+	return sc_tid_number(&a->t_tid) > sc_tid_number(&b->t_tid);
 }
 
 void
 sc_btree_confirm_order(ScBtree *tree, const ScSort *sort)
 {
-	sc_sort_by_comparing(sort, comes_after, tree);
+	Ordering ordering = {tree, sort->tids_rise};
+
+	sc_sort_by_comparing(sort, comes_after, &ordering);
 }
 
 void

@@ -51,7 +51,9 @@ typedef struct ScBtree
 
 /*
  * An entry is an index tuple, preceded in memory by the position of its row in
- * the input.  The position means nothing here, and is only handed back.
+ * the input.  The position is handed back in callbacks.  Unless the TIDs of a
+ * batch rise, its positions must, for they then decide the order of
+ * duplicates.
  */
 static inline uint64 *
 sc_entry_position(IndexTuple entry)

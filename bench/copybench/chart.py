@@ -87,7 +87,8 @@ def draw(version: int, measurements: Measurements) -> str:
             bottom += LINE * len(bars) + GAP
 
     title = f"Speed-up of simd_csv over built-in csv (PostgreSQL {version}, one core)"
-    parts = [f"<title>{title}</title>", _text(LEFT, 20, title, 'font-size="15" font-weight="bold"'),
+    parts = [f"<title>{title}</title>",
+             _text(WIDTH / 2, 20, title, 'text-anchor="middle" font-size="15" font-weight="bold"'),
              *_legend(), *_grid(largest, unit, bottom), *body]
     return "\n".join([
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{WIDTH}" '

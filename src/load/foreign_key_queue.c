@@ -72,14 +72,21 @@ sc_queue_key_check(ScChildKey *key, const ScLoadedRow *row)
 	TupleTableSlot slot = {.type = T_TupleTableSlot,
 						   .tts_ops = &TTSOpsVirtual,
 						   .tts_tid = row->tid};
-	TriggerDesc triggers = {.triggers = sc_key_trigger(key),
+	Trigger trigger = *sc_key_trigger(key);
+	TriggerDesc triggers = {.triggers = &trigger,
 							.numtriggers = 1,
 							.trig_insert_after_row = true};
 	ResultRelInfo info = {.type = T_ResultRelInfo,
 						  .ri_RelationDesc = key->info->ri_RelationDesc,
 						  .ri_TrigDesc = &triggers};
 
-	Assert(triggers.triggers->tgqual == NULL);
+	Assert(trigger.tgqual == NULL);
+
+	/*
+	 * The trigger was enabled when the row went in, and that is what counts.
+	 * A user's function may have changed session_replication_role since.
+	 */
+	trigger.tgenabled = TRIGGER_FIRES_ALWAYS;
 	sc_expect_key_check(key, row);
 	ExecARInsertTriggers(key->shared->checks->estate, &info, &slot, NIL, NULL);
 }

@@ -32,6 +32,7 @@ typedef struct Table
 	TupleTableSlot *slot;	 /* only if its access method is not heap */
 	ScToastRules *toast;	 /* NULL if TOAST is left to the server */
 	TupleDesc stand_in;		 /* made for the first long row */
+	Bitmapset *indexed;		 /* likewise */
 } Table;
 
 static void *
@@ -146,6 +147,7 @@ insert_with_toast(Table *table, const ScRowSet *set)
 		MemoryContext old = MemoryContextSwitchTo(load->estate->es_query_cxt);
 
 		table->stand_in = sc_toast_stand_in(table->target->rel);
+		table->indexed = sc_toast_indexed_columns(table->target->info);
 		MemoryContextSwitchTo(old);
 	}
 
@@ -158,9 +160,9 @@ insert_with_toast(Table *table, const ScRowSet *set)
 			ahead[i] = *sc_compressed_list(built);
 	}
 	sc_toast_and_insert(table->target->rel, table->toast, table->stand_in,
-						(TupleTableSlot **) set->rows, ahead, set->count,
-						load->command, load->table_options, table->bistate,
-						&table->all->counts);
+						table->indexed, (TupleTableSlot **) set->rows, ahead,
+						set->count, load->command, load->table_options,
+						table->bistate, &table->all->counts);
 }
 
 static void

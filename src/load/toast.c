@@ -6,7 +6,7 @@
  * syntax/toast.c makes the decisions, and toast_table.c stores what moves out
  * of line.  The order of events is the server's: the chunks of all rows come
  * first, and then one multi-insert of the rows.  Logical decoding relies on
- *it.
+ * it.
  *
  *-------------------------------------------------------------------------
  */
@@ -14,6 +14,9 @@
 
 #include "access/heaptoast.h"
 #include "access/toast_compression.h"
+#include "access/toast_internals.h"
+#include "catalog/catalog.h"
+#include "catalog/pg_am.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/value.h"
@@ -29,6 +32,7 @@ typedef struct Toasting
 {
 	Relation rel;
 	const ScToastRules *rules;
+	const Bitmapset *indexed;
 	CommandId command;
 	int options;
 	ScToastCounts *counts;
@@ -61,6 +65,13 @@ sc_toast_rules(Relation rel)
 								 desc->natts * sizeof(ScToastColumn));
 	bool toastable = false;
 
+	/*
+	 * Inserting into a system catalog reads the tuples' columns, to invalidate
+	 * caches, so insert_toasted() must not hide those.
+	 */
+	if (IsCatalogRelation(rel))
+		return NULL;
+
 	/* A partitioned table has no storage, so we guess at its partitions'. */
 	if (rel->rd_rel->relkind == RELKIND_PARTITIONED_TABLE)
 	{
@@ -89,6 +100,40 @@ sc_toast_rules(Relation rel)
 	return toastable ? rules : NULL;
 }
 
+Bitmapset *
+sc_toast_indexed_columns(const ResultRelInfo *table)
+{
+	Bitmapset *columns = NULL;
+
+	for (int i = 0; i < table->ri_NumIndices; i++)
+	{
+		const IndexInfo *index = table->ri_IndexRelationInfo[i];
+
+		/* Other kinds of index make keys of their own from the values. */
+		int first = index->ii_Am == BTREE_AM_OID ? 0
+												 : index->ii_NumIndexKeyAttrs;
+
+		for (int j = first; j < index->ii_NumIndexAttrs; j++)
+		{
+			if (index->ii_IndexAttrNumbers[j] > 0)
+				columns = bms_add_member(columns,
+										 index->ii_IndexAttrNumbers[j] - 1);
+		}
+	}
+	return columns;
+}
+
+static bool
+is_indexed(const Toasting *toasting, const char *value)
+{
+	for (int i = -1; (i = bms_next_member(toasting->indexed, i)) >= 0;)
+	{
+		if (toasting->decided[i].data == value)
+			return true;
+	}
+	return false;
+}
+
 /*
  * This ScToastCompressor takes a result from ahead of time if there is one.
  * Values are recognized by their bytes, since the tuple may have been formed
@@ -100,6 +145,15 @@ recall_or_compress(void *arg, const char *value, char method)
 	Toasting *toasting = arg;
 	size_t size = VARSIZE_ANY(value);
 	char *dest;
+
+	/*
+	 * The load's index entry is compressed by the server, but REINDEX and
+	 * UPDATE copy the value as the table has it.  If our pglz came out longer,
+	 * a row that had loaded could then exceed the index's limit on size.
+	 */
+	if (method == TOAST_PGLZ_COMPRESSION && is_indexed(toasting, value))
+		return DatumGetPointer(
+			toast_compress_datum(PointerGetDatum(value), method));
 
 	for (const ScCompressed *c = toasting->ahead; c != NULL; c = c->next)
 	{
@@ -245,12 +299,14 @@ sc_should_toast(TupleTableSlot **slots, int count)
 
 void
 sc_toast_and_insert(Relation rel, ScToastRules *rules, TupleDesc stand_in,
-					TupleTableSlot **slots, const ScCompressed *const *ahead,
-					int count, CommandId command, int options,
-					BulkInsertState bistate, ScToastCounts *counts)
+					const Bitmapset *indexed, TupleTableSlot **slots,
+					const ScCompressed *const *ahead, int count,
+					CommandId command, int options, BulkInsertState bistate,
+					ScToastCounts *counts)
 {
 	Toasting toasting = {.rel = rel,
 						 .rules = rules,
+						 .indexed = indexed,
 						 .command = command,
 						 .options = options,
 						 .counts = counts};

@@ -9,6 +9,7 @@
 #define SC_LOAD_TOAST_H
 
 #include "access/heapam.h"
+#include "nodes/execnodes.h"
 
 #include "syntax/toast.h"
 
@@ -28,6 +29,9 @@ extern ScToastRules *sc_toast_rules(Relation rel);
 /* Make the descriptor behind which a table hides from the server's toaster. */
 extern TupleDesc sc_toast_stand_in(Relation rel);
 
+/* Return the columns, counting from zero, whose values an index holds. */
+extern Bitmapset *sc_toast_indexed_columns(const ResultRelInfo *table);
+
 /* Do these slots, which own heap tuples, have work for the next function? */
 extern bool sc_should_toast(TupleTableSlot **slots, int count);
 
@@ -38,7 +42,8 @@ extern bool sc_should_toast(TupleTableSlot **slots, int count);
  * context.
  */
 extern void sc_toast_and_insert(Relation rel, ScToastRules *rules,
-								TupleDesc stand_in, TupleTableSlot **slots,
+								TupleDesc stand_in, const Bitmapset *indexed,
+								TupleTableSlot **slots,
 								const ScCompressed *const *ahead, int count,
 								CommandId command, int options,
 								BulkInsertState bistate,

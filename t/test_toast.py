@@ -189,11 +189,12 @@ def test_partitions_that_differ(db, method):
 
 
 def test_others_see_the_value_uncompressed(db, method):
+    """An index on the bare column would leave pglz to the server; coalesce() passes it as it is."""
     setup = (function("f", "RAISE NOTICE '%', md5(NEW.b); RETURN NEW;") + """
         CREATE TABLE t (a int, b text CHECK (pg_column_size(b) > 6000),
                         c int GENERATED ALWAYS AS (length(b)) STORED);
         CREATE INDEX ON t (md5(b)); CREATE INDEX ON t USING hash (b);
-        CREATE INDEX whole ON t (b) WHERE a % 3 = 2;""" + trigger("AFTER", "f"))
+        CREATE INDEX whole ON t (coalesce(b, '')) WHERE a % 3 = 2;""" + trigger("AFTER", "f"))
 
     def look(db):
         return storage(db), db.rows("SELECT data FROM bt_page_items('whole', 1)")

@@ -47,7 +47,7 @@ def create(db, data, options="", format="csv", target="fresh", **how):
     ("2024-01-31T01:02:03+02 2024-01-31T01:02:03", "text"), ("01:02:03", "time"), ("3:1", "text"),
     ("a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "uuid"), ("a0eebc999c0b4ef8bb6d6bb9bd380a11", "text"),
     ('"1,5" 2', "numeric"), ('"1,234"', "text"), ('"1,234" "1,234.5"', "numeric"),
-    ('"1,234,567"', "integer"), ('1 ""', "integer"), ('""', "text")])
+    ('"1,234,567"', "integer"), ("192.168.100.200", "text"), ('1 ""', "integer"), ('""', "text")])
 def test_types_lose_nothing(db, values, type):
     data = "id,v\n" + "".join(f"{i},{value}\n" for i, value in enumerate(values.split()))
     assert create(db, data.encode())[0] == [("id", "integer"), ("v", type)]
@@ -81,10 +81,41 @@ def test_types_fit_the_whole_input(db, via):
     (b"land,2023,2024\n1,2.5,3\n", "land 2023 2024", ["(1,2.5,3)"]),
     ("\ufeffé,b\n1,2\n".encode("utf-16-le"), "é b", ["(1,2)"]),
     (b"a,b\n", "a b", []),
+    (b'a, b, c\n1,"x,y", 2\n', "a b c", ['(1,"x,y",2)']),
+    (b"land,2023,2024\nNO,2.5,3\n", "land 2023 2024", ["(NO,2.5,3)"]),
+    (b"1,unknown\n2,3\n3,4\n", "column1 column2", ["(1,unknown)", "(2,3)", "(3,4)"]),
+    (b",a\nr1,x\nr2,y\n", "column1 a", ["(r1,x)", "(r2,y)"]),
+    (b"a,b\n1,x,\n2,y,\n", "a b column3", ["(1,x,)", "(2,y,)"]),
+    (b"#f00,1\n#0f0,2\nblue,x\n", "column1 column2", ["(#f00,1)", "(#0f0,2)", "(blue,x)"]),
+    (b"Report,Sales,,\n,,,\na,b,c,d\n1,2,3,4\n", "a b c d", ["(1,2,3,4)"]),
+    (b"x" * 300 + b",y\n", "column1 column2", ["(" + "x" * 300 + ",y)"]),
 ], ids=lambda value: repr(value)[:24])
 def test_dialects_and_headers(db, data, names, rows):
     columns, loaded = create(db, data)
     assert ([name for name, _ in columns], loaded) == (names.split(), rows)
+
+
+@pytest.mark.parametrize("data", [
+    b"1,Reed, Tom\n2,b\n3,c\n", b"Reed, Tom,Leeds\nAnn,Oslo\nBob,Rome\n", b"1\n2,b\n3,c\n",
+    b"a,b\nr1,1,2\nr2,3,4\n", b"a,b\n#1,x\n#2,Reed, Tom\nc,d\n"])
+def test_bad_row_is_no_title_or_comment(db, data):
+    assert db.copy_from("fresh", data, "FORMAT simd_csv, create_table").error.sqlstate == "22P04"
+
+
+@pytest.mark.parametrize("data, option, type", [
+    (b"Sales\nk,v\na,1\n", "HEADER", "integer"), (b"k,v\na,1\nTotal,1\n", "skip_footer", "integer"),
+    (b"k;v\na;1.200\n", "thousands_separator", "text"), (b"k,v\na,01/02/2024\n", "date_format", "text"),
+    (b"k;v\n0.5;1.200\n", None, "numeric"), (b"k,v\nSumit,1.200\n", None, "numeric")])
+def test_doubts_are_told(db, data, option, type):
+    doubts = db.copy_from("fresh", data, "FORMAT simd_csv, create_table").notices[1:]
+    assert [option in doubt.hint for doubt in doubts] == [True] * (option is not None)
+    assert db.rows(COLUMNS)[1] == ("v", type)
+
+
+def test_value_longer_than_the_sample(db):
+    value = "x,y\n" * 100000
+    create(db, f'a,b\n1,"{value}"\n'.encode())
+    assert db.rows("TABLE fresh") == [(1, value)]
 
 
 def test_names_stay_text(db):
@@ -122,6 +153,21 @@ def test_many_files(db, server_dir):
         "CREATE TABLE feed (a numeric, b text)",
         f"COPY feed FROM '{server_dir}/feed_*.csv' (FORMAT simd_csv, HEADER true, match_by 'name')")]
     assert db.value("SELECT to_regclass('feed')") is None
+
+
+@pytest.mark.parametrize("first, second, rows", [
+    ("a,b\n1,x\n", "A,c\n2,y\n", [(1, "x", None), (2, None, "y")]),
+    ("a,a\n1,x\n", "a,a\n2,y\n", [(1, "x"), (2, "y")]), ("a,b\n1,x\n", "", [(1, "x")]),
+    ("a, b\n1,x\n", " b,a\ny,2\n", None), ("a,a\n1,x\n", "2,y\n", None),
+    ("Sales\n\n1,x\n", "2,y\n3,z\n4,w\n", None)])
+def test_files_that_differ(db, server_dir, first, second, rows):
+    (server_dir / "1.csv").write_text(first)
+    (server_dir / "2.csv").write_text(second)
+    error = db.attempt(f"COPY fresh FROM '{server_dir}/*.csv' (FORMAT simd_csv, create_table)").error
+    if rows is None:
+        assert error.sqlstate == "22P04" and "2.csv" in error.message
+    else:
+        assert db.rows("TABLE fresh") == rows
 
 
 def test_json_lines(db):

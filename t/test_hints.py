@@ -17,7 +17,8 @@ def fail(db, data, options="", table=T):
     db.execute(f"DROP TABLE IF EXISTS t; CREATE TABLE t ({table})")
     core, ours = (db.load("t", data, f"FORMAT {name}, {options}".rstrip(", "), via="file").error
                   for name in ("csv", "simd_csv"))
-    if core.sqlstate != "42601":
+    # Core lacks some options, and stops at a blank line that we pass over.
+    if core.sqlstate != "42601" and b"\n\n" not in data:
         assert ours._replace(hint=None) == core._replace(hint=None)
     return ours.hint or ""
 
@@ -30,7 +31,7 @@ def advised(hint):
 
 @pytest.mark.parametrize("data, options, table, advice", [
     (b"1;a\n", "", T, "DELIMITER ';'"),
-    (b"a\tb\n", "", "a text, b text", "DELIMITER E'\\t'"),
+    (b"x\ty\n", "", "a text, b text", "DELIMITER E'\\t'"),
     (b"1,a\n", "DELIMITER ';'", T, "DELIMITER ','"),
     (b"sep=;\n1;a\n", "DELIMITER ';'", T, "DELIMITER 'auto'"),
     (b"sep=;\nid;v\n1;a\n", "DELIMITER ';', HEADER", T, "DELIMITER 'auto'"),
@@ -61,6 +62,9 @@ def advised(hint):
     (b'1,"a \\"b,\\" c"\n', "", T, "ESCAPE E'\\\\'"),
     (b"1,a\\,b\n", "", T, "backslash_escapes"),
     (b'1,3" nail\n2,nut\n', "", T, "stray_quotes 'literal'"),
+    (b"a;b\nx;y\n", "", "a text, b text", "DELIMITER ';', HEADER true"),
+    (b"Stock\n\n1,a,\n2,b,\nTotal\n", "", T, "HEADER 2, ignore_extra, skip_footer 1"),
+    (b"```\na,b\nx,y\n```\n", "", "a text, b text", "HEADER 2, skip_footer 1"),
     (b"Title\nv;id\n2,5;1\nTotal\n", "", NUMBER,
      "DELIMITER ';', HEADER 2, match_by 'name', decimal_separator ',', skip_footer 1"),
 ], ids=lambda value: repr(value)[:24])
@@ -84,11 +88,31 @@ def test_advice_works(db, data, options, table, advice):
     (b"1,a\n2,b\nx,c\n", "", T, "rejects_table", "skip_footer"),
     (b"1,a,x\n2,b,y\n", "", T, "dropped", "trailing"),
     (b"1,13/01/2024\n2,01/13/2024\n", "", "id int, v date", "", "date_format"),
+    (b"1,a\n2,b\nid,v\n3,c\n", "", T, "rejects_table", "HEADER"),
+    (b"1,Reed, Tom\n2,b\n3,c\n", "", T, "not protected", "HEADER"),
+    (b"1,unknown\n2,3\n3,4\n", "", NUMBER, "rejects_table", "HEADER"),
+    (b"Ann,1\nSumit,x\n", "", "v text, n int", "rejects_table", "skip_footer"),
+    (b"#f00,1\n#0f0,2,3\nblue,4\n", "", "v text, n int", "rejects_table", "comment"),
+    ("1,5½\n".encode(), "", NUMBER, "rejects_table", "replace"),
     (b'1,"1,234"\n', "", NUMBER, "check which is meant", "transform"),
 ], ids=lambda value: repr(value)[:24])
 def test_hint_does_no_harm(db, data, options, table, says, never):
     hint = fail(db, data, options, table)
     assert says in hint and never not in hint, hint
+
+
+@pytest.mark.parametrize("field, type, value", [
+    ("−0.75", "numeric", "-0.75"), ("(0.75)", "numeric", "-0.75"), ("0.75-", "numeric", "-0.75"),
+    ("£5", "int", "5"), ("5 €", "int", "5"), ('"[""a"", null]"', "text[]", "{a,NULL}"),
+    ('"[""\\u00e9""]"', "text[]", None), ('"[[1,2],[3,4]]"', "text[]", None)])
+def test_advised_transform_keeps_the_value(db, field, type, value):
+    data = f"1,{field}\n".encode()
+    advice = advised(fail(db, data, table=f"id int, v {type}"))
+    if value is None:
+        assert advice == "rejects_table to set bad rows aside and load the rest"
+    else:
+        assert db.load("t", data, f"FORMAT simd_csv, {advice}", query="SELECT v::text FROM t").rows \
+            == [(value,)]
 
 
 def test_fault_far_into_a_stream(db):

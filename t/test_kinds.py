@@ -125,6 +125,7 @@ def test_combinations_give_the_rows_back(db, seed):
     (b'1,37.8"N 5"E\n2,1"a"\n', "", "01000", "stray_quotes 'literal'"),
     (b'1\t{"k": 1}\n', "DELIMITER E'\\t'", "01000", "stray_quotes 'literal'"),
     (b'1, a\n2, "b"\n3, \n', "", "00000", "trim"),
+    (b'1, a\n2,"b"\n', "", "00000", "trim"),
     (b"1,a\n,\n,\n", "", "00000", "skip_empty_rows")])
 def test_cores_rows_with_one_remark(db, data, options, severity, option):
     db.execute("CREATE TABLE t (id text, v text)")

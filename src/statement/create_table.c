@@ -113,4 +113,5 @@ sc_create_table(ScCopy *copy)
 				? errdetail("The input is read with %s.",
 							sc_show_choices(result.choices))
 				: errdetail("The input needs no further option."));
+	sc_report_doubts(&result);
 }

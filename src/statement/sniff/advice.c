@@ -37,8 +37,9 @@ typedef struct Case
 	/* The remedies so far, and how the sample fares with them */
 	List *remedies;
 	ScTrial trial;
-	const ScRemedy
-		*rival; /* one that does as well, but means something else */
+
+	/* A remedy that does as well as one of those, but means something else */
+	const ScRemedy *rival;
 } Case;
 
 static List *
@@ -115,18 +116,27 @@ adopt_shape(Case *c)
 	for (int i = 0; i < list_length(c->shape.choices); i++)
 	{
 		DefElem *choice = list_nth(c->shape.choices, i);
+		ScRemedy *remedy = sc_make_remedy(choice, effect_of_dialect(choice));
 
-		c->remedies = lappend(c->remedies,
-							  sc_make_remedy(choice,
-											 effect_of_dialect(choice)));
+		/* A trial cannot tell that values are misquoted. */
+		remedy->is_beyond_trial = strcmp(choice->defname, "delimiter") != 0;
+		c->remedies = lappend(c->remedies, remedy);
 	}
 	evidence = evidence_of(c);
 	c->remedies = list_concat(c->remedies, sc_header_remedies(&evidence));
 	c->trial = try_remedies(c, c->remedies);
 }
 
-/* Add the remedy that does most for the first bad row, if any does anything.
- */
+/* Curing a value may only bring out another fault in the same one. */
+static bool
+has_changed_fault(const ScTrial *after, const ScTrial *before)
+{
+	return !after->failed && !is_better(before, after) &&
+		   after->lineno == before->lineno && after->value != NULL &&
+		   before->value != NULL && strcmp(after->value, before->value) != 0;
+}
+
+/* Add the remedy that does most for the first bad row, if there is one. */
 static bool
 improve(Case *c)
 {
@@ -143,12 +153,8 @@ improve(Case *c)
 		ScTrial trial = try_remedies(c,
 									 lappend(list_copy(c->remedies), remedy));
 
-		/* Curing a value may only bring out another fault in the same one. */
 		if (is_better(&trial, &best_trial) ||
-			(best == NULL && !trial.failed &&
-			 !is_better(&best_trial, &trial) && trial.value != NULL &&
-			 c->trial.value != NULL && trial.lineno == c->trial.lineno &&
-			 strcmp(trial.value, c->trial.value) != 0))
+			(best == NULL && has_changed_fault(&trial, &c->trial)))
 		{
 			best = remedy;
 			best_trial = trial;
@@ -191,11 +197,7 @@ drop_needless(Case *c)
 		List *others = list_delete_nth_cell(list_copy(c->remedies), i);
 		ScTrial trial;
 
-		/* A trial cannot tell that values are misquoted or misplaced. */
-		if (is_superseded(c->remedies, i) ||
-			(list_member_ptr(c->shape.choices, linitial(remedy->choices)) &&
-			 sc_find_choice(remedy->choices, "delimiter") == NULL) ||
-			sc_find_choice(remedy->choices, "match_by") != NULL)
+		if (remedy->is_beyond_trial || is_superseded(c->remedies, i))
 			continue;
 
 		trial = try_remedies(c, others);

@@ -40,6 +40,15 @@ sc_choose_list(const char *name, List *strings)
 }
 
 DefElem *
+sc_choose_header(int lines)
+{
+	Assert(lines > 0);
+	if (lines > 1)
+		return sc_choose_number("header", lines);
+	return makeDefElem("header", (Node *) makeBoolean(true), -1);
+}
+
+DefElem *
 sc_find_choice(List *choices, const char *name)
 {
 	for (int i = 0; i < list_length(choices); i++)

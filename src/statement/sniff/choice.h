@@ -19,6 +19,9 @@ extern DefElem *sc_choose_string(const char *name, const char *value);
 extern DefElem *sc_choose_number(const char *name, int value);
 extern DefElem *sc_choose_list(const char *name, List *strings);
 
+/* HEADER true, or HEADER n for more lines than one. */
+extern DefElem *sc_choose_header(int lines);
+
 /* A copy of a list of options, in which this one replaces any of its name. */
 extern List *sc_with_choice(List *choices, DefElem *choice);
 

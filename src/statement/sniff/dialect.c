@@ -13,9 +13,6 @@
 #include "statement/sniff/dialect.h"
 #include "syntax/delimited/detect.h"
 
-/* No more lines than this are taken for titles. */
-#define MOST_TITLES 50
-
 typedef struct Search
 {
 	const ScOptions *options;
@@ -50,36 +47,6 @@ usual_width(List *lines)
 	return usual;
 }
 
-static bool
-starts_with_hash(const ScSampleLine *line)
-{
-	return line->text.len > 0 && line->text.data[0] == '#';
-}
-
-/*
- * A spreadsheet pads a title with delimiters, and a remark may have as many
- * commas as a row by chance.  Those are titles only if a header follows.
- */
-static int
-count_titles(List *lines, int width)
-{
-	int limit = Min(list_length(lines), MOST_TITLES);
-	int first = 0;
-
-	while (first < limit && sc_width(list_nth(lines, first)) != width)
-		first++;
-
-	for (int i = first; i < limit; i++)
-	{
-		const ScSampleLine *line = list_nth(lines, i);
-
-		if (sc_width(line) == width && !starts_with_hash(line) &&
-			(line->filled > 1 || width == 1))
-			return sc_looks_like_header(lines, i) && width > 1 ? i : first;
-	}
-	return first < limit ? first : 0;
-}
-
 static ScShape
 make_shape(const ScOptions *options, List *choices, ScSample sample)
 {
@@ -87,7 +54,7 @@ make_shape(const ScOptions *options, List *choices, ScSample sample)
 					 .lines = sc_split_sample(options, sample)};
 
 	shape.width = usual_width(shape.lines);
-	shape.titles = count_titles(shape.lines, shape.width);
+	shape.titles = sc_count_titles(shape.lines, shape.width);
 	return shape;
 }
 
@@ -228,26 +195,39 @@ consider_delimiters(Search *search, List *choices)
 										search->options->format->delimiter)));
 }
 
+bool
+sc_has_hash_rows(const ScShape *shape)
+{
+	for (int i = 0; i < list_length(shape->lines); i++)
+	{
+		const ScSampleLine *line = list_nth(shape->lines, i);
+
+		if (line->text.len > 0 && line->text.data[0] == '#' &&
+			!sc_is_remark(line))
+			return true;
+	}
+	return false;
+}
+
 /*
  * Taking "#" for a comment would also drop any row that starts with it.  So we
- * do only if such a line is in the way: among the rows, or spoiling the
- * quotes.
+ * do only if a remark is in the way: among the rows, or spoiling the quotes.
  */
 static bool
-has_comments(const ScShape *shape)
+needs_comments(const ScShape *shape)
 {
 	bool in_the_way = false;
 
 	for (int i = 0; i < list_length(shape->lines); i++)
 	{
 		const ScSampleLine *line = list_nth(shape->lines, i);
-		bool regular = sc_width(line) == shape->width &&
-					   line->bad_quote_lineno == 0;
 
-		if (starts_with_hash(line) && !regular)
-			in_the_way |= i >= shape->titles || line->bad_quote_lineno > 0;
+		if (sc_is_remark(line))
+			in_the_way |= line->bad_quote_lineno > 0 ||
+						  (i >= shape->titles &&
+						   sc_width(line) != shape->width);
 	}
-	return in_the_way;
+	return in_the_way && !sc_has_hash_rows(shape);
 }
 
 static ScShape
@@ -274,7 +254,7 @@ sc_sniff_shape(const ScOptions *options, ScSample sample, int expected,
 
 	consider_delimiters(&search, NIL);
 	shape = best_shape(&search);
-	if (has_comments(&shape))
+	if (needs_comments(&shape))
 	{
 		search.best_score *= 0.99;
 		consider_delimiters(&search,
@@ -288,97 +268,4 @@ sc_sniff_shape(const ScOptions *options, ScSample sample, int expected,
 			shape.choices,
 			sc_choose_string("delimiter", options->format->delimiter));
 	return shape;
-}
-
-/* Is it a number, a date, a time or a truth value, in any spelling? */
-static bool
-looks_like_data(const char *value)
-{
-	value += strspn(value, " ");
-	if (pg_strcasecmp(value, "true") == 0 ||
-		pg_strcasecmp(value, "false") == 0)
-		return true;
-	return strpbrk(value, "0123456789") != NULL &&
-		   strspn(value, "0123456789+-.,:/%$ TZ") == strlen(value);
-}
-
-/* Does a value stand again further down its column? */
-static bool
-recurs(List *lines, int index, int column)
-{
-	const ScSampleLine *first = list_nth(lines, index);
-
-	for (int i = index + 1; i < list_length(lines); i++)
-	{
-		const ScSampleLine *line = list_nth(lines, i);
-
-		if (column < sc_width(line) &&
-			strcmp(list_nth(line->fields, column),
-				   list_nth(first->fields, column)) == 0 &&
-			!(line->text.len == first->text.len &&
-			  memcmp(line->text.data, first->text.data, line->text.len) == 0))
-			return true;
-	}
-	return false;
-}
-
-static bool
-has_data_below(List *lines, int index, int column)
-{
-	int data = 0;
-	int other = 0;
-
-	for (int i = index + 1; i < list_length(lines); i++)
-	{
-		const ScSampleLine *line = list_nth(lines, i);
-		const char *value = column < sc_width(line)
-								? list_nth(line->fields, column)
-								: "";
-
-		if (looks_like_data(value))
-			data++;
-		else if (value[0] != '\0')
-			other++;
-	}
-	return data > 4 * other;
-}
-
-/*
- * A word above a column of numbers settles it, even beside years.  Where all
- * is text, most files do have a header, so it takes evidence to say otherwise.
- */
-bool
-sc_looks_like_header(List *lines, int index)
-{
-	const ScSampleLine *line = list_nth(lines, index);
-	int against = 0;
-	int words_above_data = 0;
-
-	for (int i = 0; i < sc_width(line); i++)
-	{
-		const char *value = list_nth(line->fields, i);
-
-		if (value[0] == '\0')
-			continue;
-		if (looks_like_data(value) || recurs(lines, index, i))
-			against++;
-		else if (has_data_below(lines, index, i) && !sc_is_missing_word(value))
-			words_above_data++;
-	}
-	return line->filled > 0 && (words_above_data > 0 || against == 0);
-}
-
-bool
-sc_is_missing_word(const char *value)
-{
-	static const char *const words[] = {"n/a",	"na",  "n.a.", "#n/a", "null",
-										"none", "nil", "nan",  "-",	   "--",
-										"?",	".",   "..",   "\\N"};
-
-	for (size_t i = 0; i < lengthof(words); i++)
-	{
-		if (pg_strcasecmp(value, words[i]) == 0)
-			return true;
-	}
-	return false;
 }

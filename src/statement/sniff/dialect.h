@@ -8,14 +8,14 @@
 #ifndef SC_STATEMENT_SNIFF_DIALECT_H
 #define SC_STATEMENT_SNIFF_DIALECT_H
 
-#include "statement/sniff/sample.h"
+#include "statement/sniff/roles.h"
 
 typedef struct ScShape
 {
 	List *choices; /* for the delimiter, the quoting and comments */
 	List *lines;   /* the sample, split with those */
 	int width;	   /* the usual number of fields */
-	int titles;	   /* how many lines come before the first of that width */
+	int titles;	   /* how many lines come before the header or the rows */
 } ScShape;
 
 /*
@@ -26,10 +26,7 @@ typedef struct ScShape
 extern ScShape sc_sniff_shape(const ScOptions *options, ScSample sample,
 							  int expected, bool overrule);
 
-/* Do the fields of a line look like names, and not like those below them? */
-extern bool sc_looks_like_header(List *lines, int index);
-
-/* Is it one of the words that people write for a value that they lack? */
-extern bool sc_is_missing_word(const char *value);
+/* Does some line start with "#" and yet seem to be a row or a header? */
+extern bool sc_has_hash_rows(const ScShape *shape);
 
 #endif /* SC_STATEMENT_SNIFF_DIALECT_H */

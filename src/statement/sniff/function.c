@@ -60,6 +60,7 @@ sniff(FunctionCallInfo fcinfo, List *sources, const char *source,
 	if (sc_sniff_is_jsonl(&request))
 		request.options = sc_options_from_text(written, "simd_jsonl");
 	result = sc_sniff(&request);
+	sc_report_doubts(&result);
 
 	options = sc_options_written(
 		sc_options_with(request.options, result.choices));

@@ -31,7 +31,8 @@ typedef struct Candidate
 
 struct ScGuesser
 {
-	List *candidates; /* in order of preference */
+	List *candidates;	 /* in order of preference */
+	bool has_semicolons; /* is that the delimiter? */
 	char *scratch;
 	size_t scratch_size;
 };
@@ -130,6 +131,7 @@ sc_guesser_create(const ScOptions *options)
 	bool is_json = options->format->flag == SC_FOR_JSONL;
 
 	given.forgiving = false;
+	guesser->has_semicolons = options->file.dialect.delimiter[0] == ';';
 
 	/* In JSON, a string of digits has been made a string on purpose. */
 	if (!is_json)
@@ -191,9 +193,9 @@ sc_guess_add(const ScGuesser *guesser, ScGuess *guess, ScText value)
 }
 
 bool
-sc_guess_is_text(const ScGuess *guess)
+sc_guess_fits_a_type(const ScGuess *guess)
 {
-	return guess->fitting == NIL;
+	return guess->has_value && guess->fitting != NIL;
 }
 
 bool
@@ -316,10 +318,41 @@ best_spelling(const ScGuesser *guesser, List *guesses, Family family)
 	return best == NULL || in_doubt ? NIL : best->choices;
 }
 
+/*
+ * Files with semicolons mostly come from where 1.200 is twelve hundred.  So
+ * the point is in doubt there, unless some number cannot be read in that way.
+ */
+static bool
+is_point_in_doubt(const ScGuesser *guesser, List *guesses)
+{
+	List *european = list_make2(sc_choose_string("decimal_separator", ","),
+								sc_choose_string("thousands_separator", "."));
+
+	return guesser->has_semicolons &&
+		   count_usable(guesses, NUMBERS, european) >=
+			   count_usable(guesses, NUMBERS, NIL);
+}
+
+/* Is it a column of fractions that would be whole numbers with the other mark?
+ */
+static bool
+is_two_way_number(const ScGuess *guess, const Candidate *found)
+{
+	for (int i = 0; found->type == NUMERICOID && found->choices == NIL &&
+					i < list_length(guess->fitting);
+		 i++)
+	{
+		if (((const Candidate *) list_nth(guess->fitting, i))->type == INT8OID)
+			return true;
+	}
+	return false;
+}
+
 List *
 sc_guess_types(const ScGuesser *guesser, List *guesses, List **choices)
 {
 	List *spellings[UNSPELLED + 1] = {NIL};
+	bool doubts_point = is_point_in_doubt(guesser, guesses);
 	List *names = NIL;
 
 	for (int family = NUMBERS; family < UNSPELLED; family++)
@@ -336,6 +369,9 @@ sc_guess_types(const ScGuesser *guesser, List *guesses, List **choices)
 			 family++)
 			found = usable_with(list_nth(guesses, i), (Family) family,
 								spellings[family]);
+		if (found != NULL && doubts_point &&
+			is_two_way_number(list_nth(guesses, i), found))
+			found = NULL;
 		names = lappend(names, pstrdup(found != NULL ? found->name : "text"));
 	}
 	return names;

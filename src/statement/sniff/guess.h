@@ -27,8 +27,8 @@ extern ScGuess *sc_guess_create(const ScGuesser *guesser);
 extern void sc_guess_add(const ScGuesser *guesser, ScGuess *guess,
 						 ScText value);
 
-/* Has text been found to be the only type that fits? */
-extern bool sc_guess_is_text(const ScGuess *guess);
+/* Is there some spelling in which a type other than text fits? */
+extern bool sc_guess_fits_a_type(const ScGuess *guess);
 
 /* Has the column had an empty string, which only text can hold? */
 extern bool sc_guess_has_empty(const ScGuess *guess);

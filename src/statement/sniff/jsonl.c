@@ -208,10 +208,11 @@ sc_sniff_jsonl(const ScSniffRequest *request)
 	ScSniffResult result = {0};
 
 	if (options->file.document_column != NULL)
-		return (
-			ScSniffResult){NIL,
-						   list_make1(pstrdup(options->file.document_column)),
-						   list_make1("jsonb")};
+	{
+		result.names = list_make1(pstrdup(options->file.document_column));
+		result.types = list_make1("jsonb");
+		return result;
+	}
 
 	for (int i = 0; i < list_length(request->column_names); i++)
 		(void) add_key(&survey, list_nth(request->column_names, i),

@@ -36,6 +36,25 @@ count_digits(ScText text, size_t from)
 	return at - from;
 }
 
+/* With a point for thousands, 192.168.100.200 would pass for a number. */
+static bool
+is_ip_address(ScText text)
+{
+	size_t at = 0;
+
+	for (int part = 0; part < 4; part++)
+	{
+		size_t digits = count_digits(text, at);
+
+		if (digits == 0 || digits > 3 ||
+			(digits == 3 && memcmp(text.data + at, "255", 3) > 0) ||
+			(at + digits < text.len && text.data[at + digits] != '.'))
+			return false;
+		at += digits + 1;
+	}
+	return at == text.len + 1;
+}
+
 /* Codes start with zeroes or a plus sign, or have an E among their digits. */
 static bool
 is_plain_number(ScText text, const ScSpelling *spelling, bool is_integer)
@@ -103,7 +122,9 @@ sc_is_lossless(Oid type, const ScSpelling *spelling, ScText text)
 		case INT4OID:
 		case INT8OID:
 		case NUMERICOID:
-			return is_plain_number(text, spelling, type != NUMERICOID);
+			return is_plain_number(text, spelling, type != NUMERICOID) &&
+				   (spelling->thousands_separator == NULL ||
+					!is_ip_address(text));
 		case UUIDOID:
 			return text.len == UUID_TEXT_LEN;
 

@@ -22,6 +22,9 @@ typedef struct ScRemedy
 	/* What it does to the data, as a sentence, if the user should know */
 	const char *effect;
 
+	/* Is it needed for right values, even if the sample loads without it? */
+	bool is_beyond_trial;
+
 	/* Would another remedy of the same group give other values? */
 	const char *rival_group;
 } ScRemedy;

@@ -7,15 +7,14 @@
  */
 #include "postgres.h"
 
-#include "nodes/makefuncs.h"
+#include "miscadmin.h"
 
 #include "read/reader.h"
 #include "statement/sniff/choice.h"
 #include "statement/sniff/remedy.h"
 #include "syntax/names.h"
 
-/* A header is looked for this far into a file, and a footer this far back. */
-#define MOST_HEADER_LINES 50
+/* A footer is looked for this far back. */
 #define MOST_FOOTER_LINES 10
 
 ScRemedy *
@@ -57,6 +56,7 @@ find_names(const ScSampleLine *line, List *columns)
 		const char *key = sc_loose_name(
 			sc_valid_text(list_nth(line->fields, field)));
 
+		CHECK_FOR_INTERRUPTS();
 		for (int i = 0; key[0] != '\0' && i < list_length(columns); i++)
 		{
 			if (strcmp(key, list_nth(columns, i)) == 0)
@@ -66,7 +66,21 @@ find_names(const ScSampleLine *line, List *columns)
 	return names;
 }
 
-/* The index of the first line in which half the fields name columns, or -1. */
+static bool
+has_rows_before(const ScEvidence *evidence, int header)
+{
+	for (int i = evidence->options->file.header_lines; i < header; i++)
+	{
+		if (sc_looks_like_row(evidence->shape->lines, i, header))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * The index of the first line in which half the fields name columns, or -1. If
+ * rows come before that line, it is a row too or a header from a second file.
+ */
 static int
 find_header(const ScEvidence *evidence, Names *names)
 {
@@ -81,7 +95,7 @@ find_header(const ScEvidence *evidence, Names *names)
 				TupleDescAttr(table->desc, list_nth_int(table->attnums, i) - 1)
 					->attname)));
 
-	for (int i = 0; i < Min(list_length(lines), MOST_HEADER_LINES); i++)
+	for (int i = 0; i < Min(list_length(lines), SC_MOST_TITLES); i++)
 	{
 		const ScSampleLine *line = list_nth(lines, i);
 
@@ -89,7 +103,7 @@ find_header(const ScEvidence *evidence, Names *names)
 		if (2 * (names->in_place + names->elsewhere) >=
 			Min(Max(sc_width(line), evidence->shape->width),
 				list_length(columns)))
-			return i;
+			return has_rows_before(evidence, i) ? -1 : i;
 	}
 	return -1;
 }
@@ -97,17 +111,38 @@ find_header(const ScEvidence *evidence, Names *names)
 static ScRemedy *
 skip_lines(int count, bool last_is_header)
 {
+	const char *effect;
+
 	if (count == 1)
-		return sc_make_remedy(
-			makeDefElem("header", (Node *) makeBoolean(true), -1),
-			last_is_header
-				? "The first line seems to be a header, and is then not loaded."
-				: "The first line seems to be a title, and is then not loaded.");
-	return sc_make_remedy(
-		sc_choose_number("header", count),
-		psprintf(
+		effect = psprintf(
+			"The first line seems to be a %s, and is then not loaded.",
+			last_is_header ? "header" : "title");
+	else
+		effect = psprintf(
 			"The first %d lines seem to be titles%s, and are then not loaded.",
-			count, last_is_header ? " and a header" : ""));
+			count, last_is_header ? " and a header" : "");
+	return sc_make_remedy(sc_choose_header(count), effect);
+}
+
+static ScRemedy *
+match_by_name(const ScEvidence *evidence, Names names)
+{
+	int width = evidence->shape->width;
+	ScRemedy *remedy =
+		sc_make_remedy(sc_choose_string("match_by", "name"),
+					   "The header has the columns in another order.");
+
+	if (names.in_place + names.elsewhere < width)
+		remedy->effect =
+			"The header has other columns than the table, and fields that match none are then dropped.";
+	else if (width < list_length(evidence->table->attnums))
+		remedy->effect =
+			"The header lacks some columns, which then get their defaults.";
+
+	if (evidence->options->file.header_match)
+		remedy->choices = lappend(remedy->choices, sc_choose_header(1));
+	remedy->is_beyond_trial = true;
+	return remedy;
 }
 
 List *
@@ -117,7 +152,7 @@ sc_header_remedies(const ScEvidence *evidence)
 	const ScShape *shape = evidence->shape;
 	int expected = list_length(evidence->table->attnums);
 	List *remedies = NIL;
-	Names names;
+	Names names = {0, 0};
 	int header = find_header(evidence, &names);
 	bool is_named = header >= 0;
 
@@ -126,30 +161,23 @@ sc_header_remedies(const ScEvidence *evidence)
 		header = shape->titles;
 
 	if (header >= file->header_lines)
-		remedies = lappend(remedies, skip_lines(header + 1, true));
+	{
+		ScRemedy *remedy = skip_lines(header + 1, true);
+
+		/* Columns of text would take their own names for a row. */
+		remedy->is_beyond_trial = is_named &&
+								  names.in_place + names.elsewhere >= expected;
+		remedies = list_make1(remedy);
+	}
 	else if (header < 0 && shape->titles > file->header_lines &&
-			 shape->width == expected)
-		remedies = lappend(remedies, skip_lines(shape->titles, false));
+			 shape->width >= expected)
+		remedies = list_make1(skip_lines(shape->titles, false));
 
 	if (is_named && !file->match_by_name &&
 		(names.elsewhere > 0 ||
 		 (names.in_place == Min(shape->width, expected) &&
 		  shape->width != expected)))
-	{
-		ScRemedy *remedy = sc_make_remedy(
-			sc_choose_string("match_by", "name"),
-			names.in_place + names.elsewhere < shape->width
-				? "The header has other columns than the table, and fields that match none are then dropped."
-			: shape->width < expected
-				? "The header lacks some columns, which then get their defaults."
-				: "The header has the columns in another order.");
-
-		if (file->header_match)
-			remedy->choices =
-				lappend(remedy->choices,
-						makeDefElem("header", (Node *) makeBoolean(true), -1));
-		remedies = lappend(remedies, remedy);
-	}
+		remedies = lappend(remedies, match_by_name(evidence, names));
 	return remedies;
 }
 
@@ -163,27 +191,9 @@ sc_all_have_width(const ScEvidence *evidence, int width)
 	{
 		const ScSampleLine *line = list_nth(lines, i);
 
-		if (line->filled > 0 && sc_width(line) != width)
+		/* A line of one field is more likely a remark or a footer. */
+		if (line->filled > 0 && sc_width(line) != width && sc_width(line) > 1)
 			return false;
-	}
-	return true;
-}
-
-static bool
-has_empty_surplus(const ScEvidence *evidence, int expected)
-{
-	List *lines = evidence->shape->lines;
-
-	for (int i = evidence->options->file.header_lines; i < list_length(lines);
-		 i++)
-	{
-		const ScSampleLine *line = list_nth(lines, i);
-
-		for (int field = expected; field < sc_width(line); field++)
-		{
-			if (((const char *) list_nth(line->fields, field))[0] != '\0')
-				return false;
-		}
 	}
 	return true;
 }
@@ -191,22 +201,11 @@ has_empty_surplus(const ScEvidence *evidence, int expected)
 static bool
 starts_like_footer(const ScSampleLine *line)
 {
-	static const char *const words[] = {"total",	"grand", "sum",
-										"count",	"rows",	 "source",
-										"note",		"end",	 "copyright",
-										"generated"};
 	const char *first = "";
 
 	for (int i = 0; first[0] == '\0' && i < sc_width(line); i++)
 		first = list_nth(line->fields, i);
-	first += strspn(first, " (*-0123456789");
-
-	for (size_t i = 0; i < lengthof(words); i++)
-	{
-		if (pg_strncasecmp(first, words[i], strlen(words[i])) == 0)
-			return true;
-	}
-	return false;
+	return sc_starts_like_footer((ScText){first, strlen(first)});
 }
 
 /*
@@ -242,21 +241,12 @@ footer_lines(const ScEvidence *evidence, const ScSampleLine *first, bool *sure)
 	return 0;
 }
 
-List *
-sc_row_remedies(const ScEvidence *evidence)
+/* Remedies that leave out all lines of this one's kind. */
+static List *
+skipping_remedies(const ScEvidence *evidence, const ScSampleLine *line)
 {
 	const ScFileSpec *file = &evidence->options->file;
-	const ScSampleLine *line = sc_line_at(evidence->shape,
-										  evidence->trial->lineno);
-	int expected = file->match_by_name ? evidence->shape->width
-									   : list_length(evidence->table->attnums);
 	List *remedies = NIL;
-	ScRemedy *footer = NULL;
-	bool is_footer;
-	int count;
-
-	if (line == NULL)
-		return NIL;
 
 	if (line->filled == 0)
 		remedies = lappend(
@@ -268,46 +258,76 @@ sc_row_remedies(const ScEvidence *evidence)
 			remedies,
 			sc_make_remedy(sc_choose_flag("skip_repeated_header"),
 						   "Lines that repeat the header are then left out."));
-	if (line->text.len > 0 && line->text.data[0] == '#' &&
-		file->comment == NULL && !sc_is_missing_word(linitial(line->fields)))
+	if (sc_is_remark(line) && file->comment == NULL &&
+		!sc_is_missing_word(linitial(line->fields)) &&
+		!sc_has_hash_rows(evidence->shape))
 		remedies = lappend(remedies,
 						   sc_make_remedy(sc_choose_string("comment", "#"),
 										  SC_COMMENT_EFFECT));
+	return remedies;
+}
 
-	count = footer_lines(evidence, line, &is_footer);
-	if (count > 0)
-		footer = sc_make_remedy(
-			sc_choose_number("skip_footer", file->footer_lines + count),
-			count == 1
-				? "The last line seems to be a footer, and is then not loaded."
-				: psprintf(
-					  "The last %d lines seem to be a footer, and are then not loaded.",
-					  count));
-	if (footer != NULL && is_footer)
-		remedies = lappend(remedies, footer);
+/* Remedies for a row that has too many fields or too few. */
+static List *
+width_remedies(const ScEvidence *evidence, const ScSampleLine *line)
+{
+	int expected = evidence->options->file.match_by_name
+					   ? evidence->shape->width
+					   : list_length(evidence->table->attnums);
 
 	/* If only some rows are long, a delimiter in a value has shifted them. */
 	if (sc_width(line) > expected &&
 		sc_all_have_width(evidence, sc_width(line)))
-		remedies = lappend(
-			remedies,
-			sc_make_remedy(
-				sc_choose_flag("ignore_extra"),
-				has_empty_surplus(evidence, expected)
-					? "Every line has a trailing delimiter."
-					: psprintf(
-						  "Every line has %d fields, and all after the first %d are then dropped.",
-						  sc_width(line), expected)));
+		return list_make1(sc_make_remedy(
+			sc_choose_flag("ignore_extra"),
+			psprintf(
+				"Every line has %s, and all fields after the first %d are then dropped.",
+				sc_are_empty_from(evidence->shape->lines,
+								  evidence->options->file.header_lines,
+								  expected)
+					? "a trailing delimiter"
+					: psprintf("%d fields", sc_width(line)),
+				expected)));
 
 	/* If all rows are short, nothing says which of the columns they lack. */
-	if (sc_width(line) < expected && !is_footer &&
-		line->bad_quote_lineno == 0 && evidence->trial->good_rows > 0)
-		remedies = lappend(
-			remedies,
+	if (sc_width(line) < expected && line->bad_quote_lineno == 0 &&
+		evidence->trial->good_rows > 0)
+		return list_make1(
 			sc_make_remedy(sc_choose_flag("null_padding"),
 						   "The last columns of short rows are then NULL."));
+	return NIL;
+}
 
-	if (footer != NULL && !is_footer)
-		remedies = lappend(remedies, footer);
+static ScRemedy *
+skip_footer(const ScEvidence *evidence, int count)
+{
+	return sc_make_remedy(
+		sc_choose_number("skip_footer",
+						 evidence->options->file.footer_lines + count),
+		count == 1
+			? "The last line seems to be a footer, and is then not loaded."
+			: psprintf(
+				  "The last %d lines seem to be a footer, and are then not loaded.",
+				  count));
+}
+
+List *
+sc_row_remedies(const ScEvidence *evidence)
+{
+	const ScSampleLine *line = sc_line_at(evidence->shape,
+										  evidence->trial->lineno);
+	List *remedies;
+	bool is_footer;
+	int count;
+
+	if (line == NULL)
+		return NIL;
+
+	remedies = skipping_remedies(evidence, line);
+	count = footer_lines(evidence, line, &is_footer);
+	if (!is_footer || sc_width(line) >= evidence->shape->width)
+		remedies = list_concat(remedies, width_remedies(evidence, line));
+	if (count > 0)
+		remedies = lappend(remedies, skip_footer(evidence, count));
 	return remedies;
 }

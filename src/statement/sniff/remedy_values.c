@@ -17,6 +17,7 @@
 #include "statement/sniff/spellings.h"
 
 #define DIGITS "0123456789"
+#define MINUS_SIGN "\xE2\x88\x92"
 
 static List *
 with_word(List *words, const char *word)
@@ -24,35 +25,28 @@ with_word(List *words, const char *word)
 	return list_append_unique(list_copy(words), makeString(pstrdup(word)));
 }
 
+/* A word for NULL counts between quotes only under force_null. */
 static List *
 null_remedies(const ScFileSpec *file, const char *column, const char *value)
 {
-	List *remedies = NIL;
+	DefElem *force = sc_choose_list("force_null",
+									with_word(file->force_null.names, column));
+	DefElem *word = sc_choose_list("null_values",
+								   with_word(file->null_values, value));
+	const char *effect =
+		value[0] == '\0' ? "Empty fields are then NULL, in text columns too."
+						 : "Such words are then NULL, in text columns too.";
+	ScRemedy *both;
 
-	if (sc_is_missing_word(value))
-		remedies = lappend(
-			remedies,
-			sc_make_remedy(sc_choose_list("null_values",
-										  with_word(file->null_values, value)),
-						   "Such words are then NULL, in text columns too."));
-
-	/* The string stands for NULL already, but not between quotes. */
 	if (strcmp(value, file->null_string) == 0 ||
 		list_member(file->null_values, makeString(pstrdup(value))))
-		remedies = lappend(
-			remedies,
-			sc_make_remedy(sc_choose_list("force_null",
-										  with_word(file->force_null.names,
-													column)),
-						   NULL));
-	else if (value[0] == '\0')
-		remedies =
-			lappend(remedies,
-					sc_make_remedy(
-						sc_choose_list("null_values",
-									   with_word(file->null_values, "")),
-						"Empty fields are then NULL, in text columns too."));
-	return remedies;
+		return list_make1(sc_make_remedy(force, NULL));
+	if (value[0] != '\0' && !sc_is_missing_word(value))
+		return NIL;
+
+	both = sc_make_remedy(word, effect);
+	both->choices = lappend(both->choices, force);
+	return list_make2(sc_make_remedy(word, effect), both);
 }
 
 static List *
@@ -131,11 +125,45 @@ transform_remedy(const ScEvidence *evidence, const char *column,
 		effect);
 }
 
-/* The longest run of bytes at the start of a text that no number has. */
-static size_t
-symbol_length(const char *text)
+/* Does a number have this sign, which is in UTF-8? */
+static bool
+has_sign(const char *value, const char *sign)
 {
-	return strcspn(text, DIGITS " +-.,()'");
+	return (GetDatabaseEncoding() == PG_UTF8 || !IS_HIGHBIT_SET(sign[0])) &&
+		   strstr(value, sign) != NULL;
+}
+
+/* Only known signs are dropped, since others may be part of the value. */
+static List *
+sign_remedies(const ScEvidence *evidence, const char *column,
+			  const char *value)
+{
+	/* The dollar, per cent, euro, pound, yen and rupee */
+	static const char *const signs[] = {
+		"$", "%", "\xE2\x82\xAC", "\xC2\xA3", "\xC2\xA5", "\xE2\x82\xB9"};
+	size_t len = strlen(value);
+
+	for (size_t i = 0; i < lengthof(signs); i++)
+	{
+		if (has_sign(value, signs[i]))
+			return list_make1(
+				transform_remedy(evidence, column, "replace(",
+								 psprintf(", '%s', '')", signs[i]),
+								 psprintf("The sign \"%s\" is then dropped.",
+										  signs[i])));
+	}
+	if (has_sign(value, MINUS_SIGN))
+		return list_make1(transform_remedy(
+			evidence, column, "replace(", ", '" MINUS_SIGN "', '-')",
+			"The typographic minus sign then becomes a plain one."));
+	if (value[len - 1] == '-' || (value[0] == '(' && value[len - 1] == ')'))
+		return list_make1(
+			transform_remedy(evidence, column, "regexp_replace(",
+							 value[0] == '(' ? ", '^[(](.*)[)]$', E'-\\\\1')"
+											 : ", '^(.*)-$', E'-\\\\1')",
+							 psprintf("\"%s\" is then a negative number.",
+									  value)));
+	return NIL;
 }
 
 static List *
@@ -144,30 +172,17 @@ transform_remedies(const ScEvidence *evidence, Form_pg_attribute attr,
 {
 	const char *column = NameStr(attr->attname);
 	size_t digits = strspn(value, DIGITS);
-	const char *symbol = value + strspn(value, DIGITS " +-.,'\xc2\xa0");
 	bool is_timestamp = attr->atttypid == TIMESTAMPOID ||
 						attr->atttypid == TIMESTAMPTZOID;
 
-	/* Back up to the start of a character that begins like a hard space. */
-	if (symbol > value && symbol[-1] == '\xc2')
-		symbol--;
+	if (category == TYPCATEGORY_NUMERIC && strpbrk(value, DIGITS) != NULL)
+		return sign_remedies(evidence, column, value);
 
-	if (category == TYPCATEGORY_NUMERIC && strpbrk(value, DIGITS) != NULL &&
-		(symbol[0] == '$' || symbol[0] == '%' ||
-		 (IS_HIGHBIT_SET(symbol[0]) &&
-		  symbol_length(symbol) <= MAX_MULTIBYTE_CHAR_LEN)))
-	{
-		char *sign = pnstrdup(symbol, symbol_length(symbol));
-
-		return list_make1(
-			transform_remedy(evidence, column, "replace(",
-							 psprintf(", %s, '')", quote_literal_cstr(sign)),
-							 psprintf("The sign \"%s\" is then dropped.",
-									  sign)));
-	}
+	/* Escapes and inner arrays would be misread, so they are left to fail. */
 	if (category == TYPCATEGORY_ARRAY && value[0] == '[')
 		return list_make1(transform_remedy(
-			evidence, column, "regexp_replace(", ", '^[[](.*)]$', E'{\\\\1}')",
+			evidence, column, "regexp_replace(",
+			", E'^[[]([^][\\\\\\\\]*)]$', E'{\\\\1}')",
 			"The brackets of a JSON array then become braces."));
 	if (value[digits] != '\0')
 		return NIL;

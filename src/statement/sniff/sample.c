@@ -31,7 +31,8 @@ sc_whole_lines(ScText text, bool at_end, const char *newline)
 		len--;
 
 	/* Part of one long line is better than nothing. */
-	return (ScSample){{text.data, len > 0 ? len : text.len}, at_end};
+	return (ScSample){.text = {text.data, len > 0 ? len : text.len},
+					  .at_end = at_end};
 }
 
 /* Is the field either bare, or quoted just as a writer would quote it? */
@@ -89,7 +90,7 @@ describe(const ScDelimited *self, const ScBatch *batch, uint32 index,
 						  len};
 	line->lineno = lineno;
 	line->span = 1 + count_breaks(batch, record.start, record.end);
-	line->spaced = record.nfields > 1;
+	line->spacing = sc_record_spacing(self, &record);
 
 	for (uint32 i = 0; i < Min(record.nfields, MOST_FIELDS); i++)
 	{
@@ -98,12 +99,13 @@ describe(const ScDelimited *self, const ScBatch *batch, uint32 index,
 
 		if (line->bad_quote_lineno == 0 &&
 			!is_well_quoted(&self->dialect, raw))
+		{
 			line->bad_quote_lineno = lineno +
 									 count_breaks(batch, record.start,
 												  raw.data - masked.text);
-		line->spaced &= i == 0 ||
-						(raw.len > 0 ? raw.data[0] == ' '
-									 : i > 1 && i + 1 == record.nfields);
+			line->is_open = i + 1 == record.nfields &&
+							raw.data[0] == self->dialect.quote;
+		}
 
 		(void) sc_field_decode(&self->rules, NULL, record.fields[i], &value,
 							   scratch);
@@ -136,6 +138,22 @@ collect_lines(const ScDelimited *self, ScChunker *chunker, ScBatch *batch,
 				lines = lappend(lines, line);
 		}
 	}
+	return lines;
+}
+
+/*
+ * A sample may have been cut off inside quotes.  But a line that takes up much
+ * of it has more likely been begun by a stray quote.
+ */
+static List *
+without_cut_line(List *lines, ScSample sample)
+{
+	const ScSampleLine *last = llast(lines);
+
+	if (last->bad_quote_lineno > 0 &&
+		(last->text.len < sample.text.len / 8 ||
+		 (last->is_open && sample.trusts_quotes)))
+		return list_delete_last(lines);
 	return lines;
 }
 
@@ -184,10 +202,23 @@ sc_split_sample(const ScOptions *options, ScSample sample)
 	}
 	PG_END_TRY();
 
-	/* A sample may have been cut off inside quotes. */
-	if (!sample.at_end && list_length(lines) > 1 &&
-		((ScSampleLine *) llast(lines))->bad_quote_lineno > 0 &&
-		((ScSampleLine *) llast(lines))->text.len < text.len / 8)
-		return list_delete_last(lines);
-	return lines;
+	return sample.at_end || list_length(lines) < 2
+			   ? lines
+			   : without_cut_line(lines, sample);
+}
+
+bool
+sc_are_empty_from(List *lines, int first_line, int first_field)
+{
+	for (int i = first_line; i < list_length(lines); i++)
+	{
+		const ScSampleLine *line = list_nth(lines, i);
+
+		for (int field = first_field; field < sc_width(line); field++)
+		{
+			if (((const char *) list_nth(line->fields, field))[0] != '\0')
+				return false;
+		}
+	}
+	return true;
 }

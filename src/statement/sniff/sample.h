@@ -9,6 +9,7 @@
 #define SC_STATEMENT_SNIFF_SAMPLE_H
 
 #include "statement/options.h"
+#include "syntax/delimited/parser.h"
 
 typedef struct ScSampleLine
 {
@@ -20,7 +21,8 @@ typedef struct ScSampleLine
 
 	/* If its quotes are not where the dialect has them: on which line? */
 	int bad_quote_lineno;
-	bool spaced; /* does a space follow each of its delimiters? */
+	bool is_open; /* does it end in a quoted value that is not closed? */
+	ScSpacing spacing;
 } ScSampleLine;
 
 /* A piece of input, as text in the database encoding. */
@@ -28,6 +30,9 @@ typedef struct ScSample
 {
 	ScText text;
 	bool at_end; /* is its end that of the input? */
+
+	/* Is a quoted value that never ends in it taken to be merely long? */
+	bool trusts_quotes;
 } ScSample;
 
 /* Drop the last line of a sample if that is cut short. */
@@ -38,6 +43,9 @@ extern ScSample sc_whole_lines(ScText text, bool at_end, const char *newline);
  * ScSampleLine for each record but comments.  Header lines are among them.
  */
 extern List *sc_split_sample(const ScOptions *options, ScSample sample);
+
+/* From some line on, are all the fields from some field on empty? */
+extern bool sc_are_empty_from(List *lines, int first_line, int first_field);
 
 static inline int
 sc_width(const ScSampleLine *line)

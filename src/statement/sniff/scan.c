@@ -49,7 +49,7 @@ read_head(const ScFileSpec *file, const ScSourceSpec *source, bool *at_end)
 						.encoding = file->encoding,
 						.forgiving = !file->strict,
 						.replace_invalid = file->replace_invalid};
-	char *buffer = palloc0(HEAD_SIZE + SC_PADDING);
+	char *buffer = palloc(HEAD_SIZE + SC_PADDING);
 	ScInput *input = sc_input_open(source, &spec);
 	volatile size_t len = 0;
 
@@ -62,18 +62,25 @@ read_head(const ScFileSpec *file, const ScSourceSpec *source, bool *at_end)
 		sc_input_close(input);
 	}
 	PG_END_TRY();
-	return (ScText){buffer, len};
+
+	/* There may be thousands of empty files before one that has text. */
+	memset(buffer + len, 0, SC_PADDING);
+	return (ScText){repalloc(buffer, len + SC_PADDING), len};
 }
 
-ScText
-sc_sniff_head(const ScSniffRequest *request, bool *at_end)
+ScSample
+sc_sniff_head(const ScOptions *options, List *sources)
 {
 	ScText head = {"", 0};
+	bool at_end = true;
+	ScSample sample;
 
-	for (int i = 0; head.len == 0 && i < list_length(request->sources); i++)
-		head = read_head(&request->options->file,
-						 list_nth(request->sources, i), at_end);
-	return head;
+	for (int i = 0; head.len == 0 && i < list_length(sources); i++)
+		head = read_head(&options->file, list_nth(sources, i), &at_end);
+
+	sample = sc_whole_lines(head, at_end, options->file.newline);
+	sample.trusts_quotes = true;
+	return sample;
 }
 
 static void

@@ -11,7 +11,7 @@
 #include "catalog/heap.h"
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
-#include "nodes/makefuncs.h"
+#include "miscadmin.h"
 #include "utils/builtins.h"
 
 #include "read/reader.h"
@@ -38,9 +38,12 @@ is_taken(List *names, const char *name)
 	return sc_is_system_name(name);
 }
 
-/* A header's name, changed only as far as it takes to be a column's. */
+/*
+ * A header's name, changed only as far as it takes to be a column's.  Starting
+ * from the number of its earlier namesakes saves trying the suffixes of those.
+ */
 static char *
-column_name(List *earlier, const char *field)
+column_name(List *earlier, const char *field, int namesakes)
 {
 	char *wanted = sc_valid_text(field + strspn(field, " \t"));
 	int len = (int) strlen(wanted);
@@ -55,10 +58,11 @@ column_name(List *earlier, const char *field)
 	}
 
 	name = pnstrdup(wanted, pg_mbcliplen(wanted, len, NAMEDATALEN - 1));
-	for (int n = 2; is_taken(earlier, name); n++)
+	for (int n = Max(2, namesakes + 1); is_taken(earlier, name); n++)
 	{
 		char *suffix = psprintf("_%d", n);
 
+		CHECK_FOR_INTERRUPTS();
 		name = psprintf("%.*s%s",
 						pg_mbcliplen(wanted, len,
 									 NAMEDATALEN - 1 - (int) strlen(suffix)),
@@ -69,7 +73,8 @@ column_name(List *earlier, const char *field)
 
 /* Decide how many lines precede the rows.  Returns the header, or NULL. */
 static const ScSampleLine *
-choose_header(const ScOptions *options, const ScShape *shape, List **choices)
+choose_header(const ScOptions *options, const ScShape *shape,
+			  ScSniffResult *result)
 {
 	int lines = options->file.header_lines;
 	bool has_header = lines > 0;
@@ -79,17 +84,26 @@ choose_header(const ScOptions *options, const ScShape *shape, List **choices)
 		has_header = options->file.match_by_name ||
 					 sc_looks_like_header(shape->lines, shape->titles);
 		lines = shape->titles + has_header;
-		if (lines == 1)
-			*choices = lappend(*choices,
-							   makeDefElem("header",
-										   (Node *) makeBoolean(true), -1));
-		else if (lines > 1)
-			*choices = lappend(*choices, sc_choose_number("header", lines));
+		if (lines > 0)
+			result->choices = lappend(result->choices,
+									  sc_choose_header(lines));
+		result->titles = shape->titles;
 	}
 
 	if (!has_header || lines > list_length(shape->lines))
 		return NULL;
 	return list_nth(shape->lines, lines - 1);
+}
+
+static int
+count_namesakes(const ScSampleLine *header, int field)
+{
+	int count = 0;
+
+	for (int i = 0; i < field; i++)
+		count += strcmp(list_nth(header->fields, i),
+						list_nth(header->fields, field)) == 0;
+	return count;
 }
 
 static List *
@@ -102,10 +116,12 @@ choose_names(const ScSniffRequest *request, const ScShape *shape,
 	if (request->column_names != NIL)
 		return request->column_names;
 
-	if (header != NULL)
-		width = request->options->file.ignore_extra
-					? sc_width(header)
-					: Max(width, sc_width(header));
+	/* If the rows have more values, nothing says which ones the names are for.
+	 */
+	if (header != NULL &&
+		(sc_width(header) > width || request->options->file.ignore_extra ||
+		 !sc_are_empty_from(shape->lines, shape->titles, sc_width(header))))
+		width = sc_width(header);
 	if (width > MaxHeapAttributeNumber)
 		ereport(
 			ERROR, errcode(ERRCODE_TOO_MANY_COLUMNS),
@@ -116,47 +132,32 @@ choose_names(const ScSniffRequest *request, const ScShape *shape,
 
 	for (int i = 0; i < width; i++)
 		names = lappend(names,
-						column_name(names,
-									header != NULL && i < sc_width(header)
-										? list_nth(header->fields, i)
-										: ""));
+						header != NULL && i < sc_width(header)
+							? column_name(names, list_nth(header->fields, i),
+										  count_namesakes(header, i))
+							: column_name(names, "", 0));
 	return names;
 }
 
 static bool
 is_spaced(const ScShape *shape, int first_row)
 {
-	bool spaced = false;
+	ScSpacing spacing = SC_SPACING_UNKNOWN;
 
 	for (int i = first_row; i < list_length(shape->lines); i++)
 	{
 		const ScSampleLine *line = list_nth(shape->lines, i);
 
-		if (sc_width(line) > 1 && !line->spaced)
-			return false;
-		spaced |= line->spaced;
+		spacing = Max(spacing, line->spacing);
 	}
-	return spaced;
-}
-
-/* Are the columns called just what the header calls them? */
-static bool
-are_named_by(List *names, const ScSampleLine *header)
-{
-	if (header == NULL || sc_width(header) != list_length(names))
-		return false;
-	for (int i = 0; i < list_length(names); i++)
-	{
-		if (strcmp(list_nth(names, i), list_nth(header->fields, i)) != 0)
-			return false;
-	}
-	return true;
+	return spacing == SC_SPACED;
 }
 
 typedef struct Guessing
 {
 	ScGuesser *guesser;
 	List *guesses;
+	bool is_at_footer; /* did the latest row start like a footer? */
 } Guessing;
 
 static void
@@ -164,6 +165,7 @@ guess_from_row(void *arg, const ScText *values)
 {
 	Guessing *guessing = arg;
 
+	guessing->is_at_footer = sc_starts_like_footer(values[0]);
 	for (int i = 0; i < list_length(guessing->guesses); i++)
 	{
 		if (values[i].data != NULL)
@@ -176,7 +178,7 @@ static void
 choose_types(const ScSniffRequest *request, const ScOptions *options,
 			 ScSniffResult *result)
 {
-	Guessing guessing = {sc_guesser_create(options), NIL};
+	Guessing guessing = {.guesser = sc_guesser_create(options)};
 	bool can_force = options->format->flag == SC_FOR_CSV &&
 					 options->file.null_string[0] == '\0' &&
 					 !sc_option_given(options, "force_null") &&
@@ -188,15 +190,23 @@ choose_types(const ScSniffRequest *request, const ScOptions *options,
 								   sc_guess_create(guessing.guesser));
 	sc_sniff_scan(request, options, result->names, TEXTOID, guess_from_row,
 				  &guessing);
+	result->has_footer = guessing.is_at_footer &&
+						 !sc_option_given(options, "skip_footer");
 	result->types = sc_guess_types(guessing.guesser, guessing.guesses,
 								   &result->choices);
 
-	/* Programs that quote every field write a missing number as "". */
 	for (int i = 0; i < list_length(result->names); i++)
 	{
-		if (!sc_guess_has_empty(list_nth(guessing.guesses, i)) ||
-			strcmp(list_nth(result->types, i), "text") == 0)
+		const ScGuess *guess = list_nth(guessing.guesses, i);
+		bool is_text = strcmp(list_nth(result->types, i), "text") == 0;
+
+		if (is_text && sc_guess_fits_a_type(guess))
+			result->two_way = lappend(result->two_way,
+									  list_nth(result->names, i));
+		if (is_text || !sc_guess_has_empty(guess))
 			continue;
+
+		/* Programs that quote every field write a missing number as "". */
 		if (can_force)
 			forced = lappend(forced, makeString(list_nth(result->names, i)));
 		else
@@ -229,15 +239,11 @@ sc_sniff(const ScSniffRequest *request)
 	ScSniffResult result = {0};
 	const ScSampleLine *header;
 	ScShape shape;
-	ScText head;
-	bool at_end;
 
 	if (options->format->flag == SC_FOR_JSONL)
 		return sc_sniff_jsonl(request);
 
-	head = sc_sniff_head(request, &at_end);
-	shape = sc_sniff_shape(options,
-						   sc_whole_lines(head, at_end, options->file.newline),
+	shape = sc_sniff_shape(options, sc_sniff_head(options, request->sources),
 						   list_length(request->column_names), false);
 	if (shape.lines == NIL)
 		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
@@ -245,18 +251,15 @@ sc_sniff(const ScSniffRequest *request)
 				errhint("Create the table yourself, if it is to be empty."));
 
 	result.choices = list_copy(shape.choices);
-	header = choose_header(options, &shape, &result.choices);
+	header = choose_header(options, &shape, &result);
 	result.names = choose_names(request, &shape, header);
 	if (!sc_option_given(options, "trim") &&
 		is_spaced(&shape, shape.titles + (header != NULL)))
 		result.choices = lappend(result.choices, sc_choose_flag("trim"));
 
-	/* The other files may have their columns in another order. */
-	if (list_length(request->sources) > 1 &&
-		are_named_by(result.names, header) &&
-		!sc_option_given(options, "match_by") && !options->file.header_match)
-		result.choices = lappend(result.choices,
-								 sc_choose_string("match_by", "name"));
+	if (list_length(request->sources) > 1)
+		sc_sniff_other_files(request, options_with(options, result.choices),
+							 header, &result);
 
 	choose_types(request, options_with(options, result.choices), &result);
 	(void) options_with(options, result.choices);
@@ -266,12 +269,38 @@ sc_sniff(const ScSniffRequest *request)
 bool
 sc_sniff_is_jsonl(const ScSniffRequest *request)
 {
-	bool at_end;
-	ScText head = sc_sniff_head(request, &at_end);
+	ScText head = sc_sniff_head(request->options, request->sources).text;
 	const char *start = head.data + strspn(head.data, " \t\r\n");
 
 	return sc_looks_like_jsonl(request->options->read.kernel, start,
 							   strcspn(start, "\n"));
+}
+
+void
+sc_report_doubts(const ScSniffResult *result)
+{
+	if (result->titles > 0)
+		ereport(
+			NOTICE,
+			errmsg_plural(
+				"%d line at the start is taken for a title, and is not loaded",
+				"%d lines at the start are taken for titles, and are not loaded",
+				result->titles, result->titles),
+			errhint(
+				"Use the option HEADER to say how many lines precede the rows."));
+	for (int i = 0; i < list_length(result->two_way); i++)
+		ereport(
+			NOTICE,
+			errmsg(
+				"column \"%s\" is text, because the spelling of its numbers or dates is in doubt",
+				(const char *) list_nth(result->two_way, i)),
+			errhint(
+				"Use the option decimal_separator, thousands_separator, date_format or timestamp_format to say what is meant."));
+	if (result->has_footer)
+		ereport(WARNING, errcode(ERRCODE_WARNING),
+				errmsg(
+					"the last line looks like a footer, but is read as a row"),
+				errhint("Use the option skip_footer to leave it out."));
 }
 
 /* Names are quoted, and types are our own words, so no text becomes SQL. */

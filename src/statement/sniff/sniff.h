@@ -8,7 +8,7 @@
 #ifndef SC_STATEMENT_SNIFF_SNIFF_H
 #define SC_STATEMENT_SNIFF_SNIFF_H
 
-#include "statement/options.h"
+#include "statement/sniff/roles.h"
 
 /* What is to be sniffed. */
 typedef struct ScSniffRequest
@@ -24,10 +24,17 @@ typedef struct ScSniffResult
 	List *choices; /* the options to be added */
 	List *names;   /* of the columns, as C strings */
 	List *types;   /* likewise, as SQL */
+
+	int titles;		 /* how many lines we have chosen to leave out as titles */
+	bool has_footer; /* does the last row look like a total? */
+	List *two_way;	 /* the columns that an option could give a type */
 } ScSniffResult;
 
 /* Read all of the input.  This raises an error if it has no line at all. */
 extern ScSniffResult sc_sniff(const ScSniffRequest *request);
+
+/* Tell the user of what may have been misjudged. */
+extern void sc_report_doubts(const ScSniffResult *result);
 
 /* Does the input start with a line of JSON? */
 extern bool sc_sniff_is_jsonl(const ScSniffRequest *request);
@@ -50,7 +57,17 @@ extern void sc_sniff_scan(const ScSniffRequest *request,
 						  ScRowVisitor visit, void *arg);
 
 /* scan.c: the start of the first source that has any text. */
-extern ScText sc_sniff_head(const ScSniffRequest *request, bool *at_end);
+extern ScSample sc_sniff_head(const ScOptions *options, List *sources);
+
+/*
+ * files.c: make the result fit the other files too, or raise an error.  The
+ * header, which may be NULL, is that of the first file, and the
+ * options include the choices so far.
+ */
+extern void sc_sniff_other_files(const ScSniffRequest *request,
+								 const ScOptions *options,
+								 const ScSampleLine *header,
+								 ScSniffResult *result);
 
 /* jsonl.c */
 extern ScSniffResult sc_sniff_jsonl(const ScSniffRequest *request);

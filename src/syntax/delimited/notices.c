@@ -110,19 +110,24 @@ sc_remark_on_row(ScDelimited *self, const ScLineRef *line)
 				"Use the option skip_empty_rows to leave such lines out."));
 }
 
-static bool
-is_spaced(const ScDelimited *self, const ScRecordView *record)
+ScSpacing
+sc_record_spacing(const ScDelimited *self, const ScRecordView *record)
 {
+	ScSpacing spacing = SC_SPACING_UNKNOWN;
+
 	for (uint32 i = 1; i < record->nfields; i++)
 	{
 		ScText raw = sc_field_raw(&self->dialect, record, i);
 
-		/* Editors strip the space from the end of a line. */
-		if (raw.len == 0 ? i == 1 || i + 1 < record->nfields
-						 : raw.data[0] != ' ')
-			return false;
+		/* Editors strip a line's last space, and some omit it before a quote.
+		 */
+		if (raw.len > 0 && raw.data[0] == ' ')
+			spacing = SC_SPACED;
+		else if (raw.len == 0 ? i == 1 || i + 1 < record->nfields
+							  : raw.data[0] != self->dialect.quote)
+			return SC_UNSPACED;
 	}
-	return true;
+	return spacing;
 }
 
 /* Text format takes a backslash in a line of JSON for an escape of its own. */
@@ -161,10 +166,7 @@ sc_delimited_survey(ScParser *parser, const ScLineRef *line)
 		if (record.flags & SC_RECORD_COMMENT)
 			continue;
 		warn_of_json_escapes(self, &record);
-		if (record.nfields > 1 && is_spaced(self, &record))
-			self->spaced_rows++;
-		else if (record.nfields > 1)
-			self->unspaced = true;
+		self->spacing = Max(self->spacing, sc_record_spacing(self, &record));
 	}
 	return self->surveyed_rows < SURVEYED_ROWS;
 }
@@ -174,7 +176,7 @@ sc_delimited_finish(ScParser *parser)
 {
 	const ScDelimited *self = sc_delimited(parser);
 
-	if (self->spaced_rows > 0 && !self->unspaced && !self->dialect.trim &&
+	if (self->spacing == SC_SPACED && !self->dialect.trim &&
 		sc_is_news(parser, "spaces"))
 		ereport(NOTICE,
 				errmsg("a space follows every delimiter in the first rows"),

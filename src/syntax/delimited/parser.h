@@ -13,6 +13,15 @@
 #include "syntax/delimited/splitter.h"
 #include "syntax/syntax.h"
 
+/* Does a space follow each delimiter?  Of several lines, the greatest holds.
+ */
+typedef enum ScSpacing
+{
+	SC_SPACING_UNKNOWN,
+	SC_SPACED,
+	SC_UNSPACED
+} ScSpacing;
+
 typedef struct ScDelimited
 {
 	ScParser base;
@@ -31,8 +40,7 @@ typedef struct ScDelimited
 	int warnings;		   /* about quotes that join lines, so far */
 	bool warned_of_quotes; /* that were dropped */
 	int surveyed_rows;
-	int spaced_rows; /* of those, with a space after each delimiter */
-	bool unspaced;	 /* has there been one without? */
+	ScSpacing spacing;
 
 	/* Set by header.c */
 	int nfields; /* as many as have been bound */
@@ -59,6 +67,8 @@ extern ScLineKind sc_delimited_examine(ScParser *parser, const ScLineRef *line,
 									   bool is_header);
 extern void sc_delimited_explain(ScParser *parser, const ScBatch *batch,
 								 ScText text, bool at_end);
+extern ScSpacing sc_record_spacing(const ScDelimited *self,
+								   const ScRecordView *record);
 extern bool sc_delimited_survey(ScParser *parser, const ScLineRef *line);
 extern void sc_delimited_finish(ScParser *parser);
 extern void sc_delimited_warn_of_rest(ScParser *parser);

@@ -81,6 +81,11 @@ def test_types_fit_the_whole_input(db, via):
     (b"land,2023,2024\n1,2.5,3\n", "land 2023 2024", ["(1,2.5,3)"]),
     ("\ufeffé,b\n1,2\n".encode("utf-16-le"), "é b", ["(1,2)"]),
     (b"a,b\n", "a b", []),
+    (b'v\n"x,y,z"\n', "v", ['("x,y,z")']),
+    (b'1,"x;y"\n2,"a;b"\n', "column1 column2", ["(1,x;y)", "(2,a;b)"]),
+    (b"name\nReed, Tom\nLee, Ann\n", "name", ['("Reed, Tom")', '("Lee, Ann")']),
+    (b"price\n1,5\n2\n", "price", ["(1.5)", "(2)"]),
+    (b"Report\na, b\nx, 2\n", "a b", ["(x,2)"]),
     (b'a, b, c\n1,"x,y", 2\n', "a b c", ['(1,"x,y",2)']),
     (b"land,2023,2024\nNO,2.5,3\n", "land 2023 2024", ["(NO,2.5,3)"]),
     (b"1,unknown\n2,3\n3,4\n", "column1 column2", ["(1,unknown)", "(2,3)", "(3,4)"]),
@@ -110,6 +115,10 @@ def test_doubts_are_told(db, data, option, type):
     doubts = db.copy_from("fresh", data, "FORMAT simd_csv, create_table").notices[1:]
     assert [option in doubt.hint for doubt in doubts] == [True] * (option is not None)
     assert db.rows(COLUMNS)[1] == ("v", type)
+
+
+def test_header_in_another_encoding(db):
+    assert "WIN1252" in db.copy_from("fresh", b"caf\xe9\n1\n", "FORMAT simd_csv, create_table").error.hint
 
 
 def test_value_longer_than_the_sample(db):

@@ -94,6 +94,8 @@ def test_advice_works(db, data, options, table, advice):
     (b"Ann,1\nSumit,x\n", "", "v text, n int", "rejects_table", "skip_footer"),
     (b"#f00,1\n#0f0,2,3\nblue,4\n", "", "v text, n int", "rejects_table", "comment"),
     ("1,5½\n".encode(), "", NUMBER, "rejects_table", "replace"),
+    (b"1,1 000\n", "", NUMBER, "thousands_separator ' '", "other values"),
+    (b"x,y\n" * 3, "", T, "None of the first rows", "skip_repeated_header"),
     (b'1,"1,234"\n', "", NUMBER, "check which is meant", "transform"),
 ], ids=lambda value: repr(value)[:24])
 def test_hint_does_no_harm(db, data, options, table, says, never):

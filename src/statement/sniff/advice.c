@@ -4,12 +4,12 @@
  *	  Finding the options under which a file that has failed would load.
  *
  * A hint that is a guess can do harm, since the option that it names may make
- *the error go away by loading wrong values.  So a sample of the input is read
- *again with each candidate, and only what then reads consistently is advised.
+ * the error go away by loading wrong values.  So a sample of the input is read
+ * again with each candidate, and only what then reads consistently is advised.
  *
  * The search starts from the dialect that simdcopy_sniff() would find, and
- *then cures the first bad row again and again.  It runs between the catching
- *of an error and its rethrow, and so calls no code of the user's.
+ * then cures the first bad row again and again.  It runs between the catching
+ * of an error and its rethrow, and so calls no code of the user's.
  *
  *-------------------------------------------------------------------------
  */

@@ -4,7 +4,7 @@
  *	  Options that we choose on the user's behalf.
  *
  * A choice is a DefElem.  It is resolved and validated like any other option,
- *and is shown as the SQL that gives it, so what is advised is what was tried.
+ * and is shown as the SQL that gives it, so what is advised is what was tried.
  *
  *-------------------------------------------------------------------------
  */

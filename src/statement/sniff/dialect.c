@@ -13,6 +13,9 @@
 #include "statement/sniff/dialect.h"
 #include "syntax/delimited/detect.h"
 
+/* A score is multiplied by this to make it lose a tie. */
+#define ALMOST 0.9999
+
 typedef struct Search
 {
 	const ScOptions *options;
@@ -90,10 +93,25 @@ score_shape(const ScShape *shape, int expected)
 	return score;
 }
 
-/* Keep these choices if they do better than all that came before. */
-static void
-consider(Search *search, List *choices)
+static bool
+has_bad_quotes(const ScShape *shape)
 {
+	for (int i = 0; i < list_length(shape->lines); i++)
+	{
+		if (((ScSampleLine *) list_nth(shape->lines, i))->bad_quote_lineno > 0)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Keep these choices if, with their score weighted, they do better than all
+ * that came before.  Returns true if they leave no quote out of place.
+ */
+static bool
+consider(Search *search, List *choices, double weight)
+{
+	bool quotes_fit = false;
 	MemoryContext work;
 	MemoryContext old;
 	const ScOptions *options;
@@ -103,7 +121,7 @@ consider(Search *search, List *choices)
 	{
 		if (sc_option_given(search->options,
 							list_nth_node(DefElem, choices, i)->defname))
-			return;
+			return false;
 	}
 
 	work = AllocSetContextCreate(CurrentMemoryContext, "simdcopy dialect",
@@ -114,7 +132,8 @@ consider(Search *search, List *choices)
 	{
 		ScShape shape = make_shape(options, choices, search->sample);
 
-		score = score_shape(&shape, search->expected);
+		score = weight * score_shape(&shape, search->expected);
+		quotes_fit = !has_bad_quotes(&shape);
 	}
 	MemoryContextSwitchTo(old);
 	MemoryContextDelete(work);
@@ -124,6 +143,7 @@ consider(Search *search, List *choices)
 		search->best = choices;
 		search->best_score = score;
 	}
+	return quotes_fit;
 }
 
 static bool
@@ -137,22 +157,23 @@ static void
 consider_quoting(Search *search, List *choices)
 {
 	ScText text = search->sample.text;
+	bool quotes_fit = consider(search, choices, 1);
+	List *others = NIL;
 
-	consider(search, choices);
 	if (contains(text, "\\\""))
-		consider(search,
-				 sc_with_choice(choices, sc_choose_string("escape", "\\")));
+		others = lappend(others, sc_choose_string("escape", "\\"));
 	if (contains(text, "\\"))
-		consider(search,
-				 sc_with_choice(choices, sc_choose_flag("backslash_escapes")));
-	if (contains(text, "\""))
+		others = lappend(others, sc_choose_flag("backslash_escapes"));
+	if (contains(text, "\"") && !quotes_fit)
 	{
-		consider(search,
-				 sc_with_choice(choices,
-								sc_choose_string("stray_quotes", "literal")));
-		consider(search,
-				 sc_with_choice(choices, sc_choose_string("quote", "")));
+		others = lappend(others, sc_choose_string("stray_quotes", "literal"));
+		others = lappend(others, sc_choose_string("quote", ""));
 	}
+
+	/* These must not win a tie for a delimiter that is only inside quotes. */
+	for (int i = 0; i < list_length(others); i++)
+		(void) consider(search, sc_with_choice(choices, list_nth(others, i)),
+						ALMOST);
 }
 
 static void
@@ -259,6 +280,15 @@ sc_sniff_shape(const ScOptions *options, ScSample sample, int expected,
 		search.best_score *= 0.99;
 		consider_delimiters(&search,
 							list_make1(sc_choose_string("comment", "#")));
+		shape = best_shape(&search);
+	}
+
+	/* Commas in the only column are data, so any other delimiter will do. */
+	if (!overrule && expected <= 1 && shape.choices == NIL &&
+		!sc_option_given(search.options, "delimiter") &&
+		!contains(sample.text, "\t") && sc_looks_like_one_column(shape.lines))
+	{
+		search.best = list_make1(sc_choose_string("delimiter", "\t"));
 		shape = best_shape(&search);
 	}
 

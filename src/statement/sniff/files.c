@@ -5,7 +5,7 @@
  *
  * The load skips as many lines of each file as of the first.  If another file
  * has no header, or another one, it would lose a row or fill the wrong
- *columns.
+ * columns.
  *
  *-------------------------------------------------------------------------
  */

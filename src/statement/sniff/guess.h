@@ -4,7 +4,7 @@
  *	  Finding the type that fits every value of a column.
  *
  * A type fits only if it loses nothing.  007 is no integer, and 01/02/2024 is
- *no date unless another value of its column shows which part is the day.
+ * no date unless another value of its column shows which part is the day.
  *
  *-------------------------------------------------------------------------
  */

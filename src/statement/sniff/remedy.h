@@ -4,8 +4,8 @@
  *	  Changes to the options that might make a file load.
  *
  * Nothing here has to be right, since each remedy is tried before it is
- *advised. But one that would pass its trial by dropping or shifting data is
- *offered only where the sample shows that data to be no part of the table.
+ * advised. But one that would pass its trial by dropping or shifting data is
+ * offered only where the sample shows that data to be no part of the table.
  *
  *-------------------------------------------------------------------------
  */

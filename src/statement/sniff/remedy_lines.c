@@ -253,7 +253,7 @@ skipping_remedies(const ScEvidence *evidence, const ScSampleLine *line)
 			remedies,
 			sc_make_remedy(sc_choose_flag("skip_empty_rows"),
 						   "Rows of bare delimiters are then left out."));
-	if (file->header_lines > 0)
+	if (file->header_lines > 0 && evidence->trial->good_rows > 0)
 		remedies = lappend(
 			remedies,
 			sc_make_remedy(sc_choose_flag("skip_repeated_header"),

@@ -77,7 +77,8 @@ number_remedies(const ScSpelling *given, const char *value)
 						   value)
 				: psprintf("The \"%s\" in \"%s\" then separates thousands.",
 						   spelling->thousands, value);
-		remedy->rival_group = "number";
+		if (strpbrk(value, ".,") != NULL)
+			remedy->rival_group = "number";
 		if (remedy->choices != NIL)
 			remedies = lappend(remedies, remedy);
 	}

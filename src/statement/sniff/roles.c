@@ -212,6 +212,39 @@ sc_count_titles(List *lines, int width)
 	return titles;
 }
 
+static bool
+is_one_value(const ScSampleLine *line)
+{
+	const char *second = field_at(line, 1);
+
+	if (!looks_like_data(field_at(line, 0)))
+		return line->spacing == SC_SPACED;
+	return sc_width(line) == 2 && second[strspn(second, DIGITS)] == '\0';
+}
+
+bool
+sc_looks_like_one_column(List *lines)
+{
+	bool is_split = false;
+
+	if (list_length(lines) < 2 || sc_width(linitial(lines)) > 1 ||
+		sc_is_blank_line(lsecond(lines)) || sc_is_remark(linitial(lines)))
+		return false;
+
+	for (int i = 1; i < list_length(lines); i++)
+	{
+		const ScSampleLine *line = list_nth(lines, i);
+
+		if (sc_width(line) == 1)
+			continue;
+		if (!is_one_value(line) ||
+			(!is_split && judge_header(lines, i) == SURE_HEADER))
+			return false;
+		is_split = true;
+	}
+	return is_split;
+}
+
 bool
 sc_is_remark(const ScSampleLine *line)
 {

@@ -145,6 +145,21 @@ visit_rows(ScReader *reader, int natts, ScRowVisitor visit, void *arg)
 	FreeExprContext(econtext, true);
 }
 
+/* Bad rows are passed over, but a header in another encoding is an error. */
+static void
+visit_with_hints(ScReader *reader, int natts, ScRowVisitor visit, void *arg)
+{
+	PG_TRY();
+	{
+		visit_rows(reader, natts, visit, arg);
+	}
+	PG_CATCH();
+	{
+		sc_reader_rethrow(reader);
+	}
+	PG_END_TRY();
+}
+
 void
 sc_sniff_scan(const ScSniffRequest *request, const ScOptions *options,
 			  List *names, Oid type, ScRowVisitor visit, void *arg)
@@ -162,7 +177,7 @@ sc_sniff_scan(const ScSniffRequest *request, const ScOptions *options,
 	reader = sc_reader_create(&spec, &target, request->sources, &sink);
 	PG_TRY();
 	{
-		visit_rows(reader, list_length(names), visit, arg);
+		visit_with_hints(reader, list_length(names), visit, arg);
 	}
 	PG_FINALLY();
 	{

@@ -101,8 +101,9 @@ count_namesakes(const ScSampleLine *header, int field)
 	int count = 0;
 
 	for (int i = 0; i < field; i++)
-		count += strcmp(list_nth(header->fields, i),
-						list_nth(header->fields, field)) == 0;
+		count += strncmp(list_nth(header->fields, i),
+						 list_nth(header->fields, field),
+						 NAMEDATALEN - 1) == 0;
 	return count;
 }
 

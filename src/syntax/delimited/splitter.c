@@ -5,7 +5,7 @@
  *
  * A kernel does the work.  The plain scanner in line.c is asked only about the
  * first and last lines of the input, and about a line that the kernel finds
- *odd.
+ * odd.
  *
  *-------------------------------------------------------------------------
  */

@@ -117,8 +117,9 @@ def test_doubts_are_told(db, data, option, type):
     assert db.rows(COLUMNS)[1] == ("v", type)
 
 
-def test_header_in_another_encoding(db):
-    assert "WIN1252" in db.copy_from("fresh", b"caf\xe9\n1\n", "FORMAT simd_csv, create_table").error.hint
+@pytest.mark.parametrize("data", [b"a\ncaf\xe9\n"])
+def test_input_in_another_encoding(db, data):
+    assert "WIN1252" in db.copy_from("fresh", data, "FORMAT simd_csv, create_table").error.hint
 
 
 def test_value_longer_than_the_sample(db):

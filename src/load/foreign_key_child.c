@@ -315,7 +315,7 @@ sc_check_waiting_rows(ScSharedKey *shared)
 }
 
 ScKeyVerdict
-sc_check_row(ScChildKey *key, HeapTuple row)
+sc_check_row(ScChildKey *key, HeapTuple row, bool wait)
 {
 	ScKeySet *set = key->shared->set;
 	Datum value;
@@ -328,7 +328,7 @@ sc_check_row(ScChildKey *key, HeapTuple row)
 	Assert(!sc_has_noted_keys(set));
 	prepare_set(key->shared);
 	sc_note_key(set, &value);
-	return sc_lock_noted_keys(set, true);
+	return sc_lock_noted_keys(set, wait);
 }
 
 void

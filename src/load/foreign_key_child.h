@@ -123,8 +123,11 @@ extern void sc_postpone_key_checks(ScChildKey *key, HeapTuple *rows,
 extern bool sc_key_checks_are_due(const ScChildKey *key);
 extern void sc_check_waiting_rows(ScSharedKey *shared);
 
-/* Check one row just as core's trigger would now, but raise no violation. */
-extern ScKeyVerdict sc_check_row(ScChildKey *key, HeapTuple row);
+/*
+ * Check one row just as core's trigger would now, but raise no violation.
+ * Without "wait", a parent that cannot be locked at once counts as missing.
+ */
+extern ScKeyVerdict sc_check_row(ScChildKey *key, HeapTuple row, bool wait);
 extern void sc_describe_orphan(ScChildKey *key, HeapTuple row,
 							   ScKeyViolation *violation);
 

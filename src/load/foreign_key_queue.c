@@ -125,7 +125,11 @@ raise_violation(const FiredRow *fired)
 	sc_raise_key_violation(&violation);
 }
 
-/* Check a row.  If this is its last chance, a missing parent is an error. */
+/*
+ * Check a row.  If this is its last chance, a missing parent is an error. Only
+ * then do we wait for another transaction: core waits once, and does not look
+ * again with a snapshot that shows what that transaction did.
+ */
 static ScKeyVerdict
 check_fired_row(FiredRow *fired, bool last_chance)
 {
@@ -133,7 +137,7 @@ check_fired_row(FiredRow *fired, bool last_chance)
 	ScKeyVerdict verdict;
 
 	error_context_stack = &errors;
-	verdict = sc_check_row(fired->key, fired->tuple);
+	verdict = sc_check_row(fired->key, fired->tuple, last_chance);
 	if (verdict == SC_KEYS_MISSING && last_chance)
 		raise_violation(fired);
 	error_context_stack = errors.previous;

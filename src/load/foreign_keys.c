@@ -131,7 +131,7 @@ judge_row(ScChildKey *key, HeapTuple row)
 {
 	ScKeyViolation violation;
 
-	if (sc_check_row(key, row) != SC_KEYS_MISSING)
+	if (sc_check_row(key, row, true) != SC_KEYS_MISSING)
 		return NULL;
 	sc_describe_orphan(key, row, &violation);
 	return sc_catch(SC_CATCH_MEMORY, sc_raise_key_violation, &violation);

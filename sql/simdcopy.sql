@@ -89,7 +89,7 @@ TABLE last_copy;
 SELECT tableoid::regclass, * FROM reading;
 RESET simdcopy.accelerate;
 
--- Row-level security is left to built-in COPY
+-- An export shows only the rows that row-level security allows
 CREATE ROLE regress_simdcopy;
 GRANT SELECT ON item, last_copy TO regress_simdcopy;
 ALTER TABLE item ENABLE ROW LEVEL SECURITY;

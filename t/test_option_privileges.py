@@ -68,7 +68,9 @@ def roles(db, connect):
     sessions = {}
     for kind, rights in (("none", None), ("partial", "ALL (a)"), ("full", "ALL")):
         role = f"{db.value('SELECT current_schema()')}_{kind}"
-        db.execute(f"CREATE ROLE {role} LOGIN" + (f"; GRANT {rights} ON t TO {role}" if rights else ""))
+        db.execute(f"CREATE ROLE {role} LOGIN")
+        if rights:
+            db.execute(f"GRANT {rights} ON t TO {role}")
         sessions[kind] = connect(user=role)
     return sessions
 

@@ -86,7 +86,8 @@ def test_only_a_path_needs_rights(db, connect):
 def test_upgrade_from_the_first_release(database, with_view):
     db = database(extension=False)
     role = f"{db.dbname}_user"
-    db.execute(f"""CREATE EXTENSION simdcopy VERSION '1.0'; CREATE TABLE t (a int PRIMARY KEY, b text);
+    db.execute(f"""CREATE EXTENSION simdcopy VERSION '1.0';
+        CREATE TABLE t (a int PRIMARY KEY, b text);
         CREATE ROLE {role}; REVOKE ALL ON FUNCTION simdcopy_last_copy FROM PUBLIC;
         GRANT EXECUTE ON FUNCTION simdcopy_last_copy TO {role}""")
     if with_view:
@@ -101,7 +102,8 @@ def test_upgrade_from_the_first_release(database, with_view):
     db.execute("ALTER EXTENSION simdcopy UPDATE")
     assert db.last_copy() == (*before, 0) and db.last_copy()._fields[-1] == "updated"
     assert db.value(rights) == granted
-    assert db.value("SELECT count(*) FROM pg_proc WHERE proname LIKE 'simdcopy_last%'") == 1 + with_view
+    functions = db.value("SELECT count(*) FROM pg_proc WHERE proname LIKE 'simdcopy_last%'")
+    assert functions == 1 + with_view
     if with_view:
         assert db.rows("TABLE v") == [tuple(before)]
     assert read(db, b"2,b") == [(2, "b")]

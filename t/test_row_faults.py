@@ -18,14 +18,16 @@ def rejected(db, data, options=REJECTS):
     ("hstore", "a=>1", "broken"), ("regproc", "now", "no_such_function"),
     ("regnamespace", "public", "no_such_schema"), ("regclass", "pg_class", "a.b.c.d"),
     ("ltree", "a.b", "x" * 2000), ("jsonpath", "$", '$ ? (@ like_regex "a" flag "x")'),
-    ("regtype", "int", "in t"), ("jsonb", "1", "[" * 100000), ("aclitem", "=r/postgres", "nobody_=r")],
+    ("regtype", "int", "in t"), ("jsonb", "1", "[" * 100000),
+    ("aclitem", "=r/postgres", "nobody_=r")],
     ids=lambda value: value[:12])
 def test_any_refusal_by_a_type(db, type, good, bad, on_error):
     if type in ("hstore", "ltree"):
         extension(db, type)
     db.execute(f"CREATE TABLE t (v {type})")
     expected = db.copy_from("t", f"{bad}\n".encode(), "FORMAT text").error.sqlstate
-    assert rejected(db, f"{good}\n{bad}\n{good}\n".encode(), REJECTS + on_error) == (2, [(2, expected)])
+    data = f"{good}\n{bad}\n{good}\n".encode()
+    assert rejected(db, data, REJECTS + on_error) == (2, [(2, expected)])
 
 
 @pytest.mark.parametrize("definition", [

@@ -8,8 +8,8 @@ T = "CREATE TABLE t (id int PRIMARY KEY, price numeric(8,2), source text);"
 
 
 def load(db, data, transform, options="", table="t", format="csv", **how):
-    options = f"FORMAT simd_{format}, transform $x${transform}$x$" + (f", {options}" if options else "")
-    return db.load(table, data, options, **how)
+    common = f"FORMAT simd_{format}, transform $x${transform}$x$"
+    return db.load(table, data, f"{common}, {options}" if options else common, **how)
 
 
 def rows(outcome):
@@ -35,7 +35,8 @@ def rows(outcome):
 ])
 def test_values(db, force, type, field, expression, expected):
     db.execute(TRIGGERS + f"SET timezone = 'UTC'; CREATE TABLE t (id int, v {type});" + force)
-    outcome = load(db, f"01,{field}\n".encode(), f"v = {expression}", query="SELECT id, v::text FROM t")
+    outcome = load(db, f"01,{field}\n".encode(), f"v = {expression}",
+                   query="SELECT id, v::text FROM t")
     assert (outcome.error, outcome.rows) == (None, [(1, expected)])
 
 
@@ -47,8 +48,9 @@ def test_agrees_with_a_staging_table_on_the_fast_paths(db, threads):
     data = lines((i, f"${i % 977}.{i % 100}" if i % 11 else None, i * i if i % 3 else None,
                   "x" * (i % 300) or None) for i in range(3000))
     db.copy_from("s", data, "FORMAT csv")
-    outcome = load(db, data, "price = ltrim(price, '$'), source = _line || id", f"parallel {threads}",
-                   columns="id, price, n, note", query="SELECT * FROM t ORDER BY id")
+    outcome = load(db, data, "price = ltrim(price, '$'), source = _line || id",
+                   f"parallel {threads}", columns="id, price, n, note",
+                   query="SELECT * FROM t ORDER BY id")
     assert outcome.rows == db.rows(
         "SELECT id::int, ltrim(price, '$')::numeric(8,2), id::int + 1 || id, n::int8, id::int + 1,"
         " note FROM s ORDER BY 1")
@@ -70,7 +72,8 @@ def test_result_is_read_with_the_spelling_options(db):
 
 @pytest.mark.parametrize("data, options", [
     (b"1,2\n2,3\n", ""), (b"1,2,x\n2,3,y\n", ""), (b"\n1,2,x\n2,3,y\n", ""),
-    (b"id,price\n1,2\n2,3\n", "HEADER match"), (b"id,price,source\n1,2,x\n2,3,y\n", "HEADER match")])
+    (b"id,price\n1,2\n2,3\n", "HEADER match"),
+    (b"id,price,source\n1,2,x\n2,3,y\n", "HEADER match")])
 def test_trailing_targets_need_no_field(db, data, options):
     db.execute(T)
     assert rows(load(db, data, "source = 's'", options)) == ["(1,2.00,s)", "(2,3.00,s)"]
@@ -135,7 +138,8 @@ def test_failure_is_the_rows_fault(db):
     assert error.context == 'COPY t, line 1, transform of column price: "1,0"'
 
     outcome = load(db, data, transform, "rejects_table r",
-                   query="SELECT line, column_name, sqlstate FROM r UNION ALL SELECT id, source, '' FROM t")
+                   query="SELECT line, column_name, sqlstate FROM r "
+                         "UNION ALL SELECT id, source, '' FROM t")
     assert outcome.rows == [(1, "price", "22012"), (2, "price", "22P02"), (4, "source", "ZZ123"),
                             (5, "id", "22P02"), (3, "3", "")]
     assert rows(load(db, data, transform, "ON_ERROR ignore")) == ["(3,2.00,3)"]
@@ -148,7 +152,8 @@ def test_failure_is_the_rows_fault(db):
 def test_domains_and_where_see_the_result(db):
     db.execute("CREATE DOMAIN small AS int NOT NULL CHECK (VALUE < 10); CREATE TABLE t (a small)")
     assert rows(load(db, b"#1\n#2\n", "a = ltrim(a, '#')", where="a > 1")) == ["(2)"]
-    for expression, sqlstate in (("a || '0'", "23514"), ("a::int * 10", "23514"), ("NULL", "23502")):
+    for expression, sqlstate in (("a || '0'", "23514"), ("a::int * 10", "23514"),
+                                 ("NULL", "23502")):
         assert load(db, b"1\n", f"a = {expression}").error.sqlstate == sqlstate
 
 

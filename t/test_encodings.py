@@ -5,6 +5,8 @@ import random
 
 import pytest
 
+from harness.session import same_but_for_lookahead
+
 CSV = "FORMAT simd_csv"
 UTF8_MARK = b"\xef\xbb\xbf"
 
@@ -54,7 +56,7 @@ def compare_samples(db, encoding, count):
         # Built-in COPY does not join a pair of characters that a read separates.
         expected = load(db, data, f"FORMAT {format}, {options}", via="file")
         ours = f"FORMAT simd_{format}, {options}, STRICT true, PARALLEL {rng.choice([1, 3])}"
-        assert load(db, messages, ours) == expected, (data, ours)
+        assert same_but_for_lookahead(db, load(db, messages, ours), expected, data), (data, ours)
         assert expected.error or db.last_copy().handled
 
 
@@ -113,8 +115,9 @@ def test_errors_are_lazy(db, table, encoding, bad):
     def compare(data):
         options = f"ENCODING '{encoding}'"
         expected = db.load("t", data, f"FORMAT text, {options}")
-        assert db.load("t", data, f"FORMAT simd_text, STRICT true, {options}") == expected
-        return expected
+        actual = db.load("t", data, f"FORMAT simd_text, STRICT true, {options}")
+        assert same_but_for_lookahead(db, actual, expected, data)
+        return actual
 
     assert compare(b"x\ta\n2\t" + bad + b"\n").error.sqlstate == "22P02"
     assert compare(b"1\ta\nx\t" + bad + b"\n").error.context == "COPY t, line 2"
@@ -169,7 +172,7 @@ def test_memory_for_a_line_of_bad_characters(db, table, piece):
     before = peak()
     line = b"2," + piece * (8_000_000 // len(piece))
     assert db.copy_from("t", line + b"\n3,c\n", options, via="file").count == 1
-    assert peak() - before < 5.5 * len(line)
+    assert peak() - before < 4 * len(line)
     assert db.value("SELECT raw FROM r WHERE length(raw) > 20000") == line
 
 
@@ -178,12 +181,12 @@ def test_memory_for_a_line_of_bad_characters(db, table, piece):
     ("1,a\n".encode("utf-16-le"), "UTF-16 without a byte-order mark"),
     ("1,a\n".encode("utf-16-be"), "UTF-16 without a byte-order mark"),
     ("1,a\n".encode("utf-32"), "UTF-32"),
-    (b"1,a\0bc\n", None)])
+    (b"1,a\0bc\n", "invalid_bytes 'replace'")])
 def test_hints(db, table, data, hint):
     expected = db.load("t", data, "FORMAT csv").error
     error = loaded(db, data)
     assert error._replace(hint=None) == expected
-    assert hint in error.hint if hint else error.hint is None
+    assert hint in error.hint
     assert loaded(db, data, "STRICT true") == expected
 
 

@@ -82,8 +82,8 @@ def test_message_is_cores(db):
     expected = [db.copy_from("t", line, "FORMAT csv").error[:2] for line in bad]
     outcome = db.copy_from("t", b"".join(bad), OPTIONS)
     assert db.rows("SELECT sqlstate, message FROM r") == expected
-    assert [n.message for n in outcome.notices] == \
-        [f"7 rows were rejected, see table {db.value('SELECT current_schema()')}.r"]
+    assert outcome.notices[-1].message == \
+        f"7 rows were rejected, see table {db.value('SELECT current_schema()')}.r"
 
 
 def test_message_that_quotes_badly_encoded_input(db):

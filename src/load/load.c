@@ -313,6 +313,26 @@ insert_row(Loop *loop)
 		add_to_stages(loop);
 }
 
+/* Have the reader finish a row's tuple.  Returns false if the row was bad. */
+static bool
+complete_row(Loop *loop, const ScReadRow *row)
+{
+	ScWaitingRows *waiting = &loop->load.waiting;
+
+	if (waiting->bytes >= FLUSH_BYTES)
+	{
+		sc_stages_flush(&loop->load);
+		sc_reader_point_at_row(loop->load.reader);
+	}
+
+	ResetExprContext(loop->row_context);
+	if (!sc_reader_complete_row(loop->load.reader, loop->row_context,
+								waiting->memory))
+		return false;
+	waiting->bytes += row->tuple.t_len;
+	return true;
+}
+
 static void
 insert_rows(Loop *loop)
 {
@@ -326,8 +346,9 @@ insert_rows(Loop *loop)
 	{
 		while ((row = sc_reader_next_row(reader)) != NULL)
 		{
-			if (likely(direct && row->complete &&
-					   !needs_checks(root, &row->tuple)))
+			if (unlikely(direct && !row->complete) && !complete_row(loop, row))
+				continue;
+			if (likely(direct && !needs_checks(root, &row->tuple)))
 			{
 				sc_stages_add(root, &row->tuple, row->origin);
 				continue;
@@ -340,6 +361,7 @@ insert_rows(Loop *loop)
 		sc_stages_flush(load);
 	}
 	sc_stages_settle(load);
+	sc_reader_tell_of_bad_rows(reader);
 }
 
 void

@@ -177,7 +177,8 @@ sc_stages_flush(ScLoad *load)
 	ScWaitingRows *waiting = &load->waiting;
 	MemoryContext old;
 
-	if (waiting->count == 0)
+	/* A tuple may have been formed for a row that was then rejected. */
+	if (waiting->count == 0 && waiting->bytes == 0)
 		return;
 
 	old = MemoryContextSwitchTo(waiting->memory);

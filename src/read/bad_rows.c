@@ -171,13 +171,15 @@ sc_attempt(ScReader *reader, ScCatchLevel level, ScStep step, void *arg)
 }
 
 void
-sc_report_bad_rows(ScReader *reader)
+sc_reader_tell_of_bad_rows(ScReader *reader)
 {
 	uint64 bad = reader->stats.rejected;
 	uint64 nulled = reader->rows_with_nulls_set;
 
-	if (reader->spec->verbosity == SC_VERBOSITY_SILENT)
+	if (reader->spec->verbosity == SC_VERBOSITY_SILENT ||
+		reader->told_of_bad_rows)
 		return;
+	reader->told_of_bad_rows = true;
 
 	if (bad > 0)
 		notify(reader, false,

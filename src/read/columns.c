@@ -62,6 +62,7 @@ plan_input(ScColumns *columns, int index, bool tolerant)
 	layout->slack += column->type.slack + SC_VARLENA_OVERHEAD;
 	layout->grows |= column->type.parse_growing != NULL;
 	layout->always_incomplete |= column->type.domain_checks;
+	columns->checks_domains |= column->type.domain_checks;
 }
 
 /* A column's default, ready for execution, or NULL. */
@@ -137,6 +138,7 @@ plan_fields(ScColumns *columns, const ScReadSpec *spec,
 		column->force_null = list_member_int(force_null, attnum);
 		column->force_not_null = list_member_int(force_not_null, attnum);
 		plan_input(columns, attnum - 1, tolerant);
+		columns->always_wanted[field] = column->type.domain_checks;
 	}
 }
 
@@ -164,6 +166,9 @@ make_columns(const ScReadSpec *spec, TupleDesc desc, List *mapping)
 	layout->nfields = list_length(mapping);
 	layout->columns = palloc0(desc->natts * sizeof(ScColumn));
 	columns->inputs = palloc0(desc->natts * sizeof(ScColumnInput));
+	columns->always_wanted = palloc0(layout->nfields * sizeof(bool));
+	columns->values = palloc0(desc->natts * sizeof(Datum));
+	columns->nulls = palloc0(desc->natts * sizeof(bool));
 	columns->transformed = palloc0(desc->natts * sizeof(bool));
 	columns->column_of_field = palloc(layout->nfields * sizeof(int));
 	columns->fields = palloc0(layout->nfields * sizeof(ScFieldValue));
@@ -199,6 +204,14 @@ plan_transforms(ScColumns *columns, const ScColumnRequest *request)
 		columns->needs_subtransactions |= request->tolerant &&
 										  item->catch_level ==
 											  SC_CATCH_SUBTRANSACTION;
+	}
+
+	for (int i = 0; i < list_length(transforms->inputs); i++)
+	{
+		int input = list_nth_int(transforms->inputs, i);
+
+		if (input >= 0)
+			columns->always_wanted[input] = true;
 	}
 
 	for (int i = 0; i < list_length(request->field_names); i++)

@@ -41,6 +41,11 @@ typedef struct ScColumns
 	List *defaulted;		  /* columns without a field that have a default */
 	ScTransforms *transforms; /* NULL if there are none */
 	bool *transformed;		  /* by column */
+	bool *always_wanted; /* by field: is its text needed even if it has been
+							parsed? */
+	bool checks_domains;
+	Datum *values; /* by column, for a row that is being completed */
+	bool *nulls;
 	bool is_volatile;
 	bool needs_subtransactions;
 } ScColumns;

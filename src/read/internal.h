@@ -13,6 +13,7 @@
  *	row.c		what the fast paths left undone
  *	convert.c	a value through its type's own function
  *	compute.c	a value through its transform
+ *	merge.c		those values into the tuple
  *	bad_rows.c	bad rows that do not stop the reading
  *	catch.c		surviving an error
  *	errors.c	an error's context
@@ -78,6 +79,7 @@ struct ScReader
 	ScNoticesSent notices;
 	ScReadStats stats;
 	uint64 rows_with_nulls_set;
+	bool told_of_bad_rows;
 };
 
 static inline const ScSourceSpec *
@@ -134,9 +136,6 @@ extern void sc_note_bad_value(ScReader *reader);
 
 /* bad_rows.c: count a row that ON_ERROR skips. */
 extern void sc_count_skipped_row(ScReader *reader);
-
-/* bad_rows.c: send the closing notices. */
-extern void sc_report_bad_rows(ScReader *reader);
 
 /* errors.c: what the context of an error calls the target and a source. */
 extern const char *sc_name_with_source(const ScReader *reader, int number);

@@ -107,6 +107,7 @@ examine(void *arg)
 					 record.start;
 
 		point_at_start(reader, &exam->line);
+		reader->errors.about_bytes = exam->is_header;
 		raise_bad_line(
 			reader, record.start,
 			sc_chunker_validate(&reader->source.cursor.pipeline.chunker,

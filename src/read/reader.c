@@ -154,6 +154,8 @@ sc_reader_next_values(ScReader *reader, ExprContext *econtext, Datum *values,
 		else if (!sc_reader_next_batch(reader))
 			break;
 	}
+	if (!found)
+		sc_reader_tell_of_bad_rows(reader);
 	MemoryContextSwitchTo(old);
 	return found;
 }
@@ -168,7 +170,7 @@ sc_reader_check_settings(ScReader *reader)
 void
 sc_reader_finish(ScReader *reader)
 {
-	sc_report_bad_rows(reader);
+	sc_reader_tell_of_bad_rows(reader);
 	sc_finish_source(reader);
 }
 

@@ -17,7 +17,7 @@
 #ifndef SC_READ_READER_H
 #define SC_READ_READER_H
 
-#include "access/htup.h"
+#include "access/htup_details.h"
 #include "nodes/execnodes.h"
 
 #include "io/source.h"
@@ -150,6 +150,14 @@ extern bool sc_reader_values(ScReader *reader, ExprContext *econtext,
 							 Datum *values, bool *nulls);
 
 /*
+ * Make the tuple of that row complete instead, in "memory".  This is quicker
+ * for a caller who wants a tuple.  The caller resets econtext between rows.
+ * Returns false if the row is bad and has been set aside.
+ */
+extern bool sc_reader_complete_row(ScReader *reader, ExprContext *econtext,
+								   MemoryContext memory);
+
+/*
  * For those who have no use for batches: get the values of the next good row.
  * They last until the next call, which resets econtext.
  */
@@ -161,6 +169,9 @@ extern bool sc_reader_next_values(ScReader *reader, ExprContext *econtext,
  * values depend on, those that were parsed ahead must not be used.
  */
 extern void sc_reader_check_settings(ScReader *reader);
+
+/* No more rows will be set aside: send the closing notices, once. */
+extern void sc_reader_tell_of_bad_rows(ScReader *reader);
 
 /*
  * All has gone well.  Tell of the bad rows, and raise any error that shows

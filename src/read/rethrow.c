@@ -108,7 +108,12 @@ sc_reader_rethrow(ScReader *reader)
 	sc_cursor_stop(cursor);
 	if (!reader->spec->file->strict)
 		hint = find_hint(reader, error);
-	if (hint != NULL)
+
+	/* The hint that explains a spelling option still holds. */
+	if (hint != NULL && error->hint != NULL &&
+		sc_spelling_is_given(&reader->spec->file->spelling))
+		error->hint = psprintf("%s %s", error->hint, hint);
+	else if (hint != NULL)
 		error->hint = pstrdup(hint);
 
 	/* A corrupt compressed file shows as bad rows before its checksum. */

@@ -17,6 +17,7 @@
 #include "executor/executor.h"
 
 #include "compat/input.h"
+#include "read/merge.h"
 #include "read/row.h"
 
 /* Get the text of each field that has no value yet, or one to be checked. */
@@ -27,25 +28,18 @@ decode_fields(void *arg)
 	const ScColumns *columns = row->columns;
 	const ScOpenSource *source = &row->reader->source;
 	ScLineRef line = sc_cursor_line(&source->cursor);
+	const uint32 nfields = columns->layout.nfields;
+	const int *column_of_field = columns->column_of_field;
+	const bool *always_wanted = columns->always_wanted;
+	const bool *nulls = row->nulls;
+	ScFieldValue *fields = columns->fields;
 
-	for (uint32 i = 0; i < columns->layout.nfields; i++)
+	for (uint32 i = 0; i < nfields; i++)
 	{
-		int column = columns->column_of_field[i];
+		int column = column_of_field[i];
 
-		columns->fields[i].converts = false;
-		columns->fields[i].wanted =
-			column >= 0 &&
-			(row->nulls[column] ||
-			 columns->layout.columns[column].type.domain_checks);
-	}
-	for (int i = 0; columns->transforms != NULL &&
-					i < list_length(columns->transforms->inputs);
-		 i++)
-	{
-		int input = list_nth_int(columns->transforms->inputs, i);
-
-		if (input >= 0)
-			columns->fields[input].wanted = true;
+		fields[i].converts = false;
+		fields[i].wanted = always_wanted[i] || (column >= 0 && nulls[column]);
 	}
 	row->nfields = row->reader->spec->syntax->decode(source->parser, &line,
 													 columns->fields);
@@ -111,8 +105,7 @@ needs_converting(const ScOpenRow *row, uint32 index)
 	int column = columns->column_of_field[index];
 	const ScColumn *layout;
 
-	if (!columns->fields[index].wanted || column < 0 ||
-		columns->transformed[column])
+	if (column < 0 || columns->transformed[column])
 		return false;
 
 	layout = &columns->layout.columns[column];
@@ -154,7 +147,7 @@ finish_row(ScOpenRow *row)
 
 	for (uint32 field = 0; field < row->nfields; field++)
 	{
-		if (needs_converting(row, field) &&
+		if (columns->fields[field].wanted && needs_converting(row, field) &&
 			!conclude(row, convert_field(row, field), &nulls_set))
 			return false;
 	}
@@ -207,5 +200,72 @@ sc_reader_values(ScReader *reader, ExprContext *econtext, Datum *values,
 	reader->errors.about_text = true;
 	good = finish_row(&row);
 	reader->errors.about_text = false;
+	return good;
+}
+
+/* Form the tuple anew, taking from the built one what values[] still lacks. */
+static void
+form_tuple(const ScOpenRow *row, bool needs_built)
+{
+	HeapTuple tuple = &row->reader->row.tuple;
+	TupleDesc desc = row->reader->target->desc;
+	HeapTuple formed;
+
+	if (needs_built)
+	{
+		Datum *built = MemoryContextAlloc(row->econtext->ecxt_per_tuple_memory,
+										  desc->natts *
+											  (sizeof(Datum) + sizeof(bool)));
+		bool *lacking = (bool *) (built + desc->natts);
+
+		heap_deform_tuple(tuple, desc, built, lacking);
+		for (int i = 0; i < desc->natts; i++)
+		{
+			if (!lacking[i])
+				row->values[i] = built[i];
+		}
+	}
+
+	formed = heap_form_tuple(desc, row->values, row->nulls);
+	tuple->t_data = formed->t_data;
+	tuple->t_len = formed->t_len;
+}
+
+bool
+sc_reader_complete_row(ScReader *reader, ExprContext *econtext,
+					   MemoryContext memory)
+{
+	ScColumns *columns = reader->columns;
+	TupleDesc desc = reader->target->desc;
+	HeapTuple tuple = &reader->row.tuple;
+	ScOpenRow row = {.reader = reader,
+					 .columns = columns,
+					 .econtext = econtext,
+					 .values = columns->values,
+					 .nulls = columns->nulls};
+	bool merges = tuple->t_data != NULL && !reader->settings_changed &&
+				  !columns->checks_domains;
+	MemoryContext old = MemoryContextSwitchTo(econtext->ecxt_per_tuple_memory);
+	bool good;
+
+	Assert(!reader->row.complete);
+	if (merges)
+	{
+		sc_tuple_nulls(tuple, desc->natts, row.nulls);
+		reader->errors.about_text = true;
+		good = finish_row(&row);
+		reader->errors.about_text = false;
+	}
+	else
+		good = sc_reader_values(reader, econtext, row.values, row.nulls);
+
+	MemoryContextSwitchTo(memory);
+	if (good &&
+		!(merges && sc_merge_values(tuple, desc, row.values, row.nulls)))
+		form_tuple(&row, merges);
+	MemoryContextSwitchTo(old);
+
+	reader->row.complete = good;
+	sc_reader_check_settings(reader);
 	return good;
 }

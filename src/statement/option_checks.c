@@ -51,15 +51,18 @@ check_conflict_options(const ScLoadSpec *load)
 }
 
 static void
-check_header_options(const ScFileSpec *file)
+check_header_options(const ScOptions *options)
 {
+	const ScFileSpec *file = &options->file;
+
 	if (file->match_by_name && file->header_match)
 		refuse_combination("match_by 'name'", "HEADER match");
 	if (file->match_by_name && file->header_lines == 0)
 		refuse_combination("match_by 'name'", "HEADER false");
 	if (file->require_columns && !file->match_by_name)
 		refuse("COPY option require_columns requires match_by 'name'");
-	if (file->skip_repeated_header && file->header_lines == 0)
+	if (file->skip_repeated_header && file->header_lines == 0 &&
+		!options->create_table)
 		refuse("COPY option skip_repeated_header requires HEADER");
 	if (file->footer_lines < 0 || file->footer_lines > SC_MAX_FOOTER_LINES)
 		refuse("COPY skip_footer must be from 0 to " CppAsString2(
@@ -118,7 +121,7 @@ sc_options_check_together(const ScOptions *options)
 {
 	check_bad_row_options(options);
 	check_conflict_options(&options->load);
-	check_header_options(&options->file);
+	check_header_options(options);
 	sc_spelling_check(&options->file.spelling);
 	if (options->format->syntax == &sc_delimited_syntax)
 		check_dialect_options(options);

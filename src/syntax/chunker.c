@@ -164,7 +164,12 @@ start_batch(ScChunker *chunker, ScBatch *batch)
 	chunker->has_bad_char = false;
 	chunker->under_way = true;
 
-	if (!sc_buffer_reserve(&batch->text, len + chunker->chunk_size))
+	/*
+	 * Leave room for a leftover from the start.  To grow the buffer later
+	 * would copy all of it, which takes longer than a small load does.
+	 */
+	if (!sc_buffer_reserve(&batch->text, sc_max(len, chunker->chunk_size) +
+											 chunker->chunk_size))
 		return false;
 	if (len > 0)
 		memcpy(batch->text.data, chunker->leftover.data, len);

@@ -1,6 +1,7 @@
 """A connection that runs COPY statements and records all that a client can see of them."""
 
 import itertools
+import re
 import shlex
 import time
 from dataclasses import dataclass, field
@@ -206,3 +207,19 @@ class Session:
 def _endpoint(via, command, path):
     return {"file": literal(path),
             "program": "PROGRAM " + literal(f"{command} {shlex.quote(str(path))}")}[via]
+
+
+def same_but_for_lookahead(db, actual, expected, data):
+    """Is an outcome core's, allowing for where 19 reports a bad byte?
+
+    Its vector code meets one up to 16 bytes early.  It then names an earlier line, hides an
+    earlier row's error, and looks past an end marker.  simdcopy does as the other versions do.
+    """
+    if db.conn.info.server_version < 190000 or actual == expected:
+        return actual == expected
+    if not expected.error or expected.error.sqlstate not in ("22021", "22P05"):
+        return False
+    if not actual.error:
+        return b"\\." in data
+    ours, cores = (int(re.search(r"line (\d+)", o.error.context)[1]) for o in (actual, expected))
+    return cores <= ours <= cores + 16

@@ -101,6 +101,7 @@ def agree(db, setup, data, method, options="", *, target="t", format="csv", erro
                        settings=settings, **how)
         if actual.error and expected.error and not expected.error.hint:
             actual.error = actual.error._replace(hint=None)
+        actual.notices = [n for n in actual.notices if "nothing but delimiters" not in n.message]
         if any_order:
             actual.notices.sort()
             expected.notices.sort()

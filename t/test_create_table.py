@@ -28,7 +28,8 @@ def create(db, data, options="", format="csv", target="fresh", **how):
 
     if target == "fresh":
         db.execute("DROP TABLE fresh")
-        statement, copy = db.rows("SELECT * FROM simdcopy_sniff(%s, %s, 'fresh')", (data, options))[0]
+        statement, copy = db.rows("SELECT * FROM simdcopy_sniff(%s, %s, 'fresh')",
+                                  (data, options))[0]
         db.execute(statement)
         assert db.attempt(copy, data).error is None
         assert look() == result
@@ -109,7 +110,8 @@ def test_bad_row_is_no_title_or_comment(db, data):
 
 @pytest.mark.parametrize("data, option, type", [
     (b"Sales\nk,v\na,1\n", "HEADER", "integer"), (b"k,v\na,1\nTotal,1\n", "skip_footer", "integer"),
-    (b"k;v\na;1.200\n", "thousands_separator", "text"), (b"k,v\na,01/02/2024\n", "date_format", "text"),
+    (b"k;v\na;1.200\n", "thousands_separator", "text"),
+    (b"k,v\na,01/02/2024\n", "date_format", "text"),
     (b"k;v\n0.5;1.200\n", None, "numeric"), (b"k,v\nSumit,1.200\n", None, "numeric")])
 def test_doubts_are_told(db, data, option, type):
     doubts = db.copy_from("fresh", data, "FORMAT simd_csv, create_table").notices[1:]
@@ -161,7 +163,8 @@ def test_many_files(db, server_dir):
     assert db.rows("SELECT a::text, b FROM fresh") == [("1", "x"), ("2.5", "y")]
     assert db.rows("SELECT * FROM simdcopy_sniff(%s)", (f"{server_dir}/feed_*.csv",)) == [(
         "CREATE TABLE feed (a numeric, b text)",
-        f"COPY feed FROM '{server_dir}/feed_*.csv' (FORMAT simd_csv, HEADER true, match_by 'name')")]
+        f"COPY feed FROM '{server_dir}/feed_*.csv'"
+        " (FORMAT simd_csv, HEADER true, match_by 'name')")]
     assert db.value("SELECT to_regclass('feed')") is None
 
 
@@ -173,7 +176,8 @@ def test_many_files(db, server_dir):
 def test_files_that_differ(db, server_dir, first, second, rows):
     (server_dir / "1.csv").write_text(first)
     (server_dir / "2.csv").write_text(second)
-    error = db.attempt(f"COPY fresh FROM '{server_dir}/*.csv' (FORMAT simd_csv, create_table)").error
+    statement = f"COPY fresh FROM '{server_dir}/*.csv' (FORMAT simd_csv, create_table)"
+    error = db.attempt(statement).error
     if rows is None:
         assert error.sqlstate == "22P04" and "2.csv" in error.message
     else:
@@ -184,13 +188,14 @@ def test_json_lines(db):
     data = (b'{"id": 1, "at": "2024-01-31", "zip": "007", "n": "5", "any": 1, "none": null}\n\n'
             b'{"id": 2.5, "ok": true, "tags": ["a"], "any": "x", "k\\u00e9y": 3000000000}\n')
     columns, rows = create(db, data, format="jsonl")
-    assert dict(columns) == {"id": "numeric", "at": "date", "zip": "text", "n": "text", "any": "jsonb",
-                             "none": "text", "ok": "boolean", "tags": "jsonb", "kéy": "bigint"}
+    assert dict(columns) == {
+        "id": "numeric", "at": "date", "zip": "text", "n": "text", "any": "jsonb", "none": "text",
+        "ok": "boolean", "tags": "jsonb", "kéy": "bigint"}
     assert db.rows('SELECT "any", tags FROM fresh') == [(1, None), ("x", ["a"])]
     assert "simd_jsonl" in db.value("SELECT copy_statement FROM simdcopy_sniff(%s)", (data,))
     assert create(db, b"[1]\n", "document_column d", "jsonl") == ([("d", "jsonb")], ["([1])"])
-    assert db.copy_from("other", b'{"ctid": 1}\n', "FORMAT simd_jsonl, create_table").error.sqlstate \
-        == "42611"
+    error = db.copy_from("other", b'{"ctid": 1}\n', "FORMAT simd_jsonl, create_table").error
+    assert error.sqlstate == "42611"
 
 
 def test_refusals(db, connect, server_dir):
@@ -203,12 +208,13 @@ def test_refusals(db, connect, server_dir):
     assert db.copy_from("fresh", b"a," * 2000 + b"\n", options).error.sqlstate == "54011"
     assert user.copy_from(f"{role}_closed.t", b"a\n1\n", options).error.sqlstate == "42501"
     assert user.copy_from("fresh", b"a\n1\n", options, via="file").error.sqlstate == "42501"
-    assert user.attempt(f"COPY fresh FROM PROGRAM 'touch {server_dir}/ran' ({options})").error.sqlstate \
-        == "42501"
-    assert db.attempt(f"COPY fresh FROM PROGRAM 'echo a; exit 1' ({options})").error.sqlstate == "38000"
+    program = f"COPY fresh FROM PROGRAM '%s' ({options})"
+    assert user.attempt(program % f"touch {server_dir}/ran").error.sqlstate == "42501"
+    assert db.attempt(program % "echo a; exit 1").error.sqlstate == "38000"
     assert not (server_dir / "ran").exists() and db.value("SELECT to_regclass('fresh')") is None
     with pytest.raises(psycopg.errors.InsufficientPrivilege):
         user.execute("SELECT simdcopy_sniff(%s)", (str(db.file(b"a\n")),))
 
     create(user, b"a\n1\n")
-    assert db.value("SELECT relowner::regrole::text FROM pg_class WHERE oid = 'fresh'::regclass") == role
+    assert db.value("SELECT relowner::regrole::text FROM pg_class"
+                    " WHERE oid = 'fresh'::regclass") == role

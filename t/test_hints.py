@@ -113,8 +113,8 @@ def test_advised_transform_keeps_the_value(db, field, type, value):
     if value is None:
         assert advice == "rejects_table to set bad rows aside and load the rest"
     else:
-        assert db.load("t", data, f"FORMAT simd_csv, {advice}", query="SELECT v::text FROM t").rows \
-            == [(value,)]
+        outcome = db.load("t", data, f"FORMAT simd_csv, {advice}", query="SELECT v::text FROM t")
+        assert outcome.rows == [(value,)]
 
 
 def test_fault_far_into_a_stream(db):
@@ -154,7 +154,8 @@ def spoil(rows, faults, rng):
     for id, name, price, day in rows:
         price = ("NA" * ("missing" in faults) if price is None else
                  str(price).replace(".", "," if "decimal" in faults else "."))
-        lines.append(write([str(id), name, price, day.strftime("%d.%m.%Y" if "dates" in faults else "%F")]))
+        day = day.strftime("%d.%m.%Y" if "dates" in faults else "%F")
+        lines.append(write([str(id), name, price, day]))
     if "comments" in faults:
         lines.insert(rng.randrange(1, len(lines)), "# checked by hand")
     if "repeat" in faults:

@@ -12,10 +12,10 @@ TWO = [(1, "a"), (2, "b")]
 def load(db, data, options="", format="csv", **how):
     """Load in whole, in tiny batches, and on threads, which must all do the same."""
     outcomes = []
+    options = f"FORMAT simd_{format}" + (f", {options}" if options else "")
     for size, threads in ((0, 1), (1, 1), (3, 3), (61, 2)):
         db.execute(f"SET simdcopy.debug_chunk_size = {size}; SET simdcopy.parallel = {threads}")
-        outcomes.append(db.load("t", data, f"FORMAT simd_{format}" + (f", {options}" if options else ""),
-                                query=how.get("query", "TABLE t"), via="file"))
+        outcomes.append(db.load("t", data, options, query=how.get("query", "TABLE t"), via="file"))
         if outcomes[-1].error:  # a hint goes by as much of the input as has been read
             outcomes[-1].error = outcomes[-1].error._replace(hint=None)
         assert outcomes[-1] == outcomes[0], (size, threads)
@@ -42,7 +42,8 @@ def load(db, data, options="", format="csv", **how):
     (b'1,"a\\"\\\\""\\n"\n2,\\N\n3,x\\\ny\\\\\n4,\\.\n', "backslash_escapes",
      [(1, 'a"\\"\n'), (2, None), (3, "x\ny\\"), (4, ".")]),
     (b"1, a\\  \n", "backslash_escapes, trim", [(1, "a ")]),
-    (b'1,5" \\,\n2,"\\""x"\n', "backslash_escapes, stray_quotes 'literal'", [(1, '5" ,'), (2, '"x"')]),
+    (b'1,5" \\,\n2,"\\""x"\n', "backslash_escapes, stray_quotes 'literal'",
+     [(1, '5" ,'), (2, '"x"')]),
     (b"# c:\\\n1,a\n2,b\n", "backslash_escapes, comment '#'", TWO),
     (b"1\001a\0022\001b\002", r"DELIMITER E'\x01', newline E'\x02'", TWO),
     (b'1,a\r\n|b|~|2,"|~|"|~|3,|', "newline '|~|'", [(1, "a\r\n|b"), (2, "|~|"), (3, "|")]),
@@ -64,7 +65,8 @@ def test_text_format(db):
     assert load(db, b"1\ta\r2\tb\n", format="text").rows == TWO
     assert load(db, b"# c:\\\n1\ta\\\n#\n", "comment '#'", "text").rows == [(1, "a\n#")]
     assert load(db, b"1\ta\n\\||2\tb\\\\||", "newline '||'", "text").error.sqlstate == "22P04"
-    assert load(db, b"1\ta\n\\|||2\tb\\\\||", "newline '||'", "text").rows == [(1, "a\n|"), (2, "b\\")]
+    assert load(db, b"1\ta\n\\|||2\tb\\\\||", "newline '||'", "text").rows \
+        == [(1, "a\n|"), (2, "b\\")]
 
 
 @pytest.mark.parametrize("data, options, sqlstate, line", [
@@ -130,7 +132,8 @@ def test_combinations_give_the_rows_back(db, seed):
 def test_cores_rows_with_one_remark(db, data, options, severity, option):
     db.execute("CREATE TABLE t (id text, v text)")
     outcome = load(db, data, options)
-    assert outcome.rows == db.load("t", data, f"FORMAT csv, {options}".strip(", "), query="TABLE t").rows
+    core = db.load("t", data, f"FORMAT csv, {options}".strip(", "), query="TABLE t")
+    assert outcome.rows == core.rows
     (notice,) = outcome.notices
     assert notice.sqlstate == severity and option in notice.hint
     for quiet in ("strict", option):
@@ -159,7 +162,8 @@ def test_header_that_lacks_a_column(db):
     assert notice.message == 'header line has no field for column "v"'
     error = load(db, b"id\n1\n", "match_by 'name', require_columns").error
     assert (error.sqlstate, error.message) == ("22P04", notice.message)
-    assert load(db, b"id\n1\n", "match_by 'name', require_columns, transform 'v = id'").notices == []
+    computed = load(db, b"id\n1\n", "match_by 'name', require_columns, transform 'v = id'")
+    assert computed.notices == []
 
 
 @pytest.mark.parametrize("data, message", [

@@ -30,12 +30,6 @@ sc_clip_name(char *name)
 	return name;
 }
 
-static const char *
-column_name(const ScParser *parser, int attnum)
-{
-	return NameStr(TupleDescAttr(parser->desc, attnum - 1)->attname);
-}
-
 /* The ways in which names are compared, in order of preference. */
 typedef enum Likeness
 {
@@ -96,7 +90,8 @@ pair_names(const ScParser *parser, List *names, List *mapping,
 	for (int i = 0; i < list_length(free_columns); i++)
 		column_keys = lappend(
 			column_keys,
-			normalise(column_name(parser, list_nth_int(free_columns, i)),
+			normalise(sc_parser_column_name(parser,
+											list_nth_int(free_columns, i)),
 					  likeness));
 
 	for (int field = 0; field < list_length(names); field++)
@@ -169,7 +164,7 @@ pair_loosely(const ScParser *parser, List *names, List *mapping)
 		field_keys = lappend(field_keys, sc_loose_name(list_nth(names, i)));
 	for (int i = 0; i < list_length(parser->attnums); i++)
 		column_keys = lappend(column_keys,
-							  sc_loose_name(column_name(
+							  sc_loose_name(sc_parser_column_name(
 								  parser, list_nth_int(parser->attnums, i))));
 
 	for (int i = 0; i < list_length(column_keys); i++)
@@ -228,9 +223,8 @@ tell_of_missing_columns(ScParser *parser, List *mapping)
 	char *message;
 
 	for (int i = 0; i < list_length(attnums); i++)
-		missing = lappend(missing,
-						  pstrdup(
-							  column_name(parser, list_nth_int(attnums, i))));
+		missing = lappend(missing, pstrdup(sc_parser_column_name(
+									   parser, list_nth_int(attnums, i))));
 	if (missing == NIL)
 		return;
 

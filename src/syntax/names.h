@@ -10,6 +10,12 @@
 
 #include "syntax/syntax.h"
 
+static inline const char *
+sc_parser_column_name(const ScParser *parser, int attnum)
+{
+	return NameStr(TupleDescAttr(parser->desc, attnum - 1)->attname);
+}
+
 /*
  * Return a column for each name, as ScSyntax.bind does, and tell the user of
  * the names and columns that are left over.  The names may be changed.

@@ -333,8 +333,7 @@ is_point_in_doubt(const ScGuesser *guesser, List *guesses)
 			   count_usable(guesses, NUMBERS, NIL);
 }
 
-/* Is it a column of fractions that would be whole numbers with the other mark?
- */
+/* Would these fractions be whole numbers with the other decimal mark? */
 static bool
 is_two_way_number(const ScGuess *guess, const Candidate *found)
 {

@@ -25,8 +25,7 @@ extern bool sc_looks_like_header(List *lines, int index);
 /* Is a line much like the rows that follow the header at a later index? */
 extern bool sc_looks_like_row(List *lines, int index, int header);
 
-/* Is it one name above such values as "Reed, Tom" or 1,5, split at the comma?
- */
+/* Is it one name above values like "Reed, Tom" or 1,5, split at commas? */
 extern bool sc_looks_like_one_column(List *lines);
 
 /* Does a line start with a "#" that is no part of a value, as in #ff0000? */

@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 
@@ -14,6 +15,7 @@
 #include "io/input.h"
 #include "read/reader.h"
 #include "statement/sniff/sniff.h"
+#include "statement/sniff/trial.h"
 
 /* The dialect and the header are judged by this much of the input. */
 #define HEAD_SIZE ((size_t) 256 * 1024)
@@ -84,11 +86,6 @@ sc_sniff_head(const ScOptions *options, List *sources)
 }
 
 static void
-authorize_all(void *arg, List *attnums)
-{
-}
-
-static void
 ignore_bad_row(ScBadRowSink *sink, const ScBadRow *row)
 {
 }
@@ -99,7 +96,7 @@ make_target(const char *name, List *names, Oid type)
 	ScReadTarget target = {.name = name,
 						   .desc = CreateTemplateTupleDesc(list_length(names)),
 						   .listed = true,
-						   .authorize = authorize_all};
+						   .authorize = sc_authorize_all};
 
 	for (int i = 0; i < list_length(names); i++)
 	{
@@ -109,6 +106,17 @@ make_target(const char *name, List *names, Oid type)
 	}
 	sc_finish_tuple_desc(target.desc);
 	return target;
+}
+
+/* What the slow path has made is not padded, so every value is copied. */
+static ScText
+padded_copy(MemoryContext context, Datum datum)
+{
+	const char *value = DatumGetPointer(datum);
+	size_t len = VARSIZE_ANY_EXHDR(value);
+	char *copy = MemoryContextAllocHuge(context, len + SC_PADDING);
+
+	return (ScText){memcpy(copy, VARDATA_ANY(value), len), len};
 }
 
 static void
@@ -126,19 +134,9 @@ visit_rows(ScReader *reader, int natts, ScRowVisitor visit, void *arg)
 	while (sc_reader_next_values(reader, econtext, values, nulls))
 	{
 		for (int i = 0; i < natts; i++)
-		{
-			const char *value = DatumGetPointer(values[i]);
-			size_t len = nulls[i] ? 0 : VARSIZE_ANY_EXHDR(value);
-
-			/* What the slow path has made is not padded, so all is copied. */
-			texts[i].len = len;
-			texts[i].data = nulls[i]
-								? NULL
-								: memcpy(MemoryContextAllocHuge(
-											 econtext->ecxt_per_tuple_memory,
-											 len + SC_PADDING),
-										 VARDATA_ANY(value), len);
-		}
+			texts[i] = nulls[i] ? (ScText){NULL, 0}
+								: padded_copy(econtext->ecxt_per_tuple_memory,
+											  values[i]);
 		visit(arg, texts);
 	}
 	error_context_stack = errors.previous;

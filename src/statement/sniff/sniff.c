@@ -117,8 +117,7 @@ choose_names(const ScSniffRequest *request, const ScShape *shape,
 	if (request->column_names != NIL)
 		return request->column_names;
 
-	/* If the rows have more values, nothing says which ones the names are for.
-	 */
+	/* If rows have more values, nothing says which of them are named. */
 	if (header != NULL &&
 		(sc_width(header) > width || request->options->file.ignore_extra ||
 		 !sc_are_empty_from(shape->lines, shape->titles, sc_width(header))))

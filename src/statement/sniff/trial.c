@@ -91,8 +91,8 @@ note_bad_row(ScBadRowSink *sink, const ScBadRow *row)
 	MemoryContextSwitchTo(old);
 }
 
-static void
-authorize_all(void *arg, List *attnums)
+void
+sc_authorize_all(void *arg, List *attnums)
 {
 }
 
@@ -167,7 +167,7 @@ run_trial(Run *run, const ScOptions *options, ScSample sample)
 						   .desc = table->desc,
 						   .attnums = table->attnums,
 						   .listed = true,
-						   .authorize = authorize_all,
+						   .authorize = sc_authorize_all,
 						   .column_default = null_default,
 						   .arg = run};
 	ScSourceSpec source = {.kind = SC_SOURCE_MEMORY,

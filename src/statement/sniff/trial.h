@@ -46,6 +46,9 @@ extern ScTrialTable sc_trial_table(const ScParser *parser);
 extern ScTrial sc_try_options(const ScOptions *options,
 							  const ScTrialTable *table, ScSample sample);
 
+/* This is ScReadTarget.authorize for rows that go into no table. */
+extern void sc_authorize_all(void *arg, List *attnums);
+
 static inline bool
 sc_trial_is_clean(const ScTrial *trial)
 {

@@ -55,12 +55,6 @@ header_names(const ScDelimited *self, const ScLineRef *header)
 	return names;
 }
 
-static const char *
-column_name(const ScParser *parser, int attnum)
-{
-	return NameStr(TupleDescAttr(parser->desc, attnum - 1)->attname);
-}
-
 static void
 check_field_count(const ScParser *parser, int count)
 {
@@ -80,8 +74,8 @@ match_exactly(const ScParser *parser, List *names)
 	for (int i = 0; i < list_length(names); i++)
 	{
 		char *name = list_nth(names, i);
-		const char *expected = column_name(parser,
-										   list_nth_int(parser->attnums, i));
+		const char *expected =
+			sc_parser_column_name(parser, list_nth_int(parser->attnums, i));
 
 		if (name == NULL)
 			ereport(

@@ -3,11 +3,10 @@
  * mask.h
  *	  Making an unusual dialect look like one that the scanners know.
  *
- * Rare options should neither slow the kernels nor need a scanner of their
- * own. So the scanners get a copy of the text, of the same length, in which
- *all that must not count is blanked out and every line ends in LF.  With
- *newline
- * '|~' and backslash_escapes, where $ is an LF and _ is a blanked byte:
+ * Rare options should neither slow the kernels nor need their own scanner.
+ * So the scanners get a copy of the text, of the same length, in which all
+ * that must not count is blanked out and every line ends in LF.  Here it is
+ * for backslash_escapes and newline '|~', with $ for LF and _ for a blank:
  *
  *     text     1,a\,b$c|~2,d|~
  *     masked   1,a__b_c_$2,d_$

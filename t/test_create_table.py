@@ -112,6 +112,7 @@ def test_bad_row_is_no_title_or_comment(db, data):
     (b"Sales\nk,v\na,1\n", "HEADER", "integer"), (b"k,v\na,1\nTotal,1\n", "skip_footer", "integer"),
     (b"k;v\na;1.200\n", "thousands_separator", "text"),
     (b"k,v\na,01/02/2024\n", "date_format", "text"),
+    (b"k,v\n,kg\na,1\n", "HEADER 2", "text"),
     (b"k;v\n0.5;1.200\n", None, "numeric"), (b"k,v\nSumit,1.200\n", None, "numeric")])
 def test_doubts_are_told(db, data, option, type):
     doubts = db.copy_from("fresh", data, "FORMAT simd_csv, create_table").notices[1:]
@@ -119,7 +120,7 @@ def test_doubts_are_told(db, data, option, type):
     assert db.rows(COLUMNS)[1] == ("v", type)
 
 
-@pytest.mark.parametrize("data", [b"a\ncaf\xe9\n"])
+@pytest.mark.parametrize("data", [b"a\ncaf\xe9\n", b"caf\xe9\n1\n"])
 def test_input_in_another_encoding(db, data):
     assert "WIN1252" in db.copy_from("fresh", data, "FORMAT simd_csv, create_table").error.hint
 

@@ -142,6 +142,12 @@ sc_looks_like_header(List *lines, int index)
 	return judge_header(lines, index) != NO_HEADER;
 }
 
+bool
+sc_is_sure_header(List *lines, int index)
+{
+	return judge_header(lines, index) == SURE_HEADER;
+}
+
 static bool
 is_mostly_filled(const ScSampleLine *line, int width)
 {
@@ -206,7 +212,7 @@ sc_count_titles(List *lines, int width)
 	if (start == limit || width == 1)
 		return 0;
 
-	has_sure_header = judge_header(lines, start) == SURE_HEADER;
+	has_sure_header = sc_is_sure_header(lines, start);
 	while (titles < start && is_title(lines, titles, start, has_sure_header))
 		titles++;
 	return titles;
@@ -237,8 +243,7 @@ sc_looks_like_one_column(List *lines)
 
 		if (sc_width(line) == 1)
 			continue;
-		if (!is_one_value(line) ||
-			(!is_split && judge_header(lines, i) == SURE_HEADER))
+		if (!is_one_value(line) || (!is_split && sc_is_sure_header(lines, i)))
 			return false;
 		is_split = true;
 	}

@@ -22,6 +22,9 @@ extern int sc_count_titles(List *lines, int width);
 /* Do the fields of a line look like names, and not like those below them? */
 extern bool sc_looks_like_header(List *lines, int index);
 
+/* Does it even have words above columns of numbers or dates? */
+extern bool sc_is_sure_header(List *lines, int index);
+
 /* Is a line much like the rows that follow the header at a later index? */
 extern bool sc_looks_like_row(List *lines, int index, int header);
 

@@ -88,6 +88,9 @@ choose_header(const ScOptions *options, const ScShape *shape,
 			result->choices = lappend(result->choices,
 									  sc_choose_header(lines));
 		result->titles = shape->titles;
+		if (has_header && lines < list_length(shape->lines) &&
+			sc_is_sure_header(shape->lines, lines))
+			result->next_header = lines + 1;
 	}
 
 	if (!has_header || lines > list_length(shape->lines))
@@ -296,6 +299,14 @@ sc_report_doubts(const ScSniffResult *result)
 				(const char *) list_nth(result->two_way, i)),
 			errhint(
 				"Use the option decimal_separator, thousands_separator, date_format or timestamp_format to say what is meant."));
+	if (result->next_header > 0)
+		ereport(
+			WARNING, errcode(ERRCODE_WARNING),
+			errmsg(
+				"the line after the header looks like a header too, but is read as a row"),
+			errhint(
+				"Use the option HEADER %d to take the names from it, and a column list for other names.",
+				result->next_header));
 	if (result->has_footer)
 		ereport(WARNING, errcode(ERRCODE_WARNING),
 				errmsg(

@@ -26,6 +26,7 @@ typedef struct ScSniffResult
 	List *types;   /* likewise, as SQL */
 
 	int titles;		 /* how many lines we have chosen to leave out as titles */
+	int next_header; /* the HEADER n that skips a second header, or zero */
 	bool has_footer; /* does the last row look like a total? */
 	List *two_way;	 /* the columns that an option could give a type */
 } ScSniffResult;

@@ -122,6 +122,9 @@ read_sample(Reader *reader, bool at_end, Sample *sample)
 		bool limited = plenty && sample->nrecords > 0;
 		Record record;
 
+		/* The first record alone may have used up the sample. */
+		if (limited && reader->next - first >= SAMPLE_BYTES)
+			return true;
 		if (limited)
 			reader->end = first + SAMPLE_BYTES;
 		record = read_record(reader);

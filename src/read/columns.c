@@ -168,6 +168,7 @@ make_columns(const ScReadSpec *spec, TupleDesc desc, List *mapping)
 	columns->inputs = palloc0(desc->natts * sizeof(ScColumnInput));
 	columns->always_wanted = palloc0(layout->nfields * sizeof(bool));
 	columns->values = palloc0(desc->natts * sizeof(Datum));
+	columns->lacking = palloc0(desc->natts * sizeof(bool) + SC_PADDING);
 	columns->nulls = palloc0(desc->natts * sizeof(bool));
 	columns->transformed = palloc0(desc->natts * sizeof(bool));
 	columns->column_of_field = palloc(layout->nfields * sizeof(int));

@@ -46,6 +46,7 @@ typedef struct ScColumns
 	bool checks_domains;
 	Datum *values; /* by column, for a row that is being completed */
 	bool *nulls;
+	bool *lacking; /* in its tuple as that was built */
 	bool is_volatile;
 	bool needs_subtransactions;
 } ScColumns;

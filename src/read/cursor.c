@@ -254,7 +254,11 @@ sc_cursor_build(ScCursor *cursor)
 
 	/* Header lines have been stepped over without being built. */
 	batch->nbuilt = cursor->next;
-	layout->build(layout, batch, WINDOW_SIZE);
+
+	/* For a few rows, getting a whole window would take longer than they do.
+	 */
+	layout->build(layout, batch,
+				  Min(WINDOW_SIZE, 16 * batch->len + (size_t) 4 * BLCKSZ));
 	Assert(batch->nbuilt > cursor->next);
 }
 

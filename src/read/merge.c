@@ -9,25 +9,36 @@
 
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"
+#include "port/pg_bswap.h"
 
 #include "read/merge.h"
 #include "value/store.h"
 
-/* Anything longer is left to heap_form_tuple(), which knows the limits. */
-#define LONGEST_VALUE BLCKSZ
-
-static inline bool
-lacks(HeapTupleHeader header, int column)
-{
-	return (header->t_infomask & HEAP_HASNULL) != 0 &&
-		   att_isnull(column, header->t_bits);
-}
+/* A longer tuple, or more new bytes than this, is left to heap_form_tuple().
+ */
+#define MOST_BYTES BLCKSZ
 
 void
 sc_tuple_nulls(const HeapTupleData *tuple, int natts, bool *nulls)
 {
-	for (int i = 0; i < natts; i++)
-		nulls[i] = lacks(tuple->t_data, i);
+	const uint8 *bits = tuple->t_data->t_bits;
+
+	if (!HeapTupleHasNulls(tuple))
+	{
+		memset(nulls, false, natts * sizeof(bool));
+		return;
+	}
+
+	/* The product has bit k of its factor at the top of byte 7 - k. */
+	for (int i = 0; i < natts; i += BITS_PER_BYTE)
+	{
+		uint64 lacking = (uint8) ~bits[i / BITS_PER_BYTE];
+		uint64 spread = pg_bswap64(
+			(lacking * UINT64CONST(0x8040201008040201)) >> 7 &
+			UINT64CONST(0x0101010101010101));
+
+		memcpy(nulls + i, &spread, sizeof(spread));
+	}
 }
 
 static inline size_t
@@ -50,14 +61,13 @@ size_of_value(Form_pg_attribute attr, Datum value)
 	bytes = DatumGetPointer(value);
 	if (VARATT_IS_EXTERNAL(bytes) || VARATT_IS_COMPRESSED(bytes))
 		return 0;
-	return VARSIZE_ANY(bytes) <= LONGEST_VALUE ? VARSIZE_ANY(bytes) : 0;
+	return VARSIZE_ANY(bytes);
 }
 
 static char *
-append_value(char *dest, Form_pg_attribute attr, Datum value)
+append_value(char *dest, Form_pg_attribute attr, Datum value, size_t size)
 {
 	const char *bytes = DatumGetPointer(value);
-	size_t size = size_of_value(attr, value);
 
 	if (attr->attbyval)
 	{
@@ -100,75 +110,75 @@ append_built(char *dest, Form_pg_attribute attr, const char **source)
 	return sc_copy_padded(dest, from, size);
 }
 
-/* Start a tuple with room for all the values, or return NULL. */
-static HeapTupleHeader
-start_tuple(const HeapTupleData *built, TupleDesc desc, const Datum *values,
-			const bool *nulls)
+/* Put a header before the data, and copy both to a chunk of just their size.
+ */
+static void
+finish_tuple(HeapTuple tuple, const char *data, size_t len, int natts,
+			 const bool *nulls, uint16 infomask)
 {
-	size_t room = built->t_len + (size_t) desc->natts * MAXIMUM_ALIGNOF;
-	uint16 infomask = built->t_data->t_infomask & HEAP_HASVARWIDTH;
-	size_t header_size = SizeofHeapTupleHeader;
-	HeapTupleHeader header;
+	size_t header_size = MAXALIGN(
+		SizeofHeapTupleHeader +
+		(infomask & HEAP_HASNULL ? BITMAPLEN(natts) : 0));
+	HeapTupleHeader header = palloc(header_size + len);
 
-	for (int i = 0; i < desc->natts; i++)
+	memset((char *) header + header_size - MAXIMUM_ALIGNOF, 0,
+		   MAXIMUM_ALIGNOF);
+	memcpy(header, tuple->t_data, SizeofHeapTupleHeader);
+	header->t_infomask = infomask;
+	header->t_hoff = (uint8) header_size;
+	if (infomask & HEAP_HASNULL)
 	{
-		if (nulls[i])
+		memset(header->t_bits, 0, BITMAPLEN(natts));
+		for (int i = 0; i < natts; i++)
+			header->t_bits[i / BITS_PER_BYTE] |= !nulls[i]
+												 << (i % BITS_PER_BYTE);
+	}
+	memcpy((char *) header + header_size, data, len);
+
+	tuple->t_data = header;
+	tuple->t_len = (uint32) (header_size + len);
+}
+
+bool
+sc_merge_values(HeapTuple tuple, TupleDesc desc, const bool *lacking,
+				const Datum *values, const bool *nulls)
+{
+	union
+	{
+		char bytes[2 * MOST_BYTES + MaxTupleAttributeNumber * MAXIMUM_ALIGNOF +
+				   SC_PADDING];
+		double force_alignment;
+	} data;
+	const char *source = (char *) tuple->t_data + tuple->t_data->t_hoff;
+	Form_pg_attribute attr = TupleDescAttr(desc, 0);
+	const int natts = desc->natts;
+	uint16 infomask = tuple->t_data->t_infomask & HEAP_HASVARWIDTH;
+	char *dest = data.bytes;
+	size_t added = 0;
+
+	if (tuple->t_len > MOST_BYTES)
+		return false;
+
+	for (int i = 0; i < natts; i++, attr++)
+	{
+		if (likely(!lacking[i]))
+			dest = append_built(dest, attr, &source);
+		else if (nulls[i])
 			infomask |= HEAP_HASNULL;
-		else if (lacks(built->t_data, i))
+		else
 		{
-			Form_pg_attribute attr = TupleDescAttr(desc, i);
 			size_t size = size_of_value(attr, values[i]);
 
-			if (size == 0)
-				return NULL;
-			room += size;
+			added += size;
+			if (size == 0 || added > MOST_BYTES)
+				return false;
+			dest = append_value(dest, attr, values[i], size);
 			infomask |= attr->attlen < 0 ? HEAP_HASVARWIDTH : 0;
 		}
 	}
 
-	if (infomask & HEAP_HASNULL)
-		header_size += BITMAPLEN(desc->natts);
-	header = palloc(MAXALIGN(header_size) + room + SC_PADDING);
-	memset(header, 0, MAXALIGN(header_size));
-	memcpy(header, built->t_data, SizeofHeapTupleHeader);
-	header->t_infomask = infomask;
-	header->t_hoff = (uint8) MAXALIGN(header_size);
-	return header;
-}
-
-bool
-sc_merge_values(HeapTuple tuple, TupleDesc desc, const Datum *values,
-				const bool *nulls)
-{
-	HeapTupleHeader built = tuple->t_data;
-	const char *source = (char *) built + built->t_hoff;
-	Form_pg_attribute attrs = TupleDescAttr(desc, 0);
-	const int natts = desc->natts;
-	HeapTupleHeader header;
-	bool has_nulls;
-	char *dest;
-
-	if (tuple->t_len > LONGEST_VALUE)
-		return false;
-	header = start_tuple(tuple, desc, values, nulls);
-	if (header == NULL)
-		return false;
-
-	has_nulls = (header->t_infomask & HEAP_HASNULL) != 0;
-	dest = (char *) header + header->t_hoff;
-	for (int i = 0; i < natts; i++)
-	{
-		Assert(lacks(built, i) || !nulls[i]);
-		if (nulls[i])
-			continue;
-		if (has_nulls)
-			header->t_bits[i / BITS_PER_BYTE] |= 1 << (i % BITS_PER_BYTE);
-		dest = lacks(built, i) ? append_value(dest, &attrs[i], values[i])
-							   : append_built(dest, &attrs[i], &source);
-	}
-
-	Assert(source == (char *) built + tuple->t_len);
-	tuple->t_data = header;
-	tuple->t_len = (uint32) (dest - (char *) header);
+	Assert(source == (char *) tuple->t_data + tuple->t_len);
+	finish_tuple(tuple, data.bytes, (size_t) (dest - data.bytes), natts, nulls,
+				 infomask);
 	return true;
 }

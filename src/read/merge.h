@@ -17,14 +17,15 @@
 
 /*
  * Make a tuple in the current memory context that has the built tuple's
- * values, and values[i] for each column that is NULL there but not in nulls[].
+ * values, and values[i] for each column that it is "lacking" and is not NULL.
  * Its bytes are those that heap_form_tuple() would give.  Returns false,
  * having changed nothing, if a value is toasted or very long.
  */
 extern bool sc_merge_values(HeapTuple tuple, TupleDesc desc,
-							const Datum *values, const bool *nulls);
+							const bool *lacking, const Datum *values,
+							const bool *nulls);
 
-/* Say for each column whether a built tuple lacks it. */
+/* Say for each column whether a built tuple lacks it.  nulls[] is padded. */
 extern void sc_tuple_nulls(const HeapTupleData *tuple, int natts, bool *nulls);
 
 #endif /* SC_READ_MERGE_H */

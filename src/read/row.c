@@ -251,7 +251,8 @@ sc_reader_complete_row(ScReader *reader, ExprContext *econtext,
 	Assert(!reader->row.complete);
 	if (merges)
 	{
-		sc_tuple_nulls(tuple, desc->natts, row.nulls);
+		sc_tuple_nulls(tuple, desc->natts, columns->lacking);
+		memcpy(row.nulls, columns->lacking, desc->natts * sizeof(bool));
 		reader->errors.about_text = true;
 		good = finish_row(&row);
 		reader->errors.about_text = false;
@@ -260,8 +261,8 @@ sc_reader_complete_row(ScReader *reader, ExprContext *econtext,
 		good = sc_reader_values(reader, econtext, row.values, row.nulls);
 
 	MemoryContextSwitchTo(memory);
-	if (good &&
-		!(merges && sc_merge_values(tuple, desc, row.values, row.nulls)))
+	if (good && !(merges && sc_merge_values(tuple, desc, columns->lacking,
+											row.values, row.nulls)))
 		form_tuple(&row, merges);
 	MemoryContextSwitchTo(old);
 

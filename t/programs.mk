@@ -23,7 +23,8 @@ SANITIZE = -fno-sanitize-recover=all -fno-omit-frame-pointer
 asan_CC = gcc -O1 -fsanitize=address,undefined $(SANITIZE)
 tsan_CC = gcc -O1 -fsanitize=thread
 manual_CC = gcc -O2
-fuzz_CC = clang -O1 -fsanitize=fuzzer,address,undefined $(SANITIZE)
+# clang does not define __SANITIZE_ADDRESS__, by which the kernels know not to inline everything.
+fuzz_CC = clang -O1 -fsanitize=fuzzer,address,undefined $(SANITIZE) -DKERNEL_COMPACT
 arm_CC = aarch64-linux-gnu-gcc -O2 -static
 ifneq ($(shell uname -m),aarch64)
 arm_RUNNER = qemu-aarch64

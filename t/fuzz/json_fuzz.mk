@@ -1,2 +1,2 @@
 json_fuzz_SOURCES = $(JSON_CHECK_SOURCES)
-json_fuzz_CFLAGS = -Wno-psabi -DKERNEL_COMPACT
+json_fuzz_CFLAGS = -Wno-psabi

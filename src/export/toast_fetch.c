@@ -67,7 +67,9 @@ sc_toast_reader_fetch(ScToastReader *reader, const char *pointer, char *dest)
 
 	VARATT_EXTERNAL_GET_POINTER(external, unconstify(char *, pointer));
 	size = (int32) VARATT_EXTERNAL_GET_EXTSIZE(external);
-	if (VARATT_EXTERNAL_IS_COMPRESSED(external))
+
+	/* This is VARATT_EXTERNAL_IS_COMPRESSED, whose mixed signs upset clang. */
+	if (size < external.va_rawsize - VARHDRSZ)
 		SET_VARSIZE_COMPRESSED(dest, size + VARHDRSZ);
 	else
 		SET_VARSIZE(dest, size + VARHDRSZ);

@@ -38,11 +38,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* Where the server's headers came first, fprintf is the server's function. */
 static inline __attribute__((noreturn, cold)) void
 sc_assertion_failed(const char *condition, const char *file, int line)
 {
-	(void) fprintf(stderr, "TRAP: failed Assert(\"%s\"), %s:%d\n", condition,
-				   file, line);
+	(void) dprintf(fileno(stderr), "TRAP: failed Assert(\"%s\"), %s:%d\n",
+				   condition, file, line);
 	abort();
 }
 

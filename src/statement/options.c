@@ -131,9 +131,12 @@ is_dispensable(const ScOptions *before, const ScOptions *after,
 	if (strcmp(def->name, "compression") == 0)
 		return sc_codec(after->file.compression) == NULL;
 
-	/* An option that spells out its default has changed nothing. */
-	/* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a byte copy */
-	return memcmp(before, after, sizeof(ScOptions)) == 0;
+	/*
+	 * An option that spells out its default has changed nothing.  "before" is
+	 * a byte copy, so even the padding can be compared.
+	 */
+	return memcmp((const char *) before, (const char *) after,
+				  sizeof(ScOptions)) == 0;
 }
 
 static void

@@ -38,7 +38,8 @@ extern ErrorData *sc_input_softly(FmgrInfo *function, char *text, Oid ioparam,
 extern void sc_input_null_instead(FmgrInfo *function, Oid ioparam,
 								  Form_pg_attribute attr);
 
-/* Read an integer as the server does, but return false in place of an error.
+/*
+ * Read an integer as the server does, but return false in place of an error.
  */
 extern bool sc_parse_int64(const char *text, int64 *value);
 

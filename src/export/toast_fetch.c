@@ -5,8 +5,8 @@
  *
  * The server's detoast_attr() locks the TOAST table and its index for each
  * value, and returns it in memory of its own.  We call the same function of
- *the access method that it does, but hold the locks for the whole scan, and
- *have the value put straight where it is needed.
+ * the access method that it does, but hold the locks for the whole scan, and
+ * have the value put straight where it is needed.
  *
  *-------------------------------------------------------------------------
  */

@@ -26,7 +26,8 @@
 #define LONG_FORM_MARK 0xff
 #define LONG_FORM_HEADER_SIZE 3
 
-/* The byte of lengths is 1ccrrrrr: c bytes are copies, after r + 1 bad ones.
+/*
+ * The byte of lengths is 1ccrrrrr: c bytes are copies, after r + 1 bad ones.
  */
 #define RUN_BITS 5
 #define LONGEST_RUN (1 << RUN_BITS)
@@ -86,7 +87,8 @@ write_stand_in(const char *bytes, size_t run_len, size_t shown, char *dest)
 {
 	size_t copies = 0;
 
-	/* Plain ASCII survives conversion, so the reader can find it in the text.
+	/*
+	 * Plain ASCII survives conversion, so the reader can find it in the text.
 	 */
 	for (size_t i = run_len; i < shown; i++)
 	{

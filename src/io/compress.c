@@ -4,8 +4,8 @@
  *	  Writing compressed output as a single frame (gzip: a single member).
  *
  * A gzip piece is a run of deflate blocks that ends on a byte boundary, and
- *the checksums of the pieces are combined into that of the whole.  This is the
- * method of Mark Adler's pigz.
+ * the checksums of the pieces are combined into that of the whole.  This is
+ * the method of Mark Adler's pigz.
  *
  * An lz4 piece is a run of independent blocks.  The format's checksum over the
  * whole content cannot be computed in parts, so each block has its own.

@@ -80,7 +80,8 @@ extern int sc_frame_start_threads(ScFrame *frame, int threads);
 extern bool sc_frame_add_text(ScFrame *frame, const char *text, size_t len);
 extern void sc_frame_add_piece(ScFrame *frame, const ScPiece *piece);
 
-/* Add a last text, perhaps empty, and the ending that makes the frame valid.
+/*
+ * Add a last text, perhaps empty, and the ending that makes the frame valid.
  */
 extern bool sc_frame_end(ScFrame *frame, const char *text, size_t len);
 

@@ -4,8 +4,8 @@
  *	  The program of COPY ... PROGRAM, in either direction.
  *
  * Core uses popen(), but pclose() waits for the program come what may.  We
- *start the process ourselves, so we can serve interrupts meanwhile, and give
- *up on it.
+ * start the process ourselves, so we can serve interrupts meanwhile, and give
+ * up on it.
  *
  *-------------------------------------------------------------------------
  */

@@ -7,7 +7,8 @@
  */
 #include "io/recode.h"
 
-/* Input can be dropped for ever, so one call reads upstream only this often.
+/*
+ * Input can be dropped for ever, so one call reads upstream only this often.
  */
 #define MAX_FILLS 64
 

@@ -7,7 +7,7 @@
  * The client connection and the server's conversion functions may be used only
  * by the backend's own thread.  The backend pumps their output into the ring
  * whenever it comes by, and the layers above the ring are free to run
- *anywhere.
+ * anywhere.
  *
  *-------------------------------------------------------------------------
  */

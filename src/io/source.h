@@ -2,7 +2,7 @@
  *
  * source.h
  *	  The bottom of a stack of streams: a file, a program, the client or
- *memory.
+ *	  memory.
  *
  *-------------------------------------------------------------------------
  */

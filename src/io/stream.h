@@ -15,7 +15,8 @@
 
 #include "pure.h"
 
-/* This many bytes of a stand-in describe its first character; see bad_char.h.
+/*
+ * This many bytes of a stand-in describe its first character; see bad_char.h.
  */
 #define SC_LONGEST_BAD_CHAR 12
 

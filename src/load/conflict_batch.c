@@ -5,15 +5,15 @@
  *
  * Another session may insert one of our keys after we have looked it up.  We
  * learn that only when we add our own entry, and by then the row is in the
- *heap. INSERT takes such a row back, but only a speculative insertion allows
- *that, and those cannot be batched.  Deleting the row instead would show a
- *logical subscriber a duplicate key.  So the batch runs in a subtransaction,
- *which is rolled back if it loses such a race.  Its rows are then resolved
- *singly.
+ * heap.  INSERT takes such a row back, but only a speculative insertion allows
+ * that, and those cannot be batched.  Deleting the row instead would show a
+ * logical subscriber a duplicate key.  So the batch runs in a subtransaction,
+ * which is rolled back if it loses such a race.  Its rows are then resolved
+ * singly.
  *
  * Only the heap and the unique indexes are written in the subtransaction.  The
  * other stages put work off or queue triggers, which a rollback would not
- *undo.
+ * undo.
  *
  *-------------------------------------------------------------------------
  */

@@ -4,9 +4,9 @@
  *	  Resolving the rows of a window, by telling the new ones from the rest.
  *
  * The keys are sorted, which shows the repeated ones, and lets us look them up
- *a leaf at a time.  A row that is the first with each of its keys, none of
- *which is in the table, can conflict with nothing before it.  Such rows are
- *inserted in a batch, and the others are resolved in the order of the input.
+ * a leaf at a time.  A row that is the first with each of its keys, none of
+ * which is in the table, can conflict with nothing before it.  Such rows are
+ * inserted in a batch, and the others are resolved in the order of the input.
  *
  * Under on_conflict update, a row is dropped if a later one in the window has
  * its key.  Otherwise a file that has a key twice would change that row and
@@ -24,7 +24,8 @@
 /* After waiting for others this often, we go on with what we have found. */
 #define MOST_SEARCHES 4
 
-/* Can a row be skipped for having the key of one before it, whatever follows?
+/*
+ * Can a row be skipped for having the key of one before it, whatever follows?
  */
 static bool
 first_row_wins(const ScWindowTable *table)

@@ -3,8 +3,8 @@
  * conflict_update.c
  *	  Locking, comparing and updating the row that has a proposed row's key.
  *
- * The steps and their order are those of INSERT ... ON CONFLICT DO UPDATE,
- *whose own code cannot be called from outside the executor.
+ * The steps and their order are those of INSERT ...  ON CONFLICT DO UPDATE,
+ * whose own code cannot be called from outside the executor.
  *
  *-------------------------------------------------------------------------
  */
@@ -51,7 +51,8 @@ make_updater(ScConflictTable *table)
 	updater->info = sc_duplicate_result_relation(target->info);
 	ExecOpenIndices(updater->info, false);
 
-	/* Transition tables need this map, which is made in the current context.
+	/*
+	 * Transition tables need this map, which is made in the current context.
 	 */
 	(void) ExecGetChildToRootMap(updater->info);
 	updater->lock_mode = ExecUpdateLockMode(estate, updater->info);

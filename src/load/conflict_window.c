@@ -4,7 +4,7 @@
  *	  Holding many rows back, so that they can be resolved together.
  *
  * A window is a stretch of the input that fits in maintenance_work_mem.  We
- *keep copies of its rows, and their entries for each unique index, until
+ * keep copies of its rows, and their entries for each unique index, until
  * conflict_drain.c resolves them all.
  *
  *-------------------------------------------------------------------------

@@ -93,8 +93,10 @@ sc_held_row_of(const ScSortItem *entry)
 extern ScLoadRow *sc_window_carry(ScWindow *window, int number,
 								  ScHeldRow *held);
 
-/* conflict_window.c: make errors name a held row.  The argument "arg" is
- * unused. */
+/*
+ * conflict_window.c: make errors name a held row.  The argument "arg" is
+ * unused.
+ */
 extern void sc_window_point_at(void *arg, uint64 position);
 
 /*

@@ -3,13 +3,13 @@
  * conflicts.c
  *	  The stage for on_conflict.
  *
- * The specification is INSERT ... ON CONFLICT.  For "update" that is DO UPDATE
- * SET of the supplied columns, WHERE one of them differs, except that a key
- *may come more than once, and the last row with it wins.
+ * The specification is INSERT ...  ON CONFLICT.  For "update" that is DO
+ * UPDATE SET of the supplied columns, WHERE one of them differs, except that a
+ * key may come more than once, and the last row with it wins.
  *
  * No row goes on from this stage by itself.  Whether a row is new is known
- *only once it is in the table's unique indexes, so we call the later stages at
- *the right moments, and make the entries of those indexes ourselves.
+ * only once it is in the table's unique indexes, so we call the later stages
+ * at the right moments, and make the entries of those indexes ourselves.
  *
  *-------------------------------------------------------------------------
  */

@@ -177,7 +177,8 @@ plan_scan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *tlist,
 	return &plan->scan.plan;
 }
 
-/* A set_rel_pathlist_hook: leave the planner only one way to read our input.
+/*
+ * A set_rel_pathlist_hook: leave the planner only one way to read our input.
  */
 static void
 offer_scan(PlannerInfo *root, RelOptInfo *rel, Index rti, RangeTblEntry *rte)

@@ -4,8 +4,8 @@
  *	  Our own insert loop for COPY FROM.
  *
  * Most rows arrive as finished heap tuples with nothing to check, and go
- *straight to the stages.  The others first take core's steps in core's order:
- *WHERE, routing, BEFORE triggers, generated columns, constraints.
+ * straight to the stages.  The others first take core's steps in core's order:
+ * WHERE, routing, BEFORE triggers, generated columns, constraints.
  *
  *-------------------------------------------------------------------------
  */
@@ -261,7 +261,8 @@ add_to_stages(Loop *loop)
 		sc_stages_flush(&loop->load);
 }
 
-/* A foreign partition has no storage and no index, and so no use for stages.
+/*
+ * A foreign partition has no storage and no index, and so no use for stages.
  */
 static void
 insert_foreign(Loop *loop)

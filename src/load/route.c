@@ -5,11 +5,11 @@
  *
  * ExecFindPartition() does the work.  The difficulty is to survive its errors.
  * It opens each partition at first use and keeps it open, so it cannot run in
- *a subtransaction.  That is no matter if it finds no partition, or if a key of
- * built-in operators fails, since it then holds nothing but memory.  But a
+ * a subtransaction.  That is no matter if it finds no partition, or if a key
+ * of built-in operators fails, since it then holds nothing but memory.  But a
  * user's function in a key can hold anything.  So we compute such keys first,
  * in a subtransaction.  They are immutable, and so will not fail the next
- *time.
+ * time.
  *
  *-------------------------------------------------------------------------
  */
@@ -39,7 +39,8 @@ struct ScRouter
 	ResultRelInfo *found;
 };
 
-/* The expressions in a table's partition key, in terms of the root's columns.
+/*
+ * The expressions in a table's partition key, in terms of the root's columns.
  */
 static List *
 key_expressions(Oid relid, Relation root)
@@ -172,7 +173,8 @@ sc_route(ScRouter *router, TupleTableSlot *slot, ErrorData **error)
 		return router->found;
 	}
 
-	/* The key that fails may be that of a level which the row never reaches.
+	/*
+	 * The key that fails may be that of a level which the row never reaches.
 	 */
 	if (router->risky_keys != NIL &&
 		sc_catch(SC_CATCH_SUBTRANSACTION, compute_risky_keys, router) != NULL)
@@ -184,7 +186,8 @@ sc_route(ScRouter *router, TupleTableSlot *slot, ErrorData **error)
 	if (*error == NULL)
 		return router->found;
 
-	/* Any other error is about opening the partition, and has cut that short.
+	/*
+	 * Any other error is about opening the partition, and has cut that short.
 	 */
 	if (ERRCODE_TO_CATEGORY((*error)->sqlerrcode) != ERRCODE_DATA_EXCEPTION &&
 		(*error)->sqlerrcode != ERRCODE_CHECK_VIOLATION)

@@ -4,12 +4,12 @@
  *	  The stages of a load, and the state that they share.
  *
  * The loop in load.c takes each row through WHERE, routing, BEFORE triggers
- *and constraints.  The rows that are left wait until the reader's batch is
- *used up, and then go through the stages in a set for each table.
+ * and constraints.  The rows that are left wait until the reader's batch is
+ * used up, and then go through the stages in a set for each table.
  *
  * Before a stage raises an error about a row, it calls sc_reader_point_at()
- *with the row's position.  If sc_reader_can_reject(), it may instead take the
- *row out of the set and pass it to sc_reject_row().
+ * with the row's position.  If sc_reader_can_reject(), it may instead take the
+ * row out of the set and pass it to sc_reject_row().
  *
  *-------------------------------------------------------------------------
  */
@@ -185,7 +185,8 @@ struct ScLoad
 /* The target's slot, holding the row, until the next call for that target. */
 extern TupleTableSlot *sc_row_slot(ScTarget *target, ScLoadRow *row);
 
-/* Set up a row that does not come from the loop, all but its tuple and origin.
+/*
+ * Set up a row that does not come from the loop, all but its tuple and origin.
  */
 extern void sc_prepare_row(ScLoadRow *row);
 

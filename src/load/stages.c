@@ -4,7 +4,7 @@
  *	  Gathering rows into sets, and passing those through the stages.
  *
  * A tuple stays where the reader built it.  That is why the stages run before
- *the reader's next batch is asked for, and why they can still reject any row.
+ * the reader's next batch is asked for, and why they can still reject any row.
  *
  *-------------------------------------------------------------------------
  */

@@ -5,8 +5,8 @@
  *
  * The chunks and pointers are those that the server's toast_save_datum() would
  * make.  That function opens the table for each value, and locks a page,
- *writes a WAL record and perhaps extends the file for each chunk.  We collect
- *chunks for heap_multi_insert() instead.
+ * writes a WAL record and perhaps extends the file for each chunk.  We collect
+ * chunks for heap_multi_insert() instead.
  *
  *-------------------------------------------------------------------------
  */

@@ -2,7 +2,7 @@
  *
  * convert.c
  *	  Converting a value that no fast path has taken, by its type's own
- *function.
+ *	  function.
  *
  *-------------------------------------------------------------------------
  */

@@ -255,7 +255,8 @@ sc_cursor_build(ScCursor *cursor)
 	/* Header lines have been stepped over without being built. */
 	batch->nbuilt = cursor->next;
 
-	/* For a few rows, getting a whole window would take longer than they do.
+	/*
+	 * For a few rows, getting a whole window would take longer than they do.
 	 */
 	layout->build(layout, batch,
 				  Min(WINDOW_SIZE, 16 * batch->len + (size_t) 4 * BLCKSZ));

@@ -14,7 +14,8 @@
 #include "read/pipeline.h"
 #include "read/spec.h"
 
-/* Others may read these members, but only this header and cursor.c set them.
+/*
+ * Others may read these members, but only this header and cursor.c set them.
  */
 typedef struct ScCursor
 {

@@ -14,8 +14,7 @@
 #include "read/merge.h"
 #include "value/store.h"
 
-/* A longer tuple, or more new bytes than this, is left to heap_form_tuple().
- */
+/* A longer tuple, or more new bytes than this, goes to heap_form_tuple(). */
 #define MOST_BYTES BLCKSZ
 
 void
@@ -110,7 +109,8 @@ append_built(char *dest, Form_pg_attribute attr, const char **source)
 	return sc_copy_padded(dest, from, size);
 }
 
-/* Put a header before the data, and copy both to a chunk of just their size.
+/*
+ * Put a header before the data, and copy both to a chunk of just their size.
  */
 static void
 finish_tuple(HeapTuple tuple, const char *data, size_t len, int natts,

@@ -4,8 +4,8 @@
  *	  Putting the missing values into a tuple that has been built without them.
  *
  * A default or a transform usually supplies one column of many.  Taking the
- *tuple apart and forming it again would cost more than parsing all the others
- *has.
+ * tuple apart and forming it again would cost more than parsing all the others
+ * has.
  *
  *-------------------------------------------------------------------------
  */

@@ -29,7 +29,8 @@ sc_report_progress(ScReader *reader)
 		target->progress(target->arg, stats);
 }
 
-/* Ask the syntax where the fields go, and see that there is a plan for that.
+/*
+ * Ask the syntax where the fields go, and see that there is a plan for that.
  */
 static void
 bind_fields(ScReader *reader, const ScLineRef *header)

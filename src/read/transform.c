@@ -5,9 +5,9 @@
  *
  * The option is parsed as the SET list of an UPDATE that has no other clause.
  * Its expressions are analysed as COPY's WHERE condition is, so they can have
- *no subquery, aggregate or set-returning function, and they run with the
- *rights of the user.  A name in them is never a table's column: it is the text
- *of a field.
+ * no subquery, aggregate or set-returning function, and they run with the
+ * rights of the user.  A name in them is never a table's column: it is the
+ * text of a field.
  *
  *-------------------------------------------------------------------------
  */

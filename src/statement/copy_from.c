@@ -5,7 +5,7 @@
  *
  * This joins a reader to a table.  Core's BeginCopyFrom() and EndCopyFrom()
  * validate the statement and keep the progress entry, but open nothing.
- *Between them, either our insert loop or core's takes the reader's rows.
+ * Between them, either our insert loop or core's takes the reader's rows.
  *
  *-------------------------------------------------------------------------
  */

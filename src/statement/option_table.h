@@ -27,7 +27,8 @@ typedef struct ScSetting
 
 typedef struct ScOptionType
 {
-	/* Store the value, or return false if it is not one.  No error is raised.
+	/*
+	 * Store the value, or return false if it is not one.  No error is raised.
 	 */
 	bool (*read)(const ScSetting *setting);
 

@@ -5,7 +5,7 @@
  *
  * One routine serves them all, since the writer prints through the format's
  * ScPrintSyntax.  It sees the rows that come in slots.  The pages of a heap
- *table go to the syntax directly, as a call for each row would cost more than
+ * table go to the syntax directly, as a call for each row would cost more than
  * printing it.
  *
  *-------------------------------------------------------------------------

@@ -80,7 +80,8 @@ typedef struct ScBatch
 	bool sealed;	 /* must further records wait for the next batch? */
 	ScBatchStatus status;
 
-	/* A copy of the text with only what counts for splitting, if one is made
+	/*
+	 * A copy of the text with only what counts for splitting, if one is made
 	 */
 	ScBuffer masked;
 	bool is_masked;

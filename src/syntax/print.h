@@ -343,7 +343,8 @@ extern ScPrintBytes sc_print_slow_text(ScPrinter *printer,
 									   const ScPrintColumn *column,
 									   const char *stored);
 
-/* The text of a stored value: by column->type if it can, else by the server.
+/*
+ * The text of a stored value: by column->type if it can, else by the server.
  */
 extern ScPrintBytes sc_print_value_text(ScPrinter *printer,
 										const ScPrintColumn *column,

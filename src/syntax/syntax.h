@@ -4,9 +4,9 @@
  *	  The callbacks through which a reader understands a kind of file.
  *
  * A syntax has a fast half and an exact half.  The splitter and the tuple
- *builder are pure, run on any thread, and raise no errors; they only flag what
- *they cannot settle.  The other callbacks run in the backend, on flagged
- *lines, and raise the errors.  A syntax never calls the reader.
+ * builder are pure, run on any thread, and raise no errors; they only flag
+ * what they cannot settle.  The other callbacks run in the backend, on flagged
+ * lines, and raise the errors.  A syntax never calls the reader.
  *
  *-------------------------------------------------------------------------
  */
@@ -204,7 +204,8 @@ typedef struct ScSyntax
 	 */
 	const char *(*hint)(ScParser *parser, const ScHintRequest *request);
 
-	/* Say anything that was kept for the end of a source.  This may be NULL.
+	/*
+	 * Say anything that was kept for the end of a source.  This may be NULL.
 	 */
 	void (*finish)(ScParser *parser);
 } ScSyntax;

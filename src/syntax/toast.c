@@ -248,7 +248,8 @@ typedef struct Results
 	const char *limit;
 } Results;
 
-/* This ScToastCompressor adds to Results.  What has no room is left for later.
+/*
+ * This ScToastCompressor adds to Results.  What has no room is left for later.
  */
 static const char *
 compress_and_note(void *arg, const char *value, char method)

@@ -5,7 +5,7 @@
  *
  * Each value is parsed into its place in the tuple.  What no fast path takes
  * is left NULL for the backend to fill in, see read/row.c.  The header comes
- *last, since its size depends on whether there are NULLs:
+ * last, since its size depends on whether there are NULLs:
  *
  *	| room for the largest header | data ...
  *	     | header, if no NULLs    |
@@ -133,7 +133,8 @@ sc_compressed_list(const ScRow *row)
 	return (const struct ScCompressed **) MAXALIGN(row->tuple + row->len);
 }
 
-/* Write those, up to "limit", and return their end.  "compress" may be NULL.
+/*
+ * Write those, up to "limit", and return their end.  "compress" may be NULL.
  */
 extern char *sc_tuple_add_compressed(const ScLayout *layout,
 									 ScAheadCompressor compress,

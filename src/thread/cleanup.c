@@ -7,7 +7,7 @@
  * PG_ENSURE_ERROR_CLEANUP() is the usual answer, but it fails when the code
  * inside registers an exit callback of its own, as a trigger that calls
  * pg_backup_start() does.  So we register one callback for good, and keep a
- *list.
+ * list.
  *
  *-------------------------------------------------------------------------
  */

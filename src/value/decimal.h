@@ -49,7 +49,8 @@ extern bool sc_decimal_scan(ScDecimal *decimal, const char *text, size_t len);
 /* Read what follows the digits, which must be an exponent or nothing. */
 extern bool sc_exponent_scan(const char *text, size_t len, int *exponent);
 
-/* These read and write NaN and the infinities, alike for floats and numeric.
+/*
+ * These read and write NaN and the infinities, alike for floats and numeric.
  */
 extern ScSpecial sc_special_scan(const char *text, size_t len);
 extern char *sc_special_print(ScSpecial special, char *dest);

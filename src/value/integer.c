@@ -39,7 +39,8 @@ store_integer(uint64_t negative, uint64_t magnitude, char *dest, size_t size)
 	return sc_store_word(dest, (magnitude ^ -negative) + negative, size);
 }
 
-/* The rarer spellings are kept out of line, so that they cost others nothing.
+/*
+ * The rarer spellings are kept out of line, so that they cost others nothing.
  */
 static __attribute__((noinline)) char *
 parse_any(const ScValueType *type, const char *text, size_t len, char *dest,

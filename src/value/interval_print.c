@@ -75,7 +75,8 @@ put_fraction(char *dest, int64_t usecs)
 	return dest;
 }
 
-/* Write the time without its sign, with the hours in two digits if "padded".
+/*
+ * Write the time without its sign, with the hours in two digits if "padded".
  */
 static SC_ALWAYS_INLINE char *
 put_clock(char *dest, const Parts *parts, bool padded)

@@ -14,7 +14,7 @@
  * Text compresses to short matches and literals in no order that a processor
  * could predict, so a loop that branches on each bit spends most of its time
  * recovering.  Ours treats both kinds alike: it chooses a place and a length
- *by arithmetic, and always copies one vector from there.
+ * by arithmetic, and always copies one vector from there.
  *
  *-------------------------------------------------------------------------
  */
@@ -101,7 +101,8 @@ decode_match(Decoder *decoder)
 		repeat_pattern(to, distance, len);
 	else
 	{
-		/* The source stays the same, so that it is no store still under way.
+		/*
+		 * The source stays the same, so that it is no store still under way.
 		 */
 		for (size_t done = 0; done < len; done += distance)
 			memcpy(to + done, to - distance, sc_min(distance, len - done));

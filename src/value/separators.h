@@ -20,7 +20,8 @@
 extern char *sc_normalize_number(const ScValueSettings *settings,
 								 const char *text, size_t len, char *dest);
 
-/* Does the text start with this separator?  No text starts with an empty one.
+/*
+ * Does the text start with this separator?  No text starts with an empty one.
  */
 static inline bool
 sc_at_separator(const ScSeparator *separator, const char *text,

@@ -6,7 +6,7 @@
  *
  * The options cover the same types as on input, and domains over them, so that
  * a file can be read back with the options that it was written with.  A
- *pattern means what it means to to_char().
+ * pattern means what it means to to_char().
  *
  *-------------------------------------------------------------------------
  */

@@ -208,7 +208,8 @@ put_number(char *dest, const ScDateStep *step, uint32_t number)
 	return dest + 2;
 }
 
-/* The first letter has the case of the keyword's first, the rest its second.
+/*
+ * The first letter has the case of the keyword's first, the rest its second.
  */
 static char *
 put_word(char *dest, const ScDateStep *step, const char *word)

@@ -2,7 +2,7 @@
  *
  * spelling.c
  *	  Checking the options of an ScSpelling, and applying them on the slow
- *path.
+ *	  path.
  *
  * A value that no fast path takes goes to its type's input function, which
  * knows nothing of these options.  So it is first rewritten as PostgreSQL

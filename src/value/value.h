@@ -11,7 +11,7 @@
  * Parsers and printers are pure (see pure.h), so that helper threads can run
  * them.  Whatever they need from the catalog or from settings is copied when
  * bind.h chooses them for a column.  All their buffers are padded, and one
- *that declines may leave rubbish after dest.
+ * that declines may leave rubbish after dest.
  *
  *-------------------------------------------------------------------------
  */

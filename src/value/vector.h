@@ -4,7 +4,7 @@
  *	  Sixteen bytes at a time, with what every CPU of an architecture has.
  *
  * Values are short, so wider vectors would gain less than choosing a kernel
- *for each call would cost.
+ * for each call would cost.
  *
  * Arithmetic and comparisons are the compiler's vector extensions.  Only the
  * operations that those lack are written for SSE2, for NEON and in plain C;

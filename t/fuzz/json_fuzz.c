@@ -4,7 +4,7 @@
  *	  Any text is read as JSON, stored and printed as the reference does it.
  *
  * The first byte chooses how much room there is at first; the rest is the
- *text.
+ * text.
  *
  *-------------------------------------------------------------------------
  */

@@ -163,7 +163,8 @@ require_round_trip(const ScValueType *type, size_t alignment, bool is_varlena,
 	assert(answered && equal(&again, stored->data, stored->len));
 }
 
-/* Read an element of an array that is known to be good; false if it is NULL.
+/*
+ * Read an element of an array that is known to be good; false if it is NULL.
  */
 static bool
 read_element(const char **text, Bytes *element)

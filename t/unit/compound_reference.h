@@ -4,10 +4,10 @@
  *	  Checks of the fast paths for values that are made of several parts.
  *
  * Each check takes a NUL-terminated text, aborts on a wrong answer, and
- *returns whether the parser gave one at all.  The answer must not depend on
- *padding, on the alignment of the destination or on the room that was first
- *offered. Buffers have their exact sizes, so that a sanitizer sees any
- *overrun.
+ * returns whether the parser gave one at all.  The answer must not depend on
+ * padding, on the alignment of the destination or on the room that was first
+ * offered.  Buffers have their exact sizes, so that a sanitizer sees any
+ * overrun.
  *
  *-------------------------------------------------------------------------
  */

@@ -76,7 +76,8 @@ check_null_marker(const ScFileSpec *file, const ScDialect *dialect,
 				"NULL specification and DEFAULT specification cannot be the same"));
 }
 
-/* The strings that start a comment and end a line are found before all else.
+/*
+ * The strings that start a comment and end a line are found before all else.
  */
 static void
 check_line_marker(const ScFileSpec *file, const ScDialect *dialect,

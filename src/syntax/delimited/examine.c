@@ -146,7 +146,8 @@ is_debris(const ScRecordView *record)
 	return true;
 }
 
-/* With one column a blank line is a value, but with more it cannot be a row.
+/*
+ * With one column a blank line is a value, but with more it cannot be a row.
  */
 static bool
 is_skipped(const ScDelimited *self, const ScRecordView *record)

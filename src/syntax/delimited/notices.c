@@ -119,7 +119,8 @@ sc_record_spacing(const ScDelimited *self, const ScRecordView *record)
 	{
 		ScText raw = sc_field_raw(&self->dialect, record, i);
 
-		/* Editors strip a line's last space, and some omit it before a quote.
+		/*
+		 * Editors strip a line's last space, and some omit it before a quote.
 		 */
 		if (raw.len > 0 && raw.data[0] == ' ')
 			spacing = SC_SPACED;

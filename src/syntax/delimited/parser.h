@@ -13,7 +13,8 @@
 #include "syntax/delimited/splitter.h"
 #include "syntax/syntax.h"
 
-/* Does a space follow each delimiter?  Of several lines, the greatest holds.
+/*
+ * Does a space follow each delimiter?  Of several lines, the greatest holds.
  */
 typedef enum ScSpacing
 {
@@ -81,7 +82,8 @@ extern const char *sc_delimited_hint(ScParser *parser,
 extern void sc_warn_of_joined_lines(ScDelimited *self, uint64 lineno);
 extern void sc_remark_on_row(ScDelimited *self, const ScLineRef *line);
 
-/* parser.c: have lines of bare delimiters flagged, once their length is known.
+/*
+ * parser.c: have lines of bare delimiters flagged, once their length is known.
  */
 extern void sc_delimited_watch_for_bare_rows(ScDelimited *self);
 

@@ -274,7 +274,8 @@ print_next_value(ScPrinter *printer, const Rules *rules,
 									dest);
 }
 
-/* "nulls" is a constant, so that tuples without any get a loop of their own.
+/*
+ * "nulls" is a constant, so that tuples without any get a loop of their own.
  */
 static SC_ALWAYS_INLINE bool
 print_tuple(ScPrinter *printer, const ScPrintPlan *plan, const Rules *rules,

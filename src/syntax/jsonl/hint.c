@@ -4,7 +4,7 @@
  *	  Advice on files that are not JSON lines.
  *
  * A hint goes by the shape of the one line that failed: how it starts and
- *ends.
+ * ends.
  *
  *-------------------------------------------------------------------------
  */

@@ -244,8 +244,9 @@ def test_wal_and_logical_decoding(new_cluster):
 @pytest.mark.parametrize("seed", range(4))
 def test_defaults_are_merged_into_the_tuple_as_core_forms_it(db, seed):
     rng = random.Random(seed)
-    values = {"int2": "1", "int8": "2", "bool": "t", "text": "x" * rng.choice([1, 200]), "name": "n",
-              "numeric": "1.5", "uuid": "0" * 32, "interval": "1 day", "float8[]": "{1}",
+    values = {"int2": "1", "int8": "2", "bool": "t", "text": "x" * rng.choice([1, 200]),
+              "name": "n", "numeric": "1.5",
+              "uuid": "0" * 32, "interval": "1 day", "float8[]": "{1}",
               "timetz": "01:02+03", "char(130)": "c"}
     types = [rng.choice(list(values)) for _ in range(20)]
     columns = ", ".join(f"c{i} {type} DEFAULT '{values[type]}'" for i, type in enumerate(types))
@@ -257,4 +258,5 @@ def test_defaults_are_merged_into_the_tuple_as_core_forms_it(db, seed):
           target=f"t ({', '.join(f'c{i}' for i in supplied)})",
           look=lambda db: db.rows(
               "SELECT t_infomask, t_hoff, t_bits, t_data FROM generate_series(0,"
-              " pg_relation_size('t') / 8192 - 1) n, heap_page_items(get_raw_page('t', n)) ORDER BY 4, 3"))
+              " pg_relation_size('t') / 8192 - 1) n,"
+              " heap_page_items(get_raw_page('t', n)) ORDER BY 4, 3"))

@@ -339,3 +339,12 @@ def test_other_encodings(database):
         outcome = load(db, data.encode(codec), f"ENCODING '{encoding}'")
         assert (rows(outcome), outcome.notices) == (["(ü,)", "(ü,{ü})"], [])
     assert load(db, '{"é":"\\u6771"}').error.sqlstate == "22P05"
+
+
+@pytest.mark.parametrize("column", ["", ", document_column 'a'"])
+def test_marker_that_psql_sends(db, column):
+    db.execute("CREATE TABLE t (a jsonb)")
+    data, options = b'{"a": 1}\n\\.\n{"a": 2}\n\\.\n', f"FORMAT simd_jsonl{column}"
+    assert db.copy_from("t", data, options).error is None
+    assert db.copy_from("t", data, options, via="file").error is not None
+    assert db.value("SELECT count(*) FROM t") == 2

@@ -173,3 +173,13 @@ def test_delimiter_is_found_for_the_wrong_width(db, data, message):
     assert load(db, data, "DELIMITER 'auto'").error.message.startswith(message)
     db.execute("ALTER TABLE t ADD c text, ADD d text")
     assert load(db, data, "DELIMITER 'auto'").error.message == 'missing data for column "d"'
+
+
+@pytest.mark.parametrize("ending", [b"", b"\\.", b"\\.\n"])
+@pytest.mark.parametrize("rows", [0, 1, 30000])
+def test_end_marker_is_no_footer(db, ending, rows):
+    db.execute("CREATE TABLE t (a text)")
+    data = b"row\n" * rows + b"Total\n" + ending
+    assert db.copy_from("t", data, "FORMAT simd_text, skip_footer 1").error is None
+    assert db.value("SELECT count(*) FROM t") == rows
+    assert db.value("SELECT count(*) FROM t WHERE a <> 'row'") == 0

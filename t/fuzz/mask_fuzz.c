@@ -98,6 +98,7 @@ drop_footer(ScText newline, int lines, Trickle source, size_t room,
 	static ScFooter footer;
 
 	sc_footer_init(&footer, &source.stream, lines, newline, source.len);
+	footer.has_marker = lines % 2 == 0;
 	collect(&footer.stream, room, output);
 	sc_buffer_free(&footer.buffer);
 }

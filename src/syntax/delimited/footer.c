@@ -39,19 +39,30 @@ starts_line(const ScFooter *self, size_t at)
 static void
 note_starts(ScFooter *self, size_t from)
 {
-	size_t found[SC_MAX_FOOTER_LINES];
+	size_t found[SC_MAX_FOOTER_LINES + 1];
+	int wanted = self->lines + (self->has_marker ? 1 : 0);
 	int count = 0;
 
-	for (size_t at = self->len; at > from && count < self->lines; at--)
+	for (size_t at = self->len; at > from && count < wanted; at--)
 	{
 		if (starts_line(self, at - 1))
 			found[count++] = at - 1;
 	}
-	for (int i = 0; i < self->nstarts && count < self->lines; i++)
+	for (int i = 0; i < self->nstarts && count < wanted; i++)
 		found[count++] = self->starts[i];
 
 	memcpy(self->starts, found, (size_t) count * sizeof(size_t));
 	self->nstarts = count;
+}
+
+static bool
+ends_with_marker(const ScFooter *self)
+{
+	const char *last = self->buffer.data + self->starts[0];
+	size_t len = self->len - self->starts[0];
+
+	return len >= 2 && memcmp(last, "\\.", 2) == 0 &&
+		   (len == 2 || is_line_break(last[2]));
 }
 
 /* Everything before this offset is certainly no part of the footer. */
@@ -91,6 +102,11 @@ refill(ScFooter *self)
 							&got);
 	self->len += got;
 	note_starts(self, held);
+
+	/* The line that was held in case of a marker is a row after all. */
+	if (status == SC_READ_END && self->nstarts > self->lines &&
+		!ends_with_marker(self))
+		self->nstarts = self->lines;
 	return status;
 }
 

@@ -23,13 +23,17 @@ typedef struct ScFooter
 	ScText newline; /* its length is zero for the usual line endings */
 	size_t most_held;
 
+	/* The owner sets this if a last line \. ends the data, and is no footer.
+	 */
+	bool has_marker;
+
 	/* Bytes from "next" to "len" have been read but not passed on. */
 	ScBuffer buffer;
 	size_t next;
 	size_t len;
 
 	/* Where the last lines in the buffer start, the latest first */
-	size_t starts[SC_MAX_FOOTER_LINES];
+	size_t starts[SC_MAX_FOOTER_LINES + 1];
 	int nstarts;
 	bool passes_all; /* has it given up holding lines back? */
 } ScFooter;

@@ -121,8 +121,12 @@ filter(ScParser *parser, ScStream *text)
 		return text;
 	sc_footer_init(self->footer, text, parser->spec->footer_lines,
 				   self->splitter.mask.newline,
-				   (size_t) sc_max_line_size * parser->spec->footer_lines +
+				   (size_t) sc_max_line_size *
+						   (parser->spec->footer_lines + 1) +
 					   BLCKSZ);
+
+	/* Before 18, psql sends the marker that ends the data in a script. */
+	self->footer->has_marker = !sc_is_csv(self) || SC_OLD_END_MARKER;
 	return &self->footer->stream;
 }
 

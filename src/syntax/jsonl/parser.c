@@ -107,12 +107,20 @@ text_of_line(const ScLineRef *line)
 	return sc_jsonl_line(&record);
 }
 
-/* A line that is not blank is a row, and decode() finds any fault in it. */
+/*
+ * A line that is not blank is a row, and decode() finds any fault in it.
+ *
+ * Before 18, psql also sends the \. that ends the data in a script.  That is
+ * never JSON.  It counts as a blank line, so that nothing after it is lost.
+ */
 static ScLineKind
 examine(ScParser *parser, const ScLineRef *line, bool is_header)
 {
 	ScText text = text_of_line(line);
 
+	if (parser->from_client && text.len == 2 &&
+		memcmp(text.data, "\\.", 2) == 0)
+		return (ScLineKind){.is_row = false};
 	return (ScLineKind){.is_row = !sc_jsonl_is_blank(text.data, text.len)};
 }
 

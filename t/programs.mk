@@ -16,7 +16,7 @@ FUZZ_SECONDS = 10
 
 include $(wildcard t/unit/*.mk t/fuzz/*.mk)
 
-FLAGS = -g -pthread -D_GNU_SOURCE -DSC_ASSERTIONS -Isrc -It/unit -idirafter t/include \
+FLAGS = -g1 -pthread -D_GNU_SOURCE -DSC_ASSERTIONS -Isrc -It/unit -idirafter t/include \
 	-fno-strict-aliasing -Wall -Wextra -Wno-unused-parameter -Werror
 SANITIZE = -fno-sanitize-recover=all -fno-omit-frame-pointer
 
@@ -30,10 +30,21 @@ ifneq ($(shell uname -m),aarch64)
 arm_RUNNER = qemu-aarch64
 endif
 
+# The programs that have no flags of their own share their objects.
+define shared_objects
+build/$1/shared/%.o: %.c t/programs.mk
+	@mkdir -p $$(@D)
+	$$($1_CC) $$(FLAGS) -MMD -MP -c -o $$@ $$<
+endef
+
+$(foreach variant,asan tsan manual fuzz arm,$(eval $(call shared_objects,$(variant))))
+
 # $(call program,VARIANT,NAME,DIRECTORY)
 define program
-$1_$2_OBJECTS := $$(patsubst %.c,build/$1/$2/%.o,$$(sort $3/$2.c $$($2_SOURCES)))
+$1_$2_OBJECTS := $$(patsubst %.c,build/$1/$$(if $$($2_CFLAGS),$2,shared)/%.o,\
+	$$(sort $3/$2.c $$($2_SOURCES)))
 build/$1/$2/$2: $$($1_$2_OBJECTS)
+	@mkdir -p $$(@D)
 	$$($1_CC) $$(FLAGS) $$($2_CFLAGS) -o $$@ $$^ $$($2_LIBS) -lm
 build/$1/$2/%.o: %.c t/programs.mk $$(wildcard $3/$2.mk)
 	@mkdir -p $$(@D)

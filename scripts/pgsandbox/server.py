@@ -133,7 +133,8 @@ def _asan_libraries(server: Server) -> str:
 
 def _install_simdcopy(server: Server, checker: str, strict: bool) -> None:
     # make does not notice a change of flags, so each set of them has its own directory.
-    name, flags = ("strict", "-g -Werror -DSC_ASSERTIONS") if strict else ("module", "-g")
+    # Line numbers are enough for the tests, and full debugging information is slow to compile.
+    name, flags = ("strict", "-g1 -Werror -DSC_ASSERTIONS") if strict else ("module", "-g")
     if checker == "asan":
         server.install(ROOT, f"{name}-asan", f"COPT={flags} {SANITIZE}")
         server.env = {

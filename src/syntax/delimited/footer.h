@@ -23,8 +23,7 @@ typedef struct ScFooter
 	ScText newline; /* its length is zero for the usual line endings */
 	size_t most_held;
 
-	/* The owner sets this if a last line \. ends the data, and is no footer.
-	 */
+	/* The owner sets this if a last line \. is an end marker. */
 	bool has_marker;
 
 	/* Bytes from "next" to "len" have been read but not passed on. */

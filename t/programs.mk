@@ -13,6 +13,8 @@
 UNITS := $(basename $(notdir $(wildcard t/unit/*_test.c)))
 FUZZERS := $(basename $(notdir $(wildcard t/fuzz/*_fuzz.c)))
 FUZZ_SECONDS = 10
+# With 0, each run picks a seed of its own.
+FUZZ_SEED ?= 0
 
 include $(wildcard t/unit/*.mk t/fuzz/*.mk)
 
@@ -71,7 +73,7 @@ $(filter run/manual/%,$(RUNS)):
 $(filter run/fuzz/%,$(RUNS)):
 	@mkdir -p $(<D)/corpus
 	$< -max_total_time=$(FUZZ_SECONDS) -timeout=60 -verbosity=0 -print_final_stats=1 \
-		-artifact_prefix=$(<D)/ $(<D)/corpus \
+		-seed=$(FUZZ_SEED) -artifact_prefix=$(<D)/ $(<D)/corpus \
 		$(wildcard t/fuzz/seeds/$(@F:_fuzz=) t/fuzz/seeds/$(@F))
 
 .PHONY: list $(RUNS)

@@ -69,7 +69,13 @@ tally(const ScDialect *dialect, char delimiter, const char *data, size_t len,
 
 	for (int i = 0; i < skip_lines && first < len; i++)
 	{
-		first = scan_record(dialect, delimiter, data, first, len, &fields) + 1;
+		size_t end = scan_record(dialect, delimiter, data, first, len,
+								 &fields);
+
+		if (dialect->protection == SC_PROTECT_BACKSLASH && end - first == 2 &&
+			memcmp(data + first, "\\.", 2) == 0)
+			break;
+		first = end + 1;
 		first += first < len && data[first - 1] == '\r' && data[first] == '\n';
 	}
 	for (size_t start = first, end; start < len && result.records < 100;

@@ -106,7 +106,17 @@ static void
 skip_titles(Reader *reader, int lines)
 {
 	for (int i = 0; i < lines && reader->next < reader->end; i++)
-		(void) read_record(reader);
+	{
+		const char *title = reader->next;
+
+		/* In the text format, a marker ends the data here as anywhere. */
+		if (read_record(reader).is_marker &&
+			reader->rules.dialect.protection == SC_PROTECT_BACKSLASH)
+		{
+			reader->next = title;
+			break;
+		}
+	}
 }
 
 /* False if the data ends too soon. */

@@ -55,7 +55,6 @@ open_table(ScTarget *target, void **shared)
 static void
 stop_pinning(Table *table)
 {
-
 	if (table->bistate == NULL)
 		return;
 

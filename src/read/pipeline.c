@@ -24,6 +24,17 @@
 
 #define RING_CHUNKS 8
 
+/*
+ * The buffers of the last pipeline are kept for the next, up to this size.
+ * If they were freed, the C library would return them to the system, and to
+ * fault them in again would double the time of a load of a thousand rows.
+ * Only the backend starts and frees pipelines, so this needs no lock.
+ */
+#define LARGEST_SPARE ((size_t) 2 * 1024 * 1024)
+
+static ScBatch spare_batch;
+static ScBuffer spare_sample;
+
 static ScSlot *
 slot_of(const ScPipeline *pipeline, uint64_t number)
 {
@@ -86,11 +97,35 @@ work(void *arg, int member)
 	return build_a_batch(arg) || fill_a_batch(arg);
 }
 
+static void
+take_spares(ScPipeline *pipeline)
+{
+	sc_batch_move_memory(&pipeline->only_slot.batch, &spare_batch);
+	sc_buffer_move(&pipeline->chunker.sample, &spare_sample);
+}
+
+static void
+leave_spares(ScPipeline *pipeline)
+{
+	ScBatch *batch = &pipeline->only_slot.batch;
+	ScBuffer *sample = &pipeline->chunker.sample;
+
+	if (sc_batch_memory(batch) + sample->size > LARGEST_SPARE)
+		return;
+
+	/* A pipeline that ran within this one's time may have left its own. */
+	sc_batch_free(&spare_batch);
+	sc_buffer_free(&spare_sample);
+	sc_batch_move_memory(&spare_batch, batch);
+	sc_buffer_move(&spare_sample, sample);
+}
+
 void
 sc_pipeline_init(ScPipeline *pipeline)
 {
 	pipeline->slots = &pipeline->only_slot;
 	pipeline->nslots = 1;
+	take_spares(pipeline);
 	sc_pool_init(&pipeline->pool, work, pipeline);
 }
 
@@ -177,6 +212,7 @@ void
 sc_pipeline_free(ScPipeline *pipeline)
 {
 	sc_pipeline_stop(pipeline);
+	leave_spares(pipeline);
 
 	for (int i = 0; i < pipeline->nslots; i++)
 		sc_batch_free(&pipeline->slots[i].batch);

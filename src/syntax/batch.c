@@ -39,6 +39,14 @@ sc_buffer_free(ScBuffer *buffer)
 	buffer->size = 0;
 }
 
+void
+sc_buffer_move(ScBuffer *to, ScBuffer *from)
+{
+	sc_assert(to->data == NULL);
+	*to = *from;
+	*from = (ScBuffer){0};
+}
+
 bool
 sc_batch_reserve_entries(ScBatch *batch, size_t more)
 {
@@ -96,6 +104,26 @@ bool
 sc_batch_is_oversized(const ScBatch *batch)
 {
 	return batch->len > OVERSIZED;
+}
+
+size_t
+sc_batch_memory(const ScBatch *batch)
+{
+	return batch->text.size + batch->masked.size + batch->fields.size +
+		   batch->records.size + batch->rows.size + batch->tuples.size;
+}
+
+void
+sc_batch_move_memory(ScBatch *to, ScBatch *from)
+{
+	sc_assert(sc_batch_memory(to) == 0);
+	*to = (ScBatch){.text = from->text,
+					.masked = from->masked,
+					.fields = from->fields,
+					.records = from->records,
+					.rows = from->rows,
+					.tuples = from->tuples};
+	*from = (ScBatch){0};
 }
 
 void

@@ -143,6 +143,9 @@ sc_batch_rows(const ScBatch *batch)
 extern bool sc_buffer_reserve(ScBuffer *buffer, size_t size);
 extern void sc_buffer_free(ScBuffer *buffer);
 
+/* Give its memory to a buffer that has none. */
+extern void sc_buffer_move(ScBuffer *to, ScBuffer *from);
+
 /*
  * Make room in the split's arrays for what this many more bytes could hold.
  * Returns false if memory is short.
@@ -158,6 +161,12 @@ extern bool sc_batch_split(ScBatch *batch, const ScKernel *kernel,
 
 /* Has a long line made the batch much larger than usual? */
 extern bool sc_batch_is_oversized(const ScBatch *batch);
+
+/* The size of all its buffers. */
+extern size_t sc_batch_memory(const ScBatch *batch);
+
+/* Give its buffers to a batch that has none.  Both are then as good as new. */
+extern void sc_batch_move_memory(ScBatch *to, ScBatch *from);
 
 /* Free its memory, which leaves it ready for use. */
 extern void sc_batch_free(ScBatch *batch);

@@ -16,7 +16,10 @@
 
 #include "load/stage.h"
 
-/* This much memory is kept from one flush to the next. */
+/*
+ * This much memory is kept from one flush to the next, once a flush has used a
+ * quarter of it.  To take it from the start would slow small loads down.
+ */
 #define KEPT_MEMORY ((Size) 256 * 1024)
 
 static const ScLoadStage *const stages[SC_NUM_STAGES] = {
@@ -27,14 +30,36 @@ static const ScLoadStage *const stages[SC_NUM_STAGES] = {
 	[SC_STAGE_TRIGGERS] = &sc_trigger_stage,
 };
 
+static MemoryContext
+make_waiting_memory(ScLoad *load, Size kept)
+{
+	return AllocSetContextCreate(load->estate->es_query_cxt,
+								 "simdcopy waiting rows", kept, kept,
+								 ALLOCSET_DEFAULT_MAXSIZE);
+}
+
+static void
+reset_waiting_memory(ScLoad *load)
+{
+	MemoryContext memory = load->waiting.memory;
+	Size used = MemoryContextMemAllocated(memory, false);
+
+	Assert(CurrentMemoryContext != memory);
+	MemoryContextReset(memory);
+	if (used > KEPT_MEMORY / 4 &&
+		MemoryContextMemAllocated(memory, false) < KEPT_MEMORY)
+	{
+		load->waiting.memory = make_waiting_memory(load, KEPT_MEMORY);
+		MemoryContextDelete(memory);
+	}
+}
+
 void
 sc_stages_begin(ScLoad *load)
 {
 	load->waiting.rows = palloc(SC_FLUSH_ROWS * sizeof(ScLoadRow));
-	load->waiting.memory = AllocSetContextCreate(load->estate->es_query_cxt,
-												 "simdcopy waiting rows",
-												 KEPT_MEMORY, KEPT_MEMORY,
-												 ALLOCSET_DEFAULT_MAXSIZE);
+	load->waiting.memory = make_waiting_memory(load,
+											   ALLOCSET_DEFAULT_INITSIZE);
 }
 
 /* Add a target to one of the load's lists, whatever the current context is. */
@@ -190,7 +215,7 @@ sc_stages_flush(ScLoad *load)
 	waiting->targets = NIL;
 	waiting->count = 0;
 	waiting->bytes = 0;
-	MemoryContextReset(waiting->memory);
+	reset_waiting_memory(load);
 	ResetPerTupleExprContext(load->estate);
 
 	/* An index expression may have called a user's function. */

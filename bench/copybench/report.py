@@ -7,12 +7,19 @@ from .model import Figure, Suite, Table
 from .results import Measurements, Results
 
 
-def cell(figure: Figure, values: Sequence[float]) -> str:
+def with_spread(values: Sequence[float], digits: int) -> str:
+    """The median, and half the range as a share of it."""
     middle = median(values)
-    text = f"{middle:.{figure.digits}f}"
-    if figure.spread and len(values) > 1:
+    text = f"{middle:.{digits}f}"
+    if len(values) > 1:
         text += f" ±{(max(values) - min(values)) / 2 / middle:.0%}"
     return text
+
+
+def cell(figure: Figure, values: Sequence[float]) -> str:
+    if figure.spread:
+        return with_spread(values, figure.digits)
+    return f"{median(values):.{figure.digits}f}"
 
 
 def markdown(lines: Sequence[Sequence[str]]) -> str:

@@ -6,13 +6,14 @@ installed for the server that PG_CONFIG names.
 """
 
 import argparse
-import statistics
 import sys
 from contextlib import ExitStack, closing
+from statistics import median
 
 from copybench import machine
 from copybench.data import WORKLOADS, generate
 from copybench.lab import CheckFailed, require_handled, settings_for
+from copybench.report import with_spread
 from copybench.wire import Connection, literal
 from pgsandbox import Cluster, SandboxError, Server, citus_cluster, staged
 
@@ -49,8 +50,8 @@ def digest(session: Connection, table: str) -> list[str]:
 
 
 def measure(cluster: Cluster, session: Connection, extension: str, workload: str,
-            runs: int) -> list[float]:
-    """The median CPU seconds of each contender.  They take turns, and the first round is unused."""
+            runs: int) -> list[list[float]]:
+    """Each contender's CPU seconds by round.  They take turns, and the first round is unused."""
     source, path = f"workload.{workload}", literal(cluster.directory / "input.csv")
     key, width = CHUNKING[workload]
     pid = int(session.value("SELECT pg_backend_pid()"))
@@ -70,7 +71,7 @@ def measure(cluster: Cluster, session: Connection, extension: str, workload: str
             if run == 0 and digest(session, "target") != digest(session, source):
                 raise CheckFailed(f"{options} loaded other rows than those of {workload}")
     session.query("DROP TABLE target")
-    return [statistics.median(taken[1:]) for taken in seconds]
+    return [taken[1:] for taken in seconds]
 
 
 def main() -> None:
@@ -96,8 +97,9 @@ def main() -> None:
         print("\n| Workload | Its own COPY, CPU ms | simdcopy, CPU ms | Ratio |\n|---|--:|--:|--:|")
         for workload in arguments.workloads:
             theirs, ours = measure(cluster, session, arguments.extension, workload, arguments.runs)
-            print(f"| {workload} | {theirs * 1000:.0f} | {ours * 1000:.0f} | {theirs / ours:.2f} |",
-                  flush=True)
+            ratios = [their / our for their, our in zip(theirs, ours)]
+            print(f"| {workload} | {median(theirs) * 1000:.0f} | {median(ours) * 1000:.0f}"
+                  f" | {with_spread(ratios, 2)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -172,6 +172,7 @@ make_columns(const ScReadSpec *spec, TupleDesc desc, List *mapping)
 	columns->nulls = palloc0(desc->natts * sizeof(bool));
 	columns->transformed = palloc0(desc->natts * sizeof(bool));
 	columns->column_of_field = palloc(layout->nfields * sizeof(int));
+	columns->wanted.indexes = palloc(layout->nfields * sizeof(uint32));
 	columns->fields = palloc0(layout->nfields * sizeof(ScFieldValue));
 
 	for (int i = 0; i < desc->natts; i++)

@@ -38,6 +38,7 @@ typedef struct ScColumns
 	ScColumnInput *inputs;	  /* by column */
 	int *column_of_field;	  /* -1 for a field that is ignored */
 	ScFieldValue *fields;	  /* by field, for the row being finished */
+	ScWantedFields wanted;	  /* which of those have been decoded */
 	List *defaulted;		  /* columns without a field that have a default */
 	ScTransforms *transforms; /* NULL if there are none */
 	bool *transformed;		  /* by column */

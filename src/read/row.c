@@ -25,24 +25,25 @@ static void
 decode_fields(void *arg)
 {
 	ScOpenRow *row = arg;
-	const ScColumns *columns = row->columns;
+	ScColumns *columns = row->columns;
 	const ScOpenSource *source = &row->reader->source;
 	ScLineRef line = sc_cursor_line(&source->cursor);
 	const uint32 nfields = columns->layout.nfields;
 	const int *column_of_field = columns->column_of_field;
 	const bool *always_wanted = columns->always_wanted;
 	const bool *nulls = row->nulls;
-	ScFieldValue *fields = columns->fields;
+	ScWantedFields wanted = {columns->wanted.indexes, 0};
 
 	for (uint32 i = 0; i < nfields; i++)
 	{
 		int column = column_of_field[i];
 
-		fields[i].converts = false;
-		fields[i].wanted = always_wanted[i] || (column >= 0 && nulls[column]);
+		if (always_wanted[i] || (column >= 0 && nulls[column]))
+			wanted.indexes[wanted.count++] = i;
 	}
+	columns->wanted = wanted;
 	row->nfields = row->reader->spec->syntax->decode(source->parser, &line,
-													 columns->fields);
+													 wanted, columns->fields);
 }
 
 static void
@@ -145,9 +146,11 @@ finish_row(ScOpenRow *row)
 	if (!sc_attempt(reader, SC_CATCH_MEMORY, decode_fields, row))
 		return false;
 
-	for (uint32 field = 0; field < row->nfields; field++)
+	for (uint32 i = 0; i < columns->wanted.count; i++)
 	{
-		if (columns->fields[field].wanted && needs_converting(row, field) &&
+		uint32 field = columns->wanted.indexes[i];
+
+		if (field < row->nfields && needs_converting(row, field) &&
 			!conclude(row, convert_field(row, field), &nulls_set))
 			return false;
 	}

@@ -89,11 +89,17 @@ typedef struct ScLineKind
 /* A field of a row that the backend has to finish. */
 typedef struct ScFieldValue
 {
-	bool wanted;	  /* set by the reader */
 	ScFieldKind kind; /* never SC_FIELD_SUSPECT */
 	char *text;		  /* if it is a value, a palloc chunk of its own */
 	bool converts;	  /* is the text for ScSyntax.convert instead? */
 } ScFieldValue;
+
+/* The fields whose text the reader needs, which are usually few. */
+typedef struct ScWantedFields
+{
+	uint32 *indexes; /* in rising order */
+	uint32 count;
+} ScWantedFields;
 
 /* What is known about an error, for a hint to go by. */
 typedef struct ScHintRequest
@@ -170,13 +176,13 @@ typedef struct ScSyntax
 						  bool is_header);
 
 	/*
-	 * Give the text of each wanted field of a row with SC_ROW_INCOMPLETE, in
-	 * the current memory context, or raise the error for a malformed row.
+	 * Fill in fields[] for each wanted field of a row with SC_ROW_INCOMPLETE,
+	 * in the current memory context, or raise the error for a malformed row.
 	 * Returns how many of the layout's fields the row has; the reader raises
 	 * the error for a missing one when it gets to it.
 	 */
 	uint32 (*decode)(ScParser *parser, const ScLineRef *line,
-					 ScFieldValue *fields);
+					 ScWantedFields wanted, ScFieldValue *fields);
 
 	/*
 	 * Make a value of its column from the text of a field that "converts",

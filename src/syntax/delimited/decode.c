@@ -77,7 +77,7 @@ verify_surplus_fields(const ScDelimited *self, const ScRecordView *record)
 
 uint32
 sc_delimited_decode(ScParser *parser, const ScLineRef *line,
-					ScFieldValue *fields)
+					ScWantedFields wanted, ScFieldValue *fields)
 {
 	const ScDelimited *self = sc_delimited(parser);
 	ScRecordView record = sc_line_record(line);
@@ -93,11 +93,13 @@ sc_delimited_decode(ScParser *parser, const ScLineRef *line,
 	if (expected > 0 && parser->spec->default_string == NULL)
 		sc_delimited_check_quotes(self);
 
-	for (uint32 i = 0; i < expected; i++)
+	for (uint32 i = 0; i < wanted.count; i++)
 	{
-		fields[i].kind = SC_FIELD_NULL;
-		if (i < present && fields[i].wanted)
-			decode_field(self, &record, i, &fields[i]);
+		uint32 field = wanted.indexes[i];
+
+		fields[field] = (ScFieldValue){.kind = SC_FIELD_NULL};
+		if (field < present)
+			decode_field(self, &record, field, &fields[field]);
 	}
 
 	if (extra && expected > 0 && !sc_is_csv(self))

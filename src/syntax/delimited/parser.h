@@ -74,7 +74,7 @@ extern bool sc_delimited_survey(ScParser *parser, const ScLineRef *line);
 extern void sc_delimited_finish(ScParser *parser);
 extern void sc_delimited_warn_of_rest(ScParser *parser);
 extern uint32 sc_delimited_decode(ScParser *parser, const ScLineRef *line,
-								  ScFieldValue *fields);
+								  ScWantedFields wanted, ScFieldValue *fields);
 extern const char *sc_delimited_hint(ScParser *parser,
 									 const ScHintRequest *request);
 

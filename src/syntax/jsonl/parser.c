@@ -201,17 +201,18 @@ find_values(ScJsonlParser *self, ScText line)
  */
 static bool
 wants_only_missing(const ScParser *parser, const ScLineRef *line,
-				   const ScFieldValue *fields)
+				   ScWantedFields wanted)
 {
 	HeapTupleHeader tuple = (HeapTupleHeader) sc_line_row(line)->tuple;
 
 	if (!(sc_line_record(line).flags & SC_RECORD_ONLY_DEFAULTS) ||
 		tuple == NULL || !(tuple->t_infomask & HEAP_HASNULL))
 		return false;
-	for (uint32 field = 0; field < parser->layout->nfields; field++)
+	for (uint32 i = 0; i < wanted.count; i++)
 	{
-		if (fields[field].wanted &&
-			!att_isnull(parser->column_of_field[field], tuple->t_bits))
+		int column = parser->column_of_field[wanted.indexes[i]];
+
+		if (!att_isnull(column, tuple->t_bits))
 			return false;
 	}
 	return true;
@@ -225,7 +226,7 @@ decode_value(const ScJsonlParser *self, uint32 field, ScJsonValue value,
 	char *copy;
 	ScText text;
 
-	result->kind = SC_FIELD_NULL;
+	*result = (ScFieldValue){.kind = SC_FIELD_NULL};
 	if (value.kind == SC_JSON_INVALID &&
 		parser->layout->columns[parser->column_of_field[field]].has_default)
 		result->kind = SC_FIELD_DEFAULT;
@@ -243,7 +244,8 @@ decode_value(const ScJsonlParser *self, uint32 field, ScJsonValue value,
 }
 
 static uint32
-decode(ScParser *parser, const ScLineRef *line, ScFieldValue *fields)
+decode(ScParser *parser, const ScLineRef *line, ScWantedFields wanted,
+	   ScFieldValue *fields)
 {
 	ScJsonlParser *self = (ScJsonlParser *) parser;
 	ScText text = text_of_line(line);
@@ -252,19 +254,20 @@ decode(ScParser *parser, const ScLineRef *line, ScFieldValue *fields)
 
 	if (self->rules.whole_lines)
 	{
-		fields[0].kind = SC_FIELD_VALUE;
-		fields[0].text = fields[0].wanted ? pnstrdup(text.data, text.len)
-										  : NULL;
+		if (wanted.count > 0)
+			fields[0] = (ScFieldValue){.kind = SC_FIELD_VALUE,
+									   .text = pnstrdup(text.data, text.len)};
 		return 1;
 	}
 
-	if (!wants_only_missing(parser, line, fields))
+	if (!wants_only_missing(parser, line, wanted))
 		values = find_values(self, text);
-	for (uint32 field = 0; field < parser->layout->nfields; field++)
+	for (uint32 i = 0; i < wanted.count; i++)
 	{
-		if (fields[field].wanted)
-			decode_value(self, field, values != NULL ? values[field] : missing,
-						 &fields[field]);
+		uint32 field = wanted.indexes[i];
+
+		decode_value(self, field, values != NULL ? values[field] : missing,
+					 &fields[field]);
 	}
 	return parser->layout->nfields;
 }

@@ -54,6 +54,7 @@ def test_types_lose_nothing(db, values, type):
     assert create(db, data.encode())[0] == [("id", "integer"), ("v", type)]
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("via", ["stdin", "file", "program"])
 def test_types_fit_the_whole_input(db, via):
     data = b"a,b,c\n" + lines((i, i, i) for i in range(60000)) + b"1,2.5,x\n"

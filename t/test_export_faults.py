@@ -74,6 +74,7 @@ def test_program_does_not_inherit_ignored_sigpipe(db):
     assert "signal 13" in outcome.error.detail
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("before, verb", [
     ("head -c 500000 > /dev/null;", "cancel"), ("cat > /dev/null;", "cancel"),
     ("head -c 500000 > /dev/null;", "terminate")])
@@ -94,6 +95,7 @@ def test_stalled_program(big, connect, before, verb):
         wait_for(lambda: is_gone(big.pid))
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("rows", [1, 14])
 def test_error_does_not_wait_for_the_program(big, rows):
     """The 14 rows before the error are more than the pipe holds."""

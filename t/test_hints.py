@@ -166,6 +166,7 @@ def spoil(rows, faults, rng):
                      + ["Total: 40 rows"] * ("footer" in faults) + [""]).encode()
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("seed", range(60))
 def test_following_the_hint_gives_the_original_rows(db, seed):
     rng = random.Random(seed)

@@ -307,6 +307,7 @@ def test_logical_decoding(new_cluster, streaming):
     assert any(message.startswith(b"S") for message in messages) == (streaming == "on")
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("threads", [1, 2])
 def test_memory_for_a_long_row(db, method, threads):
     size = 24 * 2**20

@@ -371,8 +371,8 @@ GROWTH_CASES = {
     "domain": (CHECKERS + "CREATE TABLE t (a positive, b text)", b"-1,b", "ON_ERROR ignore"),
     "partition": ("CREATE TABLE t (a int, b text) PARTITION BY LIST (a)", b"1,b",
                   "rejects_table r"),
-    "conflict": ("CREATE TABLE t (a int UNIQUE, b text)", b"1,b",
-                 "rejects_table r, on_conflict nothing"),
+    "conflict": ("CREATE TABLE t (a int UNIQUE, b text); SET maintenance_work_mem = '8MB'",
+                 b"1,b", "rejects_table r, on_conflict nothing"),
     "view": (T + VIEW, b"x,b", "rejects_table r"),
     "ignore": (T + BEFORE, b"x,b", "ON_ERROR ignore"),
 }

@@ -152,7 +152,7 @@ hold_row(ScWindow *window, ScWindowTable *table, ScLoadRow *row,
 						.len = tuple->t_len,
 						.fate = SC_FATE_NEW};
 	memcpy((char *) held + HELD_ROW_SIZE, tuple->t_data, tuple->t_len);
-	window->bytes += size + table->nkeys * SORT_ROOM;
+	window->bytes += GetMemoryChunkSpace(held) + table->nkeys * SORT_ROOM;
 
 	if (table->first == NULL)
 		table->first = held;
@@ -187,14 +187,14 @@ sc_window_add(ScConflictTable *conflicts, const ScRowSet *set)
 	for (int i = 0; i < set->count; i++)
 	{
 		ScLoadRow *row = set->rows[i];
-		const bytea *line = NULL;
+		bytea *line = NULL;
 
 		if (keeps_lines)
 		{
 			MemoryContext old = MemoryContextSwitchTo(window->memory);
 
 			line = sc_reader_raw_line(load->reader, row->origin);
-			window->bytes += VARSIZE(line);
+			window->bytes += GetMemoryChunkSpace(line);
 			MemoryContextSwitchTo(old);
 		}
 		hold_row(window, table, row, line);

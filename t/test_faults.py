@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from harness import literal, wait_for
-from harness.tables import (TRIGGERS, amcheck, function, in_background, pairs, private_kb, trigger,
-                            wait_until_blocked)
+from harness.tables import (KEEPS_FREED_MEMORY, TRIGGERS, amcheck, function, in_background, pairs,
+                            private_kb, trigger, wait_until_blocked)
 
 T = "CREATE TABLE t (a int, b text); CREATE INDEX ON t (a);"
 DATA = pairs(3000)
@@ -281,7 +281,7 @@ def test_many_small_and_failing_loads(db, count, threads):
     run(100)
     warm, after = run(100), run(count)
     assert after[0] - warm[0] < 8 * count + 16384
-    if not os.environ.get("SIMDCOPY_CHECKER"):  # they keep freed memory
+    if not KEEPS_FREED_MEMORY:
         assert after[1] - warm[1] < 1024
     assert db.last_copy().threads == threads
     wait_for(lambda: holdings(db) == before, 5)

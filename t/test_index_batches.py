@@ -1,11 +1,9 @@
 """What a user sees of batched index insertion: errors, triggers, memory, size and WAL."""
 
-import os
-
 import pytest
 
 from harness.indexes import LIVE_TABLE, counted, csv, live_rows, load, verify, verify_tids
-from harness.tables import function, lines, private_kb, trigger
+from harness.tables import KEEPS_FREED_MEMORY, function, lines, private_kb, trigger
 
 BY_INDEX = "SET enable_seqscan = off; SET enable_bitmapscan = off;"
 
@@ -291,7 +289,7 @@ def test_memory_stays_within_the_limit(db):
     load(db, small)
     before = private_kb(db, peak=True)
     assert load(db, large)["i"]["batches"] >= 9
-    if not os.environ.get("SIMDCOPY_CHECKER"):  # they keep freed memory
+    if not KEEPS_FREED_MEMORY:
         assert private_kb(db, peak=True) - before < 4000
 
 

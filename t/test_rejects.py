@@ -1,13 +1,13 @@
 """Bad rows that do not stop a load: rejects_table, ON_ERROR, REJECT_LIMIT, LOG_VERBOSITY."""
 
 import gzip
-import os
 import random
 
 import pytest
 
-from harness.tables import (BEFORE, TRIGGERS, agree, amcheck, both_loops, function, in_background,
-                            lines, pairs, private_kb, trial, trigger, wait_until_blocked, ways)
+from harness.tables import (BEFORE, KEEPS_FREED_MEMORY, TRIGGERS, agree, amcheck, both_loops,
+                            function, in_background, lines, pairs, private_kb, trial, trigger,
+                            wait_until_blocked, ways)
 
 T = "CREATE TABLE t (a int, b text);"
 OPTIONS = "FORMAT simd_csv, rejects_table 'r'"
@@ -393,6 +393,6 @@ def test_memory_is_flat(db, name, count):
         used.append(int(outcome.notices[0].message))
         peak.append(private_kb(db, peak=True))
     assert used[2] - used[1] < 512 * 1024
-    if not os.environ.get("SIMDCOPY_CHECKER"):  # they keep freed memory
+    if not KEEPS_FREED_MEMORY:
         assert peak[2] - peak[1] < 16 * 1024
     amcheck(db)

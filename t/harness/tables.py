@@ -1,11 +1,15 @@
 """What the tests of COPY FROM against tables share."""
 
 import dataclasses
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from .session import wait_for
+
+# The sanitizers and Valgrind do, so a process's size says nothing under them.
+KEEPS_FREED_MEMORY = bool(os.environ.get("SIMDCOPY_CHECKER"))
 
 # Trigger functions that tell all they can see, so that comparing notices compares that.
 TRIGGERS = """

@@ -5,7 +5,7 @@ PGFILEDESC = "simdcopy - COPY formats on vector instructions"
 
 # "make -f" builds in any other directory.
 here := $(dir $(firstword $(MAKEFILE_LIST)))
-SOURCES = $(patsubst $(here)%,%,$(sort $(wildcard $(here)*.c $(here)src/*/*.c $(here)src/*/*/*.c)))
+SOURCES = $(patsubst $(here)%,%,$(sort $(wildcard $(addprefix $(here),*.c src/*/*.c src/*/*/*.c src/*/*/*/*.c))))
 OBJS = $(SOURCES:.c=.o)
 
 # PostgreSQL 15 leaves PGDLLEXPORT empty, which would hide every symbol.
@@ -15,7 +15,7 @@ SHLIB_LINK = -pthread -llz4 -lzstd -lz
 EXTRA_CLEAN = $(OBJS:.o=.d)
 
 REGRESS = $(basename $(notdir $(sort $(wildcard $(here)sql/*.sql))))
-REGRESS_OPTS = --encoding=UTF8 --no-locale
+REGRESS_OPTS = --encoding=UTF8 --no-locale --load-extension=simdcopy
 
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)

@@ -5,8 +5,8 @@
  *
  * The way of a statement:
  *
- *	names one of our formats?			statement/dispatch.c
- *	  other extensions' hooks see it	statement/beneath.c
+ *	names one of our formats?			statement/hooks/dispatch.c
+ *	  other extensions' hooks see it	statement/hooks/beneath.c
  *	  may we run it?					statement/admission.c
  *		no, so core does				statement/handover.c
  *		yes								statement/copy_from.c, copy_to.c
@@ -26,10 +26,10 @@
 #include "lib/stringinfo.h"
 #include "utils/guc.h"
 
-#include "load/feed.h"
+#include "routed/insert.h"
 #include "simdcopy.h"
-#include "statement/autoload.h"
-#include "statement/dispatch.h"
+#include "statement/hooks/autoload.h"
+#include "statement/hooks/dispatch.h"
 #include "thread/pool.h"
 
 PG_MODULE_MAGIC;

@@ -1,7 +1,4 @@
 -- A tour of the extension.  The thorough tests are in t/.
-SET client_min_messages = warning;
-CREATE EXTENSION simdcopy;
-RESET client_min_messages;
 SET datestyle = 'ISO, MDY';
 \pset null '(null)'
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-TABLE = Path(__file__).parent.parent / "src/statement/option_table.c"
+TABLE = Path(__file__).parent.parent / "src/options/table.c"
 ENTRY = re.compile(r'^\t\{"(\w+)", ([A-Z |]+), AS\((\w+), [\w.]+\), (NULL|".*"), \w+\},$', re.M)
 FORMATS = {"ANY": ("text", "csv", "jsonl"), "DELIMITED": ("text", "csv"), "CSV": ("csv",),
            "JSONL": ("jsonl",)}

@@ -5,8 +5,8 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_COMPAT_H
-#define SC_COMPAT_H
+#ifndef SC_COMPAT_COMPAT_H
+#define SC_COMPAT_COMPAT_H
 
 #if PG_VERSION_NUM < 150000 || PG_VERSION_NUM >= 200000
 #error "simdcopy supports PostgreSQL 15 to 19; set PG_CONFIG to one of them"
@@ -136,4 +136,4 @@ sc_check_permissions(ParseState *pstate, AclMode mode, Bitmapset *columns)
 #define sc_executor_run(desc) ExecutorRun(desc, ForwardScanDirection, 0, true)
 #endif
 
-#endif /* SC_COMPAT_H */
+#endif /* SC_COMPAT_COMPAT_H */

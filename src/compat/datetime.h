@@ -5,8 +5,8 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_DATETIME_COMPAT_H
-#define SC_DATETIME_COMPAT_H
+#ifndef SC_COMPAT_DATETIME_H
+#define SC_COMPAT_DATETIME_H
 
 #include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
@@ -85,4 +85,4 @@ sc_string_setting(const char *name)
 #endif
 }
 
-#endif /* SC_DATETIME_COMPAT_H */
+#endif /* SC_COMPAT_DATETIME_H */

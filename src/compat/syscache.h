@@ -5,8 +5,8 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_SYSCACHE_COMPAT_H
-#define SC_SYSCACHE_COMPAT_H
+#ifndef SC_COMPAT_SYSCACHE_H
+#define SC_COMPAT_SYSCACHE_H
 
 #include "utils/syscache.h"
 
@@ -16,4 +16,4 @@ typedef SysCacheIdentifier ScSysCacheId;
 typedef int ScSysCacheId;
 #endif
 
-#endif /* SC_SYSCACHE_COMPAT_H */
+#endif /* SC_COMPAT_SYSCACHE_H */

@@ -17,14 +17,14 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_EXPORT_H
-#define SC_EXPORT_H
+#ifndef SC_EXPORT_EXPORT_H
+#define SC_EXPORT_EXPORT_H
 
 #include "executor/execdesc.h"
 #include "utils/relcache.h"
 
 #include "compat/compat.h"
-#include "io/codec.h"
+#include "io/compress/codec.h"
 #include "io/sink.h"
 #include "simdcopy.h"
 #include "syntax/print.h"
@@ -64,4 +64,4 @@ extern void sc_export_table(const ScExportSpec *spec, Relation rel,
 /* Run a query from sc_query_begin() to its end, and export its rows. */
 extern void sc_export_query(const ScExportSpec *spec, QueryDesc *query);
 
-#endif /* SC_EXPORT_H */
+#endif /* SC_EXPORT_EXPORT_H */

@@ -5,8 +5,8 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_QUERY_H
-#define SC_QUERY_H
+#ifndef SC_EXPORT_QUERY_H
+#define SC_EXPORT_QUERY_H
 
 #include "executor/execdesc.h"
 #include "parser/parse_node.h"
@@ -31,4 +31,4 @@ extern void sc_query_run(QueryDesc *query, ScWriter *writer);
 /* Fire AFTER triggers, and clean up. */
 extern void sc_query_end(QueryDesc *query);
 
-#endif /* SC_QUERY_H */
+#endif /* SC_EXPORT_QUERY_H */

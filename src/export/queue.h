@@ -11,7 +11,7 @@
 #ifndef SC_EXPORT_QUEUE_H
 #define SC_EXPORT_QUEUE_H
 
-#include "io/compress.h"
+#include "io/compress/compress.h"
 #include "syntax/print.h"
 #include "thread/pool.h"
 

@@ -13,7 +13,7 @@
 #include "utils/builtins.h"
 
 #include "export/writer.h"
-#include "io/magic.h"
+#include "io/stream/magic.h"
 
 static void
 insert_bom(ScPrinter *printer)

@@ -5,8 +5,8 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_SCAN_H
-#define SC_SCAN_H
+#ifndef SC_EXPORT_SCAN_H
+#define SC_EXPORT_SCAN_H
 
 #include "utils/relcache.h"
 
@@ -21,4 +21,4 @@ extern List *sc_scan_find_tables(Relation rel);
 /* Give their rows to a writer that was opened with rel's descriptor. */
 extern void sc_scan_tables(ScWriter *writer, Relation rel, List *tables);
 
-#endif /* SC_SCAN_H */
+#endif /* SC_EXPORT_SCAN_H */

@@ -12,9 +12,9 @@
 
 #include "export/export.h"
 #include "export/queue.h"
-#include "export/toast_fetch.h"
 #include "thread/cleanup.h"
-#include "value/spelled_output.h"
+#include "toast/fetch.h"
+#include "value/spelling/output.h"
 
 /*
  * This is what a CopyToRoutine is called with.  Core's struct of this name is

@@ -16,11 +16,11 @@
 #include "storage/latch.h"
 #include "utils/timestamp.h"
 
-#include "io/decompress_error.h"
-#include "io/encoding.h"
+#include "io/compress/decompress_error.h"
+#include "io/encoding/encoding.h"
+#include "io/encoding/utf16.h"
 #include "io/input.h"
 #include "io/source.h"
-#include "io/utf16.h"
 
 #define UTF8_MARK_SIZE 3
 #define UTF16_MARK_SIZE 2

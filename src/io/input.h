@@ -5,24 +5,13 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_INPUT_H
-#define SC_INPUT_H
+#ifndef SC_IO_INPUT_H
+#define SC_IO_INPUT_H
 
-#include "io/codec.h"
+#include "io/compress/codec.h"
 #include "io/source.h"
 
 typedef struct ScInput ScInput;
-
-/*
- * This says what is left to check in the stream's bytes.  After a layer that
- * converts or verifies, that is only NUL, with which each stand-in for a bad
- * character starts; see bad_char.h.
- */
-typedef enum ScValidation
-{
-	SC_VALIDATE_NUL,
-	SC_VALIDATE_UTF8
-} ScValidation;
 
 /* How a source's bytes are to be turned into text. */
 typedef struct ScInputSpec
@@ -99,4 +88,4 @@ extern void sc_input_finish(ScInput *input);
  */
 extern void sc_input_close(ScInput *input);
 
-#endif /* SC_INPUT_H */
+#endif /* SC_IO_INPUT_H */

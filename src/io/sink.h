@@ -5,8 +5,8 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_SINK_H
-#define SC_SINK_H
+#ifndef SC_IO_SINK_H
+#define SC_IO_SINK_H
 
 #include "datatype/timestamp.h"
 
@@ -78,4 +78,4 @@ extern void sc_sink_note_failure(ScSink *sink);
  */
 extern void sc_sink_abandon(ScSink *sink);
 
-#endif /* SC_SINK_H */
+#endif /* SC_IO_SINK_H */

@@ -11,7 +11,7 @@
 
 #include <stdatomic.h>
 
-#include "io/stream.h"
+#include "io/stream/stream.h"
 
 /*
  * A wait lasts no longer than this, because another thread may take the bytes

@@ -8,8 +8,8 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_KERNEL_H
-#define SC_KERNEL_H
+#ifndef SC_KERNEL_KERNEL_H
+#define SC_KERNEL_KERNEL_H
 
 #include "pure.h"
 
@@ -168,4 +168,4 @@ extern const ScKernel *sc_kernel_best(void);
 /* Returns NULL if this architecture has no such kernel. */
 extern const ScKernel *sc_kernel_named(const char *name);
 
-#endif /* SC_KERNEL_H */
+#endif /* SC_KERNEL_KERNEL_H */

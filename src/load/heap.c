@@ -10,9 +10,9 @@
 #include "access/tableam.h"
 #include "utils/memutils.h"
 
-#include "load/stage.h"
-#include "load/toast.h"
+#include "load/stage/stage.h"
 #include "syntax/tuple.h"
+#include "toast/insert.h"
 
 /* Each table in use keeps a page pinned.  This is core's limit too. */
 #define MOST_PINNING_TABLES 32

@@ -19,8 +19,9 @@
 #include "foreign/fdwapi.h"
 #include "pgstat.h"
 
-#include "load/route.h"
-#include "load/stage.h"
+#include "load/load.h"
+#include "load/partition.h"
+#include "load/stage/stage.h"
 
 /* Tuples that we have formed ourselves wait only until they take this much. */
 #define FLUSH_BYTES ((size_t) 1024 * 1024)

@@ -25,7 +25,8 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
-#include "load/stage.h"
+#include "load/load.h"
+#include "load/stage/stage.h"
 
 bool
 sc_table_takes_batches(Relation rel)

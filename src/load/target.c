@@ -10,8 +10,8 @@
 #include "optimizer/optimizer.h"
 #include "utils/partcache.h"
 
-#include "load/indexes.h"
-#include "load/stage.h"
+#include "load/index/indexes.h"
+#include "load/stage/stage.h"
 
 /* What it takes to survive an error in constraints and generated columns. */
 static ScCatchLevel

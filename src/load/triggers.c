@@ -4,9 +4,9 @@
  *	  The stage that queues the AFTER ROW triggers of new rows.
  *
  * The triggers that check foreign keys are queued only for doubtful rows: see
- * foreign_key_child.h.  To leave them out for the others, we show core a copy
- * of the table's triggers in which they are disabled.  The table's own list
- * is never touched, so whoever else queues triggers gets all of them.
+ * load/foreign_key/child.h.  To leave them out for the others, we show core a
+ *copy of the table's triggers in which they are disabled.  The table's own
+ *list is never touched, so whoever else queues triggers gets all of them.
  *
  *-------------------------------------------------------------------------
  */
@@ -15,8 +15,9 @@
 #include "catalog/pg_trigger.h"
 #include "commands/trigger.h"
 
-#include "load/foreign_key_child.h"
-#include "load/foreign_keys.h"
+#include "load/foreign_key/child.h"
+#include "load/foreign_key/foreign_keys.h"
+#include "load/stage/writers.h"
 
 typedef struct Table
 {

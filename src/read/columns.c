@@ -17,7 +17,7 @@
 
 #include "read/columns.h"
 #include "simdcopy.h"
-#include "value/store.h"
+#include "value/base/store.h"
 
 /* The attribute numbers that an option such as FORCE_NULL applies to. */
 static List *

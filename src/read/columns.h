@@ -10,9 +10,9 @@
 
 #include "fmgr.h"
 
-#include "read/catch.h"
 #include "read/reader.h"
 #include "read/transform.h"
+#include "util/catch.h"
 
 /* What the backend needs to finish a column, beside its ScColumn. */
 typedef struct ScColumnInput

@@ -12,7 +12,7 @@
 #include "utils/builtins.h"
 
 #include "read/row.h"
-#include "value/store.h"
+#include "value/base/store.h"
 
 /* A longer result is left to the input function, which needs no copy. */
 #define LONGEST_PARSED_RESULT ((size_t) 1024 * 1024)

@@ -12,7 +12,7 @@
 #include "port/pg_bswap.h"
 
 #include "read/merge.h"
-#include "value/store.h"
+#include "value/base/store.h"
 
 /* A longer tuple, or more new bytes than this, goes to heap_form_tuple(). */
 #define MOST_BYTES BLCKSZ

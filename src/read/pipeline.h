@@ -6,12 +6,12 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_PIPELINE_H
-#define SC_PIPELINE_H
+#ifndef SC_READ_PIPELINE_H
+#define SC_READ_PIPELINE_H
 
+#include "io/stream/ring.h"
 #include "syntax/chunker.h"
 #include "syntax/layout.h"
-#include "io/ring.h"
 #include "thread/pool.h"
 
 /* What a helper may build of one batch; the backend builds any rest. */
@@ -70,4 +70,4 @@ extern void sc_pipeline_stop(ScPipeline *pipeline);
 
 extern void sc_pipeline_free(ScPipeline *pipeline);
 
-#endif /* SC_PIPELINE_H */
+#endif /* SC_READ_PIPELINE_H */

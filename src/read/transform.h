@@ -10,8 +10,8 @@
 
 #include "executor/tuptable.h"
 
-#include "read/catch.h"
 #include "read/reader.h"
+#include "util/catch.h"
 
 /* The transform option, as far as it can be understood without a source. */
 typedef struct ScAssignments

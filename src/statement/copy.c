@@ -12,6 +12,7 @@
 
 #include "io/file_list.h"
 #include "io/source.h"
+#include "sniff/advice.h"
 #include "statement/copy.h"
 
 ScCopy *
@@ -21,6 +22,7 @@ sc_copy_consider(const PlannedStmt *pstmt, const char *query_string,
 	const ScFormat *format;
 	bool accelerated;
 	CopyStmt *stmt;
+	ScOptions *options;
 	ScCopy *copy;
 
 	if (!IsA(pstmt->utilityStmt, CopyStmt))
@@ -32,6 +34,10 @@ sc_copy_consider(const PlannedStmt *pstmt, const char *query_string,
 
 	/* Analysis changes the tree, which a cached plan or core may yet need. */
 	stmt = copyObjectImpl(pstmt->utilityStmt);
+	options = sc_options_resolve(stmt->options, format, stmt->is_from,
+								 accelerated);
+	sc_offer_advice(options);
+
 	copy = palloc0(sizeof(ScCopy));
 	copy->stmt = stmt;
 	copy->location = pstmt->stmt_location;
@@ -40,8 +46,7 @@ sc_copy_consider(const PlannedStmt *pstmt, const char *query_string,
 	copy->pstate->p_sourcetext = query_string;
 	copy->pstate->p_queryEnv = query_env;
 	copy->format = format;
-	copy->options = sc_options_resolve(copy->stmt->options, format,
-									   copy->stmt->is_from, accelerated);
+	copy->options = options;
 	copy->report.kernel = sc_kernel;
 	copy->report.threads = 1;
 

@@ -11,10 +11,10 @@
 #include "nodes/plannodes.h"
 #include "parser/parse_node.h"
 
+#include "format/registry.h"
+#include "options/options.h"
+#include "routed/neighbour.h"
 #include "simdcopy.h"
-#include "statement/neighbour.h"
-#include "statement/options.h"
-#include "statement/registry.h"
 
 typedef struct ScCopy
 {

@@ -18,12 +18,12 @@
 
 #include "compat/copy_from.h"
 #include "compat/insert.h"
+#include "format/routine.h"
 #include "load/load.h"
 #include "load/rejects.h"
-#include "load/routed.h"
+#include "routed/load.h"
 #include "statement/copy.h"
 #include "statement/routed.h"
-#include "statement/routine.h"
 
 static void
 authorize(void *copy, List *attnums)

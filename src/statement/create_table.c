@@ -16,9 +16,9 @@
 
 #include "io/file_list.h"
 #include "io/spool.h"
+#include "sniff/choice.h"
+#include "sniff/sniff.h"
 #include "statement/copy.h"
-#include "statement/sniff/choice.h"
-#include "statement/sniff/sniff.h"
 
 /*
  * Raise now the errors that CREATE TABLE would raise after all of the input

@@ -4,9 +4,10 @@
  *	  Which statements on a table of Citus or TimescaleDB are ours to run.
  *
  * We reach the rows of such a table only through queries, which its extension
- * plans: a load feeds an INSERT (load/feed.c), and an export runs a SELECT.
- * Routing, locks and two-phase commit thus stay with the extension.  What a
- * query cannot do, or the extension's own COPY does better, is left to that.
+ * plans: a load feeds an INSERT (routed/insert.c), and an export runs a
+ *SELECT. Routing, locks and two-phase commit thus stay with the extension.
+ *What a query cannot do, or the extension's own COPY does better, is left to
+ *that.
  *
  *-------------------------------------------------------------------------
  */
@@ -22,10 +23,10 @@
 #include "utils/varlena.h"
 
 #include "export/query.h"
-#include "load/feed.h"
-#include "read/catch.h"
+#include "routed/insert.h"
 #include "statement/handover.h"
 #include "statement/routed.h"
+#include "util/catch.h"
 
 const char *
 sc_routed_refusal(const ScCopy *copy)

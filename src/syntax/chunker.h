@@ -8,7 +8,7 @@
 #ifndef SC_SYNTAX_CHUNKER_H
 #define SC_SYNTAX_CHUNKER_H
 
-#include "io/stream.h"
+#include "io/stream/stream.h"
 #include "syntax/batch.h"
 
 typedef struct ScSplitter ScSplitter;

@@ -11,7 +11,7 @@
 #define SC_SYNTAX_LAYOUT_H
 
 #include "syntax/batch.h"
-#include "value/value.h"
+#include "value/base/value.h"
 
 #define SC_NO_FIELD UINT32_MAX
 
@@ -40,7 +40,7 @@ typedef void (*ScTupleBuilder)(const ScLayout *layout, ScBatch *batch,
 struct HeapTupleHeaderData;
 struct ScToastRules;
 
-/* This is the type of sc_compress_ahead(); see syntax/toast.h. */
+/* This is the type of sc_compress_ahead(); see toast/plan.h. */
 typedef const struct ScCompressed *(*ScAheadCompressor)(
 	const struct ScToastRules *rules, const struct HeapTupleHeaderData *tuple,
 	char **unused, const char *limit);

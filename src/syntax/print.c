@@ -15,7 +15,7 @@
 
 #include "syntax/print.h"
 #include "syntax/print_stored.h"
-#include "value/pglz_decode.h"
+#include "toast/pglz_decode.h"
 
 /* This is MaxAllocSize, which no output function's text can exceed. */
 #define LONGEST_TEXT ((size_t) 0x3FFFFFFF)

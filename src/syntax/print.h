@@ -19,7 +19,7 @@
 #define SC_SYNTAX_PRINT_H
 
 #include "kernel/kernel.h"
-#include "value/value.h"
+#include "value/base/value.h"
 
 typedef struct ScPrinter ScPrinter;
 typedef struct ScPrintPlan ScPrintPlan;

@@ -10,7 +10,7 @@
 
 #include "nodes/pg_list.h"
 
-#include "io/codec.h"
+#include "io/compress/codec.h"
 #include "kernel/kernel.h"
 #include "value/bind.h"
 

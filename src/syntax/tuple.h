@@ -22,7 +22,7 @@
 #include "access/htup_details.h"
 
 #include "syntax/layout.h"
-#include "value/store.h"
+#include "value/base/store.h"
 
 /* Longer lines are left to the input functions, which know their limits. */
 #define SC_LONGEST_BUILT_LINE ((size_t) 768 * 1024 * 1024)

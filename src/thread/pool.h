@@ -10,8 +10,8 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_POOL_H
-#define SC_POOL_H
+#ifndef SC_THREAD_POOL_H
+#define SC_THREAD_POOL_H
 
 #include "pure.h"
 
@@ -72,4 +72,4 @@ extern void sc_pool_signal(ScThreadPool *pool);
  */
 extern void sc_pool_work_or_wait(ScThreadPool *pool);
 
-#endif /* SC_POOL_H */
+#endif /* SC_THREAD_POOL_H */

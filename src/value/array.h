@@ -15,10 +15,10 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_ARRAY_H
-#define SC_ARRAY_H
+#ifndef SC_VALUE_ARRAY_H
+#define SC_VALUE_ARRAY_H
 
-#include "value/families.h"
+#include "value/base/families.h"
 
 /*
  * An array is declined if its text is longer than SC_ARRAY_MAX_TEXT, or if
@@ -69,4 +69,4 @@ sc_array_needs_room(ScValueRoom *room, const char *dest, size_t missing)
 	return NULL;
 }
 
-#endif /* SC_ARRAY_H */
+#endif /* SC_VALUE_ARRAY_H */

@@ -17,8 +17,8 @@
 #include "pure.h"
 
 #include "value/array.h"
-#include "value/decimal.h"
-#include "value/settings.h"
+#include "value/base/settings.h"
+#include "value/number/decimal.h"
 
 /*
  * The room that the caller gave is divided like this, where the gap takes the

@@ -11,7 +11,7 @@
 #include "pure.h"
 
 #include "value/array.h"
-#include "value/decimal.h"
+#include "value/number/decimal.h"
 
 /* Would the text be taken for a NULL, or for part of the array's syntax? */
 static SC_ALWAYS_INLINE bool

@@ -28,13 +28,13 @@
 #include "compat/compat.h"
 #include "value/array.h"
 #include "value/bind.h"
-#include "value/datetime_bind.h"
+#include "value/datetime/bind.h"
+#include "value/datetime/interval.h"
 #include "value/enum.h"
 #include "value/enum_bind.h"
-#include "value/interval.h"
-#include "value/json_bind.h"
+#include "value/json/bind.h"
+#include "value/number/powers.h"
 #include "value/pgvector_bind.h"
-#include "value/powers.h"
 
 /* Pure code cannot include the server's headers, so it repeats these facts. */
 StaticAssertDecl(SC_FAMILY_IPV4 == PGSQL_AF_INET &&

@@ -5,38 +5,13 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_BIND_H
-#define SC_BIND_H
+#ifndef SC_VALUE_BIND_H
+#define SC_VALUE_BIND_H
 
 #include "catalog/pg_attribute.h"
 
-#include "value/value.h"
-
-/*
- * This says how a file spells numbers and dates.  NULL means as PostgreSQL
- * does.
- */
-typedef struct ScSpelling
-{
-	const char *decimal_separator;
-	const char *thousands_separator;
-	const char *date_format;
-	const char *timestamp_format;
-
-	/*
-	 * Take some texts that can have only one meaning, but which the type's
-	 * input function refuses, such as 3.0 for an integer.  This must be false
-	 * under ON_ERROR: built-in COPY loads such a file too, and we must load
-	 * the same rows as it does.
-	 */
-	bool forgiving;
-} ScSpelling;
-
-static inline const char *
-sc_decimal_separator(const ScSpelling *spelling)
-{
-	return spelling->decimal_separator ? spelling->decimal_separator : ".";
-}
+#include "value/base/spelling.h"
+#include "value/base/value.h"
 
 /* Raise an error unless the options can be used together. */
 extern void sc_spelling_check(const ScSpelling *spelling);
@@ -76,4 +51,4 @@ extern void sc_value_bind_output(ScValueType *type, Form_pg_attribute attr,
 extern char *sc_value_respell(const ScValueSettings *settings,
 							  Form_pg_attribute attr, char *text);
 
-#endif /* SC_BIND_H */
+#endif /* SC_VALUE_BIND_H */

@@ -10,8 +10,8 @@
  */
 #include "pure.h"
 
-#include "value/digits.h"
-#include "value/families.h"
+#include "value/base/digits.h"
+#include "value/base/families.h"
 
 typedef struct BoolWord
 {

@@ -7,9 +7,9 @@
  */
 #include "pure.h"
 
-#include "value/digits.h"
+#include "value/base/digits.h"
+#include "value/base/vector.h"
 #include "value/enum.h"
-#include "value/vector.h"
 
 /*
  * This is 2^64 divided by the golden ratio.  The top bits of a product with it

@@ -5,10 +5,10 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_ENUM_H
-#define SC_ENUM_H
+#ifndef SC_VALUE_ENUM_H
+#define SC_VALUE_ENUM_H
 
-#include "value/families.h"
+#include "value/base/families.h"
 
 /* A label has fewer bytes than this, which is also the slack both ways. */
 #define SC_ENUM_LABEL_SIZE 64
@@ -48,4 +48,4 @@ extern void sc_enum_add(ScEnumType *type, const ScEnumLabel *label,
 extern ScParse sc_parse_enum;
 extern ScPrint sc_print_enum;
 
-#endif /* SC_ENUM_H */
+#endif /* SC_VALUE_ENUM_H */

@@ -5,10 +5,10 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_ENUM_BIND_H
-#define SC_ENUM_BIND_H
+#ifndef SC_VALUE_ENUM_BIND_H
+#define SC_VALUE_ENUM_BIND_H
 
-#include "value/settings.h"
+#include "value/base/settings.h"
 
 /*
  * Set the state, slack and alphabet of "type" for an enum.  The labels are
@@ -21,4 +21,4 @@ extern bool sc_enum_prepare(ScValueType *type, Oid basetype,
 /* Has a label been renamed or removed since it was copied? */
 extern bool sc_enum_labels_stale(const ScValueSettings *settings);
 
-#endif /* SC_ENUM_BIND_H */
+#endif /* SC_VALUE_ENUM_BIND_H */

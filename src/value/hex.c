@@ -7,9 +7,9 @@
  */
 #include "pure.h"
 
-#include "value/digits.h"
-#include "value/families.h"
-#include "value/vector.h"
+#include "value/base/digits.h"
+#include "value/base/families.h"
+#include "value/base/vector.h"
 
 #define UUID_SIZE 16
 

@@ -12,8 +12,8 @@
  */
 #include "pure.h"
 
-#include "value/digits16.h"
-#include "value/families.h"
+#include "value/base/families.h"
+#include "value/number/digits16.h"
 
 #define IPV4_SIZE 4
 #define IPV6_SIZE 16

@@ -11,9 +11,9 @@
  */
 #include "pure.h"
 
-#include "value/digits.h"
-#include "value/families.h"
-#include "value/vector.h"
+#include "value/base/digits.h"
+#include "value/base/families.h"
+#include "value/base/vector.h"
 
 /* This is pgvector's own limit, VECTOR_MAX_DIM. */
 #define MAX_DIMENSIONS 16000

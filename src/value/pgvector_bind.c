@@ -24,9 +24,9 @@
 #include "utils/builtins.h"
 #include "utils/syscache.h"
 
-#include "value/families.h"
+#include "value/base/families.h"
+#include "value/number/powers.h"
 #include "value/pgvector_bind.h"
-#include "value/powers.h"
 
 /*
  * The first number comes out one bit wrong if it is read as a double and then

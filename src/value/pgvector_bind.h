@@ -5,8 +5,8 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_PGVECTOR_BIND_H
-#define SC_PGVECTOR_BIND_H
+#ifndef SC_VALUE_PGVECTOR_BIND_H
+#define SC_VALUE_PGVECTOR_BIND_H
 
 /*
  * Do sc_parse_pgvector() and sc_print_pgvector() serve this base type?  If so,
@@ -14,4 +14,4 @@
  */
 extern bool sc_type_is_pgvector(Oid basetype);
 
-#endif /* SC_PGVECTOR_BIND_H */
+#endif /* SC_VALUE_PGVECTOR_BIND_H */

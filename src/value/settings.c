@@ -14,7 +14,7 @@
 #include "utils/float.h"
 
 #include "value/bind.h"
-#include "value/datetime_bind.h"
+#include "value/datetime/bind.h"
 #include "value/enum_bind.h"
 
 static const ScSpelling usual_spelling;

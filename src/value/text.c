@@ -10,10 +10,10 @@
  */
 #include "pure.h"
 
-#include "value/digits.h"
-#include "value/families.h"
-#include "value/settings.h"
-#include "value/vector.h"
+#include "value/base/digits.h"
+#include "value/base/families.h"
+#include "value/base/settings.h"
+#include "value/base/vector.h"
 
 /* A char(n) up to this long is checked and padded without a loop. */
 #define SHORT_CHAR 32

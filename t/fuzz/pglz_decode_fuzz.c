@@ -10,7 +10,7 @@
  *-------------------------------------------------------------------------
  */
 #include "pglz_reference.h"
-#include "value/pglz_decode.h"
+#include "toast/pglz_decode.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

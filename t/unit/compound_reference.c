@@ -18,11 +18,11 @@
 
 #include "compound_reference.h"
 #include "value/array.h"
-#include "value/digits.h"
+#include "value/base/digits.h"
+#include "value/base/settings.h"
+#include "value/datetime/interval.h"
 #include "value/enum.h"
-#include "value/interval.h"
-#include "value/powers.h"
-#include "value/settings.h"
+#include "value/number/powers.h"
 
 /* A text, or a stored value without its varlena header. */
 typedef struct Bytes

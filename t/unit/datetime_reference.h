@@ -14,7 +14,7 @@
 
 #include <time.h>
 
-#include "value/pattern.h"
+#include "value/datetime/pattern.h"
 
 typedef enum DateKind
 {

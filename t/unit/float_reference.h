@@ -12,8 +12,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "value/families.h"
-#include "value/powers.h"
+#include "value/base/families.h"
+#include "value/number/powers.h"
 
 extern int double_to_shortest_decimal_bufn(double f, char *result);
 extern int float_to_shortest_decimal_bufn(float f, char *result);

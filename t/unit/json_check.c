@@ -17,8 +17,8 @@
 #include <stdlib.h>
 
 #include "syntax/jsonl/walk.h"
-#include "value/families.h"
-#include "value/json.h"
+#include "value/base/families.h"
+#include "value/json/json.h"
 
 #define require(condition)                                                    \
 	((condition)                                                              \

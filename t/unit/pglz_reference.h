@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "value/pglz_encode.h"
+#include "toast/pglz_encode.h"
 
 /* These are in libpgcommon.  A NULL strategy is the default one. */
 extern int32_t pglz_compress(const char *source, int32_t len, char *dest,

@@ -15,7 +15,7 @@
 #include "streams.h"
 #include "syntax/delimited/field.h"
 #include "syntax/delimited/splitter.h"
-#include "value/families.h"
+#include "value/base/families.h"
 
 #define ROWS 1500
 #define HEADER_SIZE 24

@@ -17,7 +17,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "io/utf16.h"
+#include "io/encoding/utf16.h"
 
 void
 expect(bool holds, const char *text, const char *file, int line)

@@ -8,7 +8,7 @@
 #ifndef STREAMS_H
 #define STREAMS_H
 
-#include "io/decompress.h"
+#include "io/compress/decompress.h"
 
 #define EXPECT(condition) expect(condition, #condition, __FILE__, __LINE__)
 extern void expect(bool holds, const char *text, const char *file, int line);

@@ -13,8 +13,8 @@
 #include <strings.h>
 #include <sys/mman.h>
 
-#include "value/powers.h"
-#include "value/separators.h"
+#include "value/number/powers.h"
+#include "value/number/separators.h"
 #include "value_reference.h"
 
 /* A multiple of any page size. */

@@ -12,8 +12,8 @@
 #ifndef SC_VALUE_REFERENCE_H
 #define SC_VALUE_REFERENCE_H
 
-#include "value/families.h"
-#include "value/settings.h"
+#include "value/base/families.h"
+#include "value/base/settings.h"
 
 /* The longest text that a check takes. */
 #define VALUE_MAX_LEN 1200

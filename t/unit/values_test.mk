@@ -1,5 +1,6 @@
-FLOAT_SOURCES = $(addprefix src/value/,decimal.c float_parse.c float_print.c powers.c separators.c)
+FLOAT_SOURCES = src/value/number/decimal.c src/value/number/float_parse.c \
+	src/value/number/float_print.c src/value/number/powers.c src/value/number/separators.c
 
-values_test_SOURCES = t/unit/value_reference.c $(FLOAT_SOURCES) \
-	$(addprefix src/value/,boolean.c hex.c integer.c numeric.c text.c)
+values_test_SOURCES = t/unit/value_reference.c $(FLOAT_SOURCES) src/value/boolean.c \
+	src/value/hex.c src/value/number/integer.c src/value/number/numeric.c src/value/text.c
 values_test_VARIANTS = asan arm manual

@@ -5,8 +5,8 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_DETECT_H
-#define SC_DETECT_H
+#ifndef SC_SYNTAX_DELIMITED_DETECT_H
+#define SC_SYNTAX_DELIMITED_DETECT_H
 
 #include "kernel/kernel.h"
 
@@ -38,4 +38,4 @@ extern ScDetection sc_detect_delimiter(const ScDialect *dialect,
 									   bool at_end, int skip_lines,
 									   int columns, char *delimiter);
 
-#endif /* SC_DETECT_H */
+#endif /* SC_SYNTAX_DELIMITED_DETECT_H */

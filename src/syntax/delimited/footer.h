@@ -11,7 +11,7 @@
 #ifndef SC_SYNTAX_DELIMITED_FOOTER_H
 #define SC_SYNTAX_DELIMITED_FOOTER_H
 
-#include "io/stream.h"
+#include "io/stream/stream.h"
 #include "syntax/batch.h"
 
 #define SC_MAX_FOOTER_LINES 1000

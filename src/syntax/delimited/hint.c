@@ -4,7 +4,7 @@
  *	  Recognising a file that is in another format altogether.
  *
  * Every other hint names options, which have to be tried before they are
- * advised. That is the work of statement/sniff/.
+ * advised. That is the work of sniff/.
  *
  *-------------------------------------------------------------------------
  */

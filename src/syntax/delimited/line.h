@@ -8,8 +8,8 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_LINE_H
-#define SC_LINE_H
+#ifndef SC_SYNTAX_DELIMITED_LINE_H
+#define SC_SYNTAX_DELIMITED_LINE_H
 
 #include "syntax/batch.h"
 
@@ -75,4 +75,4 @@ sc_counted_byte(ScEnding ending)
 extern ScVerdict sc_line_scan(const ScLineRules *rules, ScLine *line,
 							  const char *data, size_t len, bool at_end);
 
-#endif /* SC_LINE_H */
+#endif /* SC_SYNTAX_DELIMITED_LINE_H */

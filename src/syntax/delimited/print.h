@@ -7,8 +7,8 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_DELIMITED_PRINT_H
-#define SC_DELIMITED_PRINT_H
+#ifndef SC_SYNTAX_DELIMITED_PRINT_H
+#define SC_SYNTAX_DELIMITED_PRINT_H
 
 #include "syntax/print.h"
 
@@ -97,4 +97,4 @@ extern char *sc_delimited_print_text(ScPrinter *printer,
 									 const ScPrintColumn *column,
 									 const char *data, size_t len, char *dest);
 
-#endif /* SC_DELIMITED_PRINT_H */
+#endif /* SC_SYNTAX_DELIMITED_PRINT_H */

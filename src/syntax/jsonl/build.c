@@ -17,7 +17,7 @@
 #include "syntax/jsonl/reading.h"
 #include "syntax/jsonl/walk.h"
 #include "syntax/tuple.h"
-#include "value/settings.h"
+#include "value/base/settings.h"
 
 /* A value that needs more scratch space than this is left to the server. */
 #define MOST_SCRATCH ((size_t) 64 * 1024 * 1024)

@@ -16,8 +16,8 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_JSONL_H
-#define SC_JSONL_H
+#ifndef SC_SYNTAX_JSONL_JSONL_H
+#define SC_SYNTAX_JSONL_JSONL_H
 
 #include "syntax/print.h"
 #include "syntax/syntax.h"
@@ -28,4 +28,4 @@ extern const ScPrintSyntax sc_jsonl_printing;
 /* Raise an error unless the column can be a document_column. */
 extern void sc_jsonl_check_document_column(Form_pg_attribute attr);
 
-#endif /* SC_JSONL_H */
+#endif /* SC_SYNTAX_JSONL_JSONL_H */

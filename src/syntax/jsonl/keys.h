@@ -10,13 +10,13 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_JSONL_KEYS_H
-#define SC_JSONL_KEYS_H
+#ifndef SC_SYNTAX_JSONL_KEYS_H
+#define SC_SYNTAX_JSONL_KEYS_H
 
 #include <stdatomic.h>
 
 #include "syntax/layout.h"
-#include "value/digits.h"
+#include "value/base/digits.h"
 
 typedef struct ScKey
 {
@@ -87,4 +87,4 @@ extern ScKeyTable *sc_key_table(size_t most_keys);
 /* Add a name, unless it is there already.  It need not be padded. */
 extern ScKey *sc_key_add(ScKeyTable *table, ScText name, uint32_t field);
 
-#endif /* SC_JSONL_KEYS_H */
+#endif /* SC_SYNTAX_JSONL_KEYS_H */

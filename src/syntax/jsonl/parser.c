@@ -19,7 +19,7 @@
 #include "syntax/jsonl/jsonl.h"
 #include "syntax/jsonl/parser.h"
 #include "syntax/jsonl/walk.h"
-#include "value/json_bind.h"
+#include "value/json/bind.h"
 
 /* What is found out in the walk over one line. */
 typedef struct Walk

@@ -5,8 +5,8 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_JSONL_PARSER_H
-#define SC_JSONL_PARSER_H
+#ifndef SC_SYNTAX_JSONL_PARSER_H
+#define SC_SYNTAX_JSONL_PARSER_H
 
 #include "syntax/jsonl/reading.h"
 #include "syntax/syntax.h"
@@ -48,4 +48,4 @@ extern void sc_jsonl_report_unknown_keys(ScParser *parser);
 /* No more unknown keys than this are named. */
 #define SC_MOST_UNKNOWN_KEYS 20
 
-#endif /* SC_JSONL_PARSER_H */
+#endif /* SC_SYNTAX_JSONL_PARSER_H */

@@ -16,9 +16,9 @@
 
 #include "syntax/jsonl/printing.h"
 #include "syntax/print_stored.h"
-#include "value/digits.h"
-#include "value/json_escape.h"
-#include "value/store.h"
+#include "value/base/digits.h"
+#include "value/base/store.h"
+#include "value/json/escape.h"
 
 /* Where the time starts, in "2024-12-31 23:59:59". */
 #define ISO_DATE_LEN 10

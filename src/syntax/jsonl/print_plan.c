@@ -24,7 +24,7 @@
 #include "syntax/jsonl/jsonl.h"
 #include "syntax/jsonl/printing.h"
 #include "value/bind.h"
-#include "value/datetime.h"
+#include "value/datetime/datetime.h"
 
 static bool
 has_cast_to_json(Oid type)

@@ -7,8 +7,8 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_JSONL_PRINTING_H
-#define SC_JSONL_PRINTING_H
+#ifndef SC_SYNTAX_JSONL_PRINTING_H
+#define SC_SYNTAX_JSONL_PRINTING_H
 
 #include "syntax/print.h"
 
@@ -62,4 +62,4 @@ typedef struct ScJsonField
 extern bool sc_jsonl_print_row(ScPrinter *printer, const char *const *values,
 							   bool padded);
 
-#endif /* SC_JSONL_PRINTING_H */
+#endif /* SC_SYNTAX_JSONL_PRINTING_H */

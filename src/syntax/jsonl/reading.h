@@ -9,12 +9,12 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_JSONL_READING_H
-#define SC_JSONL_READING_H
+#ifndef SC_SYNTAX_JSONL_READING_H
+#define SC_SYNTAX_JSONL_READING_H
 
 #include "syntax/chunker.h"
 #include "syntax/jsonl/keys.h"
-#include "value/json_scan.h"
+#include "value/json/scan.h"
 
 /*
  * The builder sets this among a record's flags if the tuple lacks nothing but
@@ -129,4 +129,4 @@ sc_jsonl_input_text(const ScJsonSettings *settings, ScJsonTarget target,
 	return none;
 }
 
-#endif /* SC_JSONL_READING_H */
+#endif /* SC_SYNTAX_JSONL_READING_H */

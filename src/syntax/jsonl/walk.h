@@ -7,10 +7,10 @@
  *
  *-------------------------------------------------------------------------
  */
-#ifndef SC_JSONL_WALK_H
-#define SC_JSONL_WALK_H
+#ifndef SC_SYNTAX_JSONL_WALK_H
+#define SC_SYNTAX_JSONL_WALK_H
 
-#include "value/json_scan.h"
+#include "value/json/scan.h"
 
 /*
  * This is called for each member of the object, in the order of the text.  A
@@ -86,4 +86,4 @@ sc_jsonl_walk_inline(const ScKernel *kernel, const char *line, size_t len,
 	return sc_json_accept(&scan, '}') && sc_json_at_end(&scan);
 }
 
-#endif /* SC_JSONL_WALK_H */
+#endif /* SC_SYNTAX_JSONL_WALK_H */

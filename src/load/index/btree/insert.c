@@ -1,0 +1,375 @@
+/*-------------------------------------------------------------------------
+ *
+ * insert.c
+ *	  Inserting sorted entries into a B-tree, a leaf at a time.
+ *
+ * One descent serves all the entries that belong on a leaf.  We handle only
+ * the plain case, in which an entry goes strictly between its neighbours.
+ * Anything else goes to core's _bt_doinsert(): an equal key in a unique index,
+ * whether live or dead, a TID inside a posting list, or an entry near the size
+ * limit.  So it is always core that waits for other transactions, and that
+ * raises the errors.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "storage/predicate.h"
+#include "utils/guc.h"
+#include "utils/memutils.h"
+#include "utils/rel.h"
+
+#include "compat/btree.h"
+#include "load/index/btree/leaf.h"
+
+/* What a WAL record for one entry takes beyond the entry itself. */
+#define RECORD_OVERHEAD 48
+
+/* For fewer entries than this, rewriting a page is never the quicker way. */
+#define FEWEST_TO_MERGE 16
+
+/* The most entries that go to core in a row before we try a visit again. */
+#define LONGEST_BACKOFF 64
+
+#define PREFETCH_DISTANCE 8
+
+typedef enum Side
+{
+	SIDE_BEFORE,
+	SIDE_AFTER,
+	SIDE_CLASH /* a duplicate key to check, or a posting list to split */
+} Side;
+
+/* On which side of a data item does an entry belong? */
+static SC_ALWAYS_INLINE Side
+side_of_item(const ScBtree *tree, IndexTuple entry, IndexTuple item)
+{
+	int order = sc_btree_compare(tree, entry, item, tree->layout.ncolumns);
+	uint64 tid;
+
+	if (order != 0)
+		return order < 0 ? SIDE_BEFORE : SIDE_AFTER;
+	if (sc_key_must_be_unique(&tree->layout, entry))
+		return SIDE_CLASH;
+
+	tid = sc_tid_number(&entry->t_tid);
+	if (tid > sc_tid_number(BTreeTupleGetMaxHeapTID(item)))
+		return SIDE_AFTER;
+	if (tid < sc_tid_number(BTreeTupleGetHeapTID(item)))
+		return SIDE_BEFORE;
+	return SIDE_CLASH;
+}
+
+/*
+ * Does the high key admit an entry?  Its truncated columns count as minus
+ * infinity.  A key that must be unique is refused if it equals the high key,
+ * because its duplicates could then be on the next page.
+ */
+static bool
+within_high_key(const ScLeaf *leaf, IndexTuple entry)
+{
+	const ScBtree *tree = leaf->tree;
+	ItemPointer tid;
+	int order;
+
+	if (leaf->high_key == NULL)
+		return true;
+
+	order = sc_btree_compare(tree, entry, leaf->high_key,
+							 BTreeTupleGetNAtts(leaf->high_key, tree->index));
+	if (order != 0)
+		return order < 0;
+
+	tid = BTreeTupleGetHeapTID(leaf->high_key);
+	return tid != NULL && !sc_key_must_be_unique(&tree->layout, entry) &&
+		   sc_tid_number(&entry->t_tid) <= sc_tid_number(tid);
+}
+
+/* Count the entries that the high key admits, assuming they are sorted. */
+static int
+count_within_high_key(const ScLeaf *leaf, int count)
+{
+	int low = 0;
+	int high = count;
+
+	/* A short run is common, so the probes start close and double. */
+	for (int step = 1; low < high; step *= step < count ? 2 : 1)
+	{
+		int probe = low + Min(step - 1, (high - low) / 2);
+
+		if (within_high_key(leaf, leaf->run[probe].tuple))
+			low = probe + 1;
+		else
+			high = probe;
+	}
+	return low;
+}
+
+/*
+ * Count the old items that precede an entry, given that "low" of them do, and
+ * expecting about "step" more.  Returns -1 if the entry clashes with one. Both
+ * its neighbours are always compared, unless the lower one is among the "low".
+ */
+static inline int
+find_place(const ScLeaf *leaf, IndexTuple entry, int low, int step)
+{
+	int high = leaf->nold;
+
+	for (; low < high; step += step < leaf->nold ? step : 0)
+	{
+		int probe = low + Min(step - 1, (high - low) / 2);
+		Side side = side_of_item(leaf->tree, entry,
+								 sc_leaf_old_item(leaf, probe));
+
+		if (side == SIDE_CLASH)
+			return -1;
+		if (side == SIDE_AFTER)
+			low = probe + 1;
+		else
+			high = probe;
+	}
+	return low;
+}
+
+/*
+ * Find the places of as many of "count" entries as can go on the page.
+ *
+ * This is what keeps the index in order, and it takes nothing from the sort on
+ * trust.  The descent has shown that the first entry is above the page's lower
+ * bound.  Each entry is compared with what will be its neighbours, and the
+ * last one with the high key.
+ */
+static void
+place_run(ScLeaf *leaf, int count)
+{
+	const ScBtree *tree = leaf->tree;
+	int admitted = count_within_high_key(leaf, count);
+	int step = Max(1, leaf->nold / Max(1, admitted));
+	int spare = SC_PAGE_ROOM + (int) PageGetExactFreeSpace(leaf->page);
+	IndexTuple previous = NULL;
+	int previous_place = 0;
+	int taken = 0;
+
+	leaf->run_room = 0;
+	for (; taken < admitted && spare > 0; taken++)
+	{
+		IndexTuple entry = leaf->run[taken].tuple;
+		int place;
+
+		if (taken + PREFETCH_DISTANCE < count)
+			__builtin_prefetch(leaf->run[taken + PREFETCH_DISTANCE].tuple);
+		if (IndexTupleSize(entry) > SC_BTREE_SAFE_ENTRY_SIZE)
+			break;
+
+		place = find_place(leaf, entry, previous_place, step);
+		if (place < 0 || (previous != NULL && place == previous_place &&
+						  side_of_item(tree, entry, previous) != SIDE_AFTER))
+			break;
+
+		/* This estimate only saves placing entries that will not be used. */
+		if (previous != NULL && place == previous_place &&
+			sc_leaf_may_deduplicate(leaf, entry) &&
+			sc_items_identical(entry, previous))
+			spare -= (int) sizeof(ItemPointerData);
+		else
+			spare -= sc_item_room(entry);
+
+		leaf->run_room += sc_item_room(entry);
+		leaf->places[taken] = (uint16) place;
+		previous = entry;
+		previous_place = place;
+	}
+
+	leaf->cut_short = taken < admitted && spare <= 0;
+	if (taken > 0 && taken < admitted && !within_high_key(leaf, previous))
+		taken = 0;
+	leaf->nrun = taken;
+}
+
+/*
+ * Is it better to rewrite the page than to add the entries one by one?  It is
+ * quicker for all but a few, so the question is which writes less WAL.
+ */
+static bool
+worth_merging(const ScLeaf *leaf)
+{
+	int free_room = (int) PageGetExactFreeSpace(leaf->page);
+	int used = SC_PAGE_ROOM - free_room;
+	int records = leaf->nrun * RECORD_OVERHEAD;
+
+	if (leaf->nrun < FEWEST_TO_MERGE)
+		return false;
+
+	/* Core's split would log half of the page. */
+	if (leaf->run_room > free_room)
+		records += SC_PAGE_ROOM / 2;
+
+	/* The first change since a checkpoint logs the whole page in any case. */
+	if (records < used && RelationNeedsWAL(leaf->tree->index) &&
+		!XLogCheckBufferNeedsBackup(leaf->buffer))
+		return false;
+
+	/* Core removes dead items when a page fills, which may avoid the split. */
+	for (int i = 0; i < leaf->nold; i++)
+		if (ItemIdIsDead(PageGetItemId(leaf->page, leaf->first + i)))
+			return false;
+	return true;
+}
+
+/*
+ * Lock the leaf for an entry.  As in core, a key that must be unique is sought
+ * without its TID, so that all who insert that key meet on the first page that
+ * could hold it.  Holding that lock is what makes our check for equal
+ * neighbours conclusive.
+ */
+static void
+descend(ScLeaf *leaf, IndexTuple entry)
+{
+	ScBtree *tree = leaf->tree;
+	BTPageOpaque opaque;
+
+	leaf->key = _bt_mkscankey(tree->index, entry);
+	if (sc_key_must_be_unique(&tree->layout, entry))
+		leaf->key->scantid = NULL;
+	leaf->stack = sc_bt_search(tree->index, tree->heap, leaf->key,
+							   &leaf->buffer, BT_WRITE);
+
+	leaf->page = BufferGetPage(leaf->buffer);
+	opaque = BTPageGetOpaque(leaf->page);
+	Assert(P_ISLEAF(opaque) && !P_IGNORE(opaque));
+
+	/* A writer's descent finishes any incomplete split that it meets. */
+	Assert(!P_INCOMPLETE_SPLIT(opaque));
+
+	leaf->first = P_FIRSTDATAKEY(opaque);
+	leaf->nold = PageGetMaxOffsetNumber(leaf->page) + 1 - leaf->first;
+	leaf->high_key = P_RIGHTMOST(opaque)
+						 ? NULL
+						 : (IndexTuple) PageGetItem(leaf->page,
+													PageGetItemId(leaf->page,
+																  P_HIKEY));
+	tree->counts.visits++;
+}
+
+/*
+ * Add entries to the leaf of the first one, and return how many.  "stuck" is
+ * set if the next entry is known to need core's insertion.
+ */
+static int
+visit_leaf(ScLeaf *leaf, const ScSortItem *entries, size_t count, bool *stuck)
+{
+	ScBtree *tree = leaf->tree;
+	int added = 0;
+
+	descend(leaf, entries[0].tuple);
+	leaf->run = entries;
+	place_run(leaf, (int) Min(count, (size_t) SC_LONGEST_RUN));
+
+	/*
+	 * Whoever has scanned this page under SERIALIZABLE has missed our rows,
+	 * even if they were in the heap by then.
+	 */
+	CheckForSerializableConflictIn(tree->index, NULL,
+								   BufferGetBlockNumber(leaf->buffer));
+
+	if (worth_merging(leaf))
+		added = sc_leaf_merge(leaf);
+	tree->counts.merged += added;
+	*stuck = false;
+
+	if (added == 0)
+	{
+		added = sc_leaf_add_in_place(leaf);
+		tree->counts.in_place += added;
+		*stuck = added == 0 || added < leaf->nrun;
+	}
+	return added;
+}
+
+static void
+insert_by_core(ScBtree *tree, IndexTuple entry,
+			   const ScBtreeCallbacks *callbacks)
+{
+	IndexUniqueCheck check = UNIQUE_CHECK_NO;
+
+	if (tree->layout.unique)
+		check = callbacks->duplicate ? UNIQUE_CHECK_PARTIAL : UNIQUE_CHECK_YES;
+
+	if (!_bt_doinsert(tree->index, entry, check, false, tree->heap) &&
+		check == UNIQUE_CHECK_PARTIAL)
+		callbacks->duplicate(callbacks->arg, entry);
+	tree->counts.by_core++;
+}
+
+/*
+ * Core finishes each of our splits with a message at level DEBUG1, while pages
+ * are locked.  A client that was slow to read those would hold up everyone
+ * else, and could not be cancelled.  Returns the GUC nest level, or zero.
+ */
+static int
+hide_debug_messages(void)
+{
+	int level;
+
+	if (client_min_messages > DEBUG1)
+		return 0;
+	level = NewGUCNestLevel();
+	(void) set_config_option("client_min_messages", "log", PGC_USERSET,
+							 PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+	return level;
+}
+
+void
+sc_btree_insert(ScBtree *tree, const ScSortItem *entries, size_t count,
+				const ScBtreeCallbacks *callbacks)
+{
+	ScLeaf *leaf = palloc(sizeof(ScLeaf));
+	MemoryContext context = AllocSetContextCreate(CurrentMemoryContext,
+												  "simdcopy leaf",
+												  ALLOCSET_DEFAULT_SIZES);
+	MemoryContext old = MemoryContextSwitchTo(context);
+	int guc_level = hide_debug_messages();
+	int backoff = 1;
+	int for_core = 0;
+
+	leaf->tree = tree;
+
+	for (size_t done = 0; done < count;)
+	{
+		IndexTuple entry = entries[done].tuple;
+
+		callbacks->at_row(callbacks->arg, *sc_entry_position(entry));
+		CHECK_FOR_INTERRUPTS();
+
+		if (for_core > 0)
+		{
+			insert_by_core(tree, entry, callbacks);
+			for_core--;
+			done++;
+		}
+		else
+		{
+			bool stuck;
+			int added = visit_leaf(leaf, entries + done, count - done, &stuck);
+
+			/*
+			 * When rows were deleted and are now loaded again, every entry
+			 * clashes with a dead one, and visits are a waste of time.
+			 */
+			if (added > 0)
+				backoff = 1;
+			for_core = stuck ? backoff : 0;
+			if (added == 0)
+				backoff = Min(2 * backoff, LONGEST_BACKOFF);
+			done += added;
+		}
+		MemoryContextReset(context);
+	}
+
+	if (guc_level != 0)
+		AtEOXact_GUC(true, guc_level);
+	MemoryContextSwitchTo(old);
+	MemoryContextDelete(context);
+	pfree(leaf);
+}

@@ -1,0 +1,280 @@
+/*-------------------------------------------------------------------------
+ *
+ * stages.c
+ *	  Gathering rows into sets, and passing those through the stages.
+ *
+ * A tuple stays where the reader built it.  That is why the stages run before
+ * the reader's next batch is asked for, and why they can still reject any row.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "commands/progress.h"
+#include "pgstat.h"
+#include "utils/memutils.h"
+
+#include "load/stage/stage.h"
+
+/*
+ * This much memory is kept from one flush to the next, once a flush has used a
+ * quarter of it.  To take it from the start would slow small loads down.
+ */
+#define KEPT_MEMORY ((Size) 256 * 1024)
+
+static const ScLoadStage *const stages[SC_NUM_STAGES] = {
+	[SC_STAGE_CONFLICTS] = &sc_conflict_stage,
+	[SC_STAGE_FOREIGN_KEYS] = &sc_foreign_key_stage,
+	[SC_STAGE_HEAP] = &sc_heap_stage,
+	[SC_STAGE_INDEXES] = &sc_index_stage,
+	[SC_STAGE_TRIGGERS] = &sc_trigger_stage,
+};
+
+static MemoryContext
+make_waiting_memory(ScLoad *load, Size kept)
+{
+	return AllocSetContextCreate(load->estate->es_query_cxt,
+								 "simdcopy waiting rows", kept, kept,
+								 ALLOCSET_DEFAULT_MAXSIZE);
+}
+
+static void
+reset_waiting_memory(ScLoad *load)
+{
+	MemoryContext memory = load->waiting.memory;
+	Size used = MemoryContextMemAllocated(memory, false);
+
+	Assert(CurrentMemoryContext != memory);
+	MemoryContextReset(memory);
+	if (used > KEPT_MEMORY / 4 &&
+		MemoryContextMemAllocated(memory, false) < KEPT_MEMORY)
+	{
+		load->waiting.memory = make_waiting_memory(load, KEPT_MEMORY);
+		MemoryContextDelete(memory);
+	}
+}
+
+void
+sc_stages_begin(ScLoad *load)
+{
+	load->waiting.rows = palloc(SC_FLUSH_ROWS * sizeof(ScLoadRow));
+	load->waiting.memory = make_waiting_memory(load,
+											   ALLOCSET_DEFAULT_INITSIZE);
+}
+
+/* Add a target to one of the load's lists, whatever the current context is. */
+static List *
+append_target(List *list, ScTarget *target)
+{
+	MemoryContext old = MemoryContextSwitchTo(
+		target->load->estate->es_query_cxt);
+
+	list = lappend(list, target);
+	MemoryContextSwitchTo(old);
+	return list;
+}
+
+static void
+open_stages(ScTarget *target)
+{
+	ScLoad *load = target->load;
+	MemoryContext old = MemoryContextSwitchTo(load->estate->es_query_cxt);
+
+	target->slot = ExecInitExtraTupleSlot(load->estate,
+										  RelationGetDescr(target->rel),
+										  &TTSOpsHeapTuple);
+	for (int i = 0; i < SC_NUM_STAGES; i++)
+		target->stages[i] = stages[i]->open(target, &load->shared[i]);
+	load->opened = lappend(load->opened, target);
+	MemoryContextSwitchTo(old);
+}
+
+/* The carrier claims to own its tuple, so that materializing makes no copy. */
+pg_noinline void
+sc_prepare_row(ScLoadRow *row)
+{
+	const HeapTupleTableSlot carrier = {.base = {.type = T_TupleTableSlot,
+												 .tts_flags =
+													 TTS_FLAG_SHOULDFREE,
+												 .tts_ops = &TTSOpsHeapTuple},
+										.tuple = &row->carrier.tupdata};
+
+	memcpy(&row->carrier, &carrier, sizeof(carrier));
+	row->kept_line = NULL;
+}
+
+void
+sc_stages_add(ScTarget *target, const HeapTupleData *tuple, ScRowOrigin origin)
+{
+	ScWaitingRows *waiting = &target->load->waiting;
+	ScLoadRow *row = &waiting->rows[waiting->count++];
+
+	Assert(waiting->count <= SC_FLUSH_ROWS);
+	if (unlikely(waiting->count > waiting->prepared))
+	{
+		sc_prepare_row(row);
+		waiting->prepared++;
+	}
+	sc_row_tuple(row)->t_len = tuple->t_len;
+	sc_row_tuple(row)->t_data = tuple->t_data;
+	row->origin = origin;
+	row->recheck = NIL;
+	row->next = NULL;
+
+	if (unlikely(target->first == NULL))
+	{
+		target->first = row;
+		waiting->targets = append_target(waiting->targets, target);
+	}
+	else
+		target->last->next = row;
+	target->last = row;
+
+	if (unlikely(waiting->count == SC_FLUSH_ROWS))
+		sc_stages_flush(target->load);
+}
+
+TupleTableSlot *
+sc_row_slot(ScTarget *target, ScLoadRow *row)
+{
+	sc_row_tuple(row)->t_tableOid = RelationGetRelid(target->rel);
+	ExecStoreHeapTuple(sc_row_tuple(row), target->slot, false);
+	return target->slot;
+}
+
+void
+sc_reject_row(ScLoad *load, const ScLoadRow *row, const ErrorData *error)
+{
+	if (row->kept_line != NULL)
+		sc_reader_reject_copy(load->reader, row->origin.position,
+							  row->kept_line, error);
+	else
+		sc_reader_reject(load->reader, row->origin, error);
+}
+
+void
+sc_count_rows(ScLoad *load, int inserted, int updated)
+{
+	ScLoadResult *result = load->result;
+
+	result->inserted += inserted;
+	result->updated += updated;
+	pgstat_progress_update_param(PROGRESS_COPY_TUPLES_PROCESSED,
+								 (int64) (result->inserted + result->updated));
+}
+
+void
+sc_run_stages(ScTarget *target, ScRowSet *set, ScStageId first, ScStageId last)
+{
+	for (int i = (int) first; i <= (int) last && set->count > 0; i++)
+	{
+		if (target->stages[i] != NULL)
+			stages[i]->process(target->stages[i], set);
+	}
+}
+
+static void
+flush_target(ScTarget *target)
+{
+	ScLoad *load = target->load;
+	ScLoadRow *rows[SC_FLUSH_ROWS];
+	ScRowSet set = {rows, 0};
+
+	for (ScLoadRow *row = target->first; row != NULL; row = row->next)
+		rows[set.count++] = row;
+	target->first = NULL;
+
+	/* Some errors cannot be put down to one row, and then name the last. */
+	sc_reader_point_at(load->reader, target->last->origin.position);
+	if (target->slot == NULL)
+		open_stages(target);
+	if (!target->unsettled)
+		load->unsettled = append_target(load->unsettled, target);
+	target->unsettled = true;
+
+	sc_run_stages(target, &set, SC_STAGE_CONFLICTS, SC_STAGE_TRIGGERS);
+	ExecClearTuple(target->slot);
+}
+
+void
+sc_stages_flush(ScLoad *load)
+{
+	ScWaitingRows *waiting = &load->waiting;
+	MemoryContext old;
+
+	/* A tuple may have been formed for a row that was then rejected. */
+	if (waiting->count == 0 && waiting->bytes == 0)
+		return;
+
+	old = MemoryContextSwitchTo(waiting->memory);
+	for (int i = 0; i < list_length(waiting->targets); i++)
+		flush_target(list_nth(waiting->targets, i));
+	MemoryContextSwitchTo(old);
+
+	list_free(waiting->targets);
+	waiting->targets = NIL;
+	waiting->count = 0;
+	waiting->bytes = 0;
+	reset_waiting_memory(load);
+	ResetPerTupleExprContext(load->estate);
+
+	/* An index expression may have called a user's function. */
+	sc_reader_check_settings(load->reader);
+}
+
+void
+sc_settle_stage(ScLoad *load, ScStageId id)
+{
+	for (int i = 0; i < list_length(load->unsettled); i++)
+	{
+		ScTarget *target = list_nth(load->unsettled, i);
+
+		if (target->stages[id] != NULL && stages[id]->settle != NULL)
+			stages[id]->settle(target->stages[id]);
+	}
+}
+
+void
+sc_stages_settle(ScLoad *load)
+{
+	MemoryContext old;
+
+	sc_stages_flush(load);
+
+	old = MemoryContextSwitchTo(load->waiting.memory);
+	for (int id = 0; id < SC_NUM_STAGES; id++)
+		sc_settle_stage(load, (ScStageId) id);
+	for (int i = 0; i < list_length(load->unsettled); i++)
+		((ScTarget *) list_nth(load->unsettled, i))->unsettled = false;
+	MemoryContextSwitchTo(old);
+
+	list_free(load->unsettled);
+	load->unsettled = NIL;
+	MemoryContextReset(load->waiting.memory);
+}
+
+void
+sc_stages_close(ScLoad *load)
+{
+	Assert(load->waiting.count == 0 && load->unsettled == NIL);
+	for (int i = 0; i < list_length(load->opened); i++)
+	{
+		ScTarget *target = list_nth(load->opened, i);
+
+		for (int id = 0; id < SC_NUM_STAGES; id++)
+		{
+			if (target->stages[id] != NULL && stages[id]->close != NULL)
+				stages[id]->close(target->stages[id]);
+		}
+	}
+}
+
+void
+sc_stages_abort(ScLoad *load)
+{
+	for (int id = 0; id < SC_NUM_STAGES; id++)
+	{
+		if (load->shared[id] != NULL && stages[id]->abort != NULL)
+			stages[id]->abort(load->shared[id]);
+	}
+}

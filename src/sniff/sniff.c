@@ -1,0 +1,331 @@
+/*-------------------------------------------------------------------------
+ *
+ * sniff.c
+ *	  Working out a table, and the options to load it with, from its input.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "catalog/heap.h"
+#include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+
+#include "read/reader.h"
+#include "sniff/choice.h"
+#include "sniff/dialect.h"
+#include "sniff/guess.h"
+#include "sniff/sniff.h"
+#include "syntax/jsonl/walk.h"
+
+bool
+sc_is_system_name(const char *name)
+{
+	return SystemAttributeByName(name) != NULL;
+}
+
+static bool
+is_taken(List *names, const char *name)
+{
+	for (int i = 0; i < list_length(names); i++)
+	{
+		if (strcmp(list_nth(names, i), name) == 0)
+			return true;
+	}
+	return sc_is_system_name(name);
+}
+
+/*
+ * A header's name, changed only as far as it takes to be a column's.  Starting
+ * from the number of its earlier namesakes saves trying the suffixes of those.
+ */
+static char *
+column_name(List *earlier, const char *field, int namesakes)
+{
+	char *wanted = sc_valid_text(field + strspn(field, " \t"));
+	int len = (int) strlen(wanted);
+	char *name;
+
+	while (len > 0 && strchr(" \t", wanted[len - 1]) != NULL)
+		len--;
+	if (len == 0)
+	{
+		wanted = psprintf("column%d", list_length(earlier) + 1);
+		len = (int) strlen(wanted);
+	}
+
+	name = pnstrdup(wanted, pg_mbcliplen(wanted, len, NAMEDATALEN - 1));
+	for (int n = Max(2, namesakes + 1); is_taken(earlier, name); n++)
+	{
+		char *suffix = psprintf("_%d", n);
+
+		CHECK_FOR_INTERRUPTS();
+		name = psprintf("%.*s%s",
+						pg_mbcliplen(wanted, len,
+									 NAMEDATALEN - 1 - (int) strlen(suffix)),
+						wanted, suffix);
+	}
+	return name;
+}
+
+/* Decide how many lines precede the rows.  Returns the header, or NULL. */
+static const ScSampleLine *
+choose_header(const ScOptions *options, const ScShape *shape,
+			  ScSniffResult *result)
+{
+	int lines = options->file.header_lines;
+	bool has_header = lines > 0;
+
+	if (!sc_option_given(options, "header"))
+	{
+		has_header = options->file.match_by_name ||
+					 sc_looks_like_header(shape->lines, shape->titles);
+		lines = shape->titles + has_header;
+		if (lines > 0)
+			result->choices = lappend(result->choices,
+									  sc_choose_header(lines));
+		result->titles = shape->titles;
+		if (has_header && lines < list_length(shape->lines) &&
+			sc_is_sure_header(shape->lines, lines))
+			result->next_header = lines + 1;
+	}
+
+	if (!has_header || lines > list_length(shape->lines))
+		return NULL;
+	return list_nth(shape->lines, lines - 1);
+}
+
+static int
+count_namesakes(const ScSampleLine *header, int field)
+{
+	int count = 0;
+
+	for (int i = 0; i < field; i++)
+		count += strncmp(list_nth(header->fields, i),
+						 list_nth(header->fields, field),
+						 NAMEDATALEN - 1) == 0;
+	return count;
+}
+
+static List *
+choose_names(const ScSniffRequest *request, const ScShape *shape,
+			 const ScSampleLine *header)
+{
+	int width = shape->width;
+	List *names = NIL;
+
+	if (request->column_names != NIL)
+		return request->column_names;
+
+	/* If rows have more values, nothing says which of them are named. */
+	if (header != NULL &&
+		(sc_width(header) > width || request->options->file.ignore_extra ||
+		 !sc_are_empty_from(shape->lines, shape->titles, sc_width(header))))
+		width = sc_width(header);
+	if (width > MaxHeapAttributeNumber)
+		ereport(
+			ERROR, errcode(ERRCODE_TOO_MANY_COLUMNS),
+			errmsg(
+				"the input has more fields than the %d columns that a table can have",
+				MaxHeapAttributeNumber),
+			errhint("Check the delimiter and the line endings."));
+
+	for (int i = 0; i < width; i++)
+		names = lappend(names,
+						header != NULL && i < sc_width(header)
+							? column_name(names, list_nth(header->fields, i),
+										  count_namesakes(header, i))
+							: column_name(names, "", 0));
+	return names;
+}
+
+static bool
+is_spaced(const ScShape *shape, int first_row)
+{
+	ScSpacing spacing = SC_SPACING_UNKNOWN;
+
+	for (int i = first_row; i < list_length(shape->lines); i++)
+	{
+		const ScSampleLine *line = list_nth(shape->lines, i);
+
+		spacing = Max(spacing, line->spacing);
+	}
+	return spacing == SC_SPACED;
+}
+
+typedef struct Guessing
+{
+	ScGuesser *guesser;
+	List *guesses;
+	bool is_at_footer; /* did the latest row start like a footer? */
+} Guessing;
+
+static void
+guess_from_row(void *arg, const ScText *values)
+{
+	Guessing *guessing = arg;
+
+	guessing->is_at_footer = sc_starts_like_footer(values[0]);
+	for (int i = 0; i < list_length(guessing->guesses); i++)
+	{
+		if (values[i].data != NULL)
+			sc_guess_add(guessing->guesser, list_nth(guessing->guesses, i),
+						 values[i]);
+	}
+}
+
+static void
+choose_types(const ScSniffRequest *request, const ScOptions *options,
+			 ScSniffResult *result)
+{
+	Guessing guessing = {.guesser = sc_guesser_create(options)};
+	bool can_force = options->format->flag == SC_FOR_CSV &&
+					 options->file.null_string[0] == '\0' &&
+					 !sc_option_given(options, "force_null") &&
+					 !sc_option_given(options, "force_not_null");
+	List *forced = NIL;
+
+	for (int i = 0; i < list_length(result->names); i++)
+		guessing.guesses = lappend(guessing.guesses,
+								   sc_guess_create(guessing.guesser));
+	sc_sniff_scan(request, options, result->names, TEXTOID, guess_from_row,
+				  &guessing);
+	result->has_footer = guessing.is_at_footer &&
+						 !sc_option_given(options, "skip_footer");
+	result->types = sc_guess_types(guessing.guesser, guessing.guesses,
+								   &result->choices);
+
+	for (int i = 0; i < list_length(result->names); i++)
+	{
+		const ScGuess *guess = list_nth(guessing.guesses, i);
+		bool is_text = strcmp(list_nth(result->types, i), "text") == 0;
+
+		if (is_text && sc_guess_fits_a_type(guess))
+			result->two_way = lappend(result->two_way,
+									  list_nth(result->names, i));
+		if (is_text || !sc_guess_has_empty(guess))
+			continue;
+
+		/* Programs that quote every field write a missing number as "". */
+		if (can_force)
+			forced = lappend(forced, makeString(list_nth(result->names, i)));
+		else
+			lfirst(list_nth_cell(result->types, i)) = "text";
+	}
+	if (forced != NIL)
+		result->choices = lappend(result->choices,
+								  sc_choose_list("force_null", forced));
+}
+
+static const ScOptions *
+options_with(const ScOptions *options, List *choices)
+{
+	const ScOptions *result = sc_options_with(options, choices);
+
+	if (result == NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg(
+				"the options that the input needs cannot be used with those that were given"),
+			errdetail("It seems to need %s.", sc_show_choices(choices)),
+			errhint("Give fewer options, or name the delimiter too."));
+	return result;
+}
+
+ScSniffResult
+sc_sniff(const ScSniffRequest *request)
+{
+	const ScOptions *options = request->options;
+	ScSniffResult result = {0};
+	const ScSampleLine *header;
+	ScShape shape;
+
+	if (options->format->flag == SC_FOR_JSONL)
+		return sc_sniff_jsonl(request);
+
+	shape = sc_sniff_shape(options, sc_sniff_head(options, request->sources),
+						   list_length(request->column_names), false);
+	if (shape.lines == NIL)
+		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+				errmsg("cannot make a table from input that has no lines"),
+				errhint("Create the table yourself, if it is to be empty."));
+
+	result.choices = list_copy(shape.choices);
+	header = choose_header(options, &shape, &result);
+	result.names = choose_names(request, &shape, header);
+	if (!sc_option_given(options, "trim") &&
+		is_spaced(&shape, shape.titles + (header != NULL)))
+		result.choices = lappend(result.choices, sc_choose_flag("trim"));
+
+	if (list_length(request->sources) > 1)
+		sc_sniff_other_files(request, options_with(options, result.choices),
+							 header, &result);
+
+	choose_types(request, options_with(options, result.choices), &result);
+	(void) options_with(options, result.choices);
+	return result;
+}
+
+bool
+sc_sniff_is_jsonl(const ScSniffRequest *request)
+{
+	ScText head = sc_sniff_head(request->options, request->sources).text;
+	const char *start = head.data + strspn(head.data, " \t\r\n");
+
+	return sc_looks_like_jsonl(request->options->read.kernel, start,
+							   strcspn(start, "\n"));
+}
+
+void
+sc_report_doubts(const ScSniffResult *result)
+{
+	if (result->titles > 0)
+		ereport(
+			NOTICE,
+			errmsg_plural(
+				"%d line at the start is taken for a title, and is not loaded",
+				"%d lines at the start are taken for titles, and are not loaded",
+				result->titles, result->titles),
+			errhint(
+				"Use the option HEADER to say how many lines precede the rows."));
+	for (int i = 0; i < list_length(result->two_way); i++)
+		ereport(
+			NOTICE,
+			errmsg(
+				"column \"%s\" is text, because the spelling of its numbers or dates is in doubt",
+				(const char *) list_nth(result->two_way, i)),
+			errhint(
+				"Use the option decimal_separator, thousands_separator, date_format or timestamp_format to say what is meant."));
+	if (result->next_header > 0)
+		ereport(
+			WARNING, errcode(ERRCODE_WARNING),
+			errmsg(
+				"the line after the header looks like a header too, but is read as a row"),
+			errhint(
+				"Use the option HEADER %d to take the names from it, and a column list for other names.",
+				result->next_header));
+	if (result->has_footer)
+		ereport(WARNING, errcode(ERRCODE_WARNING),
+				errmsg(
+					"the last line looks like a footer, but is read as a row"),
+				errhint("Use the option skip_footer to leave it out."));
+}
+
+/* Names are quoted, and types are our own words, so no text becomes SQL. */
+char *
+sc_create_statement(const ScSniffResult *result, const char *table)
+{
+	StringInfoData sql;
+
+	initStringInfo(&sql);
+	appendStringInfo(&sql, "CREATE TABLE %s (", table);
+	for (int i = 0; i < list_length(result->names); i++)
+		appendStringInfo(&sql, "%s%s %s", i > 0 ? ", " : "",
+						 quote_identifier(list_nth(result->names, i)),
+						 (const char *) list_nth(result->types, i));
+	appendStringInfoChar(&sql, ')');
+	return sql.data;
+}

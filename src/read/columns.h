@@ -48,6 +48,8 @@ typedef struct ScColumns
 	Datum *values; /* by column, for a row that is being completed */
 	bool *nulls;
 	bool *lacking; /* in its tuple as that was built */
+	struct ScPresenceState
+		*presence; /* presence.c makes this if it is asked */
 	bool is_volatile;
 	bool needs_subtransactions;
 } ScColumns;

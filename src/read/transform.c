@@ -301,6 +301,7 @@ sc_plan_transforms(const ScAssignments *assignments, TupleDesc desc,
 		result->is_volatile |= contain_volatile_functions_not_nextval(
 			(Node *) expr);
 
+		item->fields_read = scope.fields_read;
 		for (int field = -1;
 			 (field = bms_next_member(scope.fields_read, field)) >= 0;)
 			item->reads_own_field |= list_nth_int(mapping, field) == attnum;

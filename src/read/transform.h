@@ -27,6 +27,7 @@ typedef struct ScTransform
 	int column; /* the index of its target */
 	ExprState *expr;
 	bool gives_text; /* if not, it has been cast to the column's type */
+	Bitmapset *fields_read;
 	bool reads_own_field;
 	ScCatchLevel catch_level;
 	ScValueType type; /* the column's fast path, for the text */

@@ -36,8 +36,7 @@ sc_set_transform_inputs(ScOpenRow *row)
 		Datum value = (Datum) 0;
 
 		if (input == SC_INPUT_LINE)
-			value = UInt64GetDatum(
-				sc_position_line(reader->row.origin.position));
+			value = UInt64GetDatum(reader->errors.place.lineno);
 		else if (input == SC_INPUT_FILE)
 			value = PointerGetDatum(reader->source.file_name);
 		else if (row->columns->fields[input].kind == SC_FIELD_VALUE)

@@ -26,6 +26,7 @@
 #include "lib/stringinfo.h"
 #include "utils/guc.h"
 
+#include "format/registry.h"
 #include "routed/insert.h"
 #include "simdcopy.h"
 #include "statement/hooks/autoload.h"
@@ -128,6 +129,7 @@ void
 _PG_init(void)
 {
 	define_settings();
+	sc_formats_init();
 	sc_autoload_init();
 	sc_dispatch_init();
 	sc_feed_init();

@@ -14,8 +14,9 @@ import pytest
 
 TABLE = Path(__file__).parent.parent / "src/options/table.c"
 ENTRY = re.compile(r'^\t\{"(\w+)", ([A-Z |]+), AS\((\w+), [\w.]+\), (NULL|".*"), \w+\},$', re.M)
-FORMATS = {"ANY": ("text", "csv", "jsonl"), "DELIMITED": ("text", "csv"), "CSV": ("csv",),
-           "JSONL": ("jsonl",)}
+TEXTUAL = ("text", "csv", "jsonl")
+FORMATS = {"ANY": TEXTUAL, "ENCODED": TEXTUAL, "TEXTUAL": TEXTUAL, "SPELLED": TEXTUAL,
+           "DELIMITED": ("text", "csv"), "CSV": ("csv",), "JSONL": ("jsonl",)}
 
 
 def read_table():

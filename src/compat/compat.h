@@ -15,29 +15,7 @@
 #include "commands/copy.h"
 #include "executor/executor.h"
 
-/* ---- The format API ---- */
-
-#if PG_VERSION_NUM >= 180000
-#include "commands/copyapi.h"
-#else
-typedef struct CopyFromRoutine
-{
-	void (*CopyFromInFunc)(CopyFromState cstate, Oid atttypid, FmgrInfo *finfo,
-						   Oid *typioparam);
-	void (*CopyFromStart)(CopyFromState cstate, TupleDesc tupDesc);
-	bool (*CopyFromOneRow)(CopyFromState cstate, ExprContext *econtext,
-						   Datum *values, bool *nulls);
-	void (*CopyFromEnd)(CopyFromState cstate);
-} CopyFromRoutine;
-
-typedef struct CopyToRoutine
-{
-	void (*CopyToOutFunc)(CopyToState cstate, Oid atttypid, FmgrInfo *finfo);
-	void (*CopyToStart)(CopyToState cstate, TupleDesc tupDesc);
-	void (*CopyToOneRow)(CopyToState cstate, TupleTableSlot *slot);
-	void (*CopyToEnd)(CopyToState cstate);
-} CopyToRoutine;
-#endif
+#include "format_compat.h"
 
 /* ---- The statement ---- */
 

@@ -59,7 +59,8 @@ check_header_options(const ScOptions *options)
 		refuse_combination("match_by 'name'", "HEADER match");
 	if (file->match_by_name && file->header_lines == 0)
 		refuse_combination("match_by 'name'", "HEADER false");
-	if (file->require_columns && !file->match_by_name)
+	if (file->require_columns && !file->match_by_name &&
+		!options->format->self_describing)
 		refuse("COPY option require_columns requires match_by 'name'");
 	if (file->skip_repeated_header && file->header_lines == 0 &&
 		!options->create_table)
@@ -67,6 +68,21 @@ check_header_options(const ScOptions *options)
 	if (file->footer_lines < 0 || file->footer_lines > SC_MAX_FOOTER_LINES)
 		refuse("COPY skip_footer must be from 0 to " CppAsString2(
 			SC_MAX_FOOTER_LINES));
+}
+
+/* A whole document has no fields that could be spelled or be absent. */
+static void
+check_document_options(const ScOptions *options)
+{
+	if (options->file.document_column == NULL)
+		return;
+
+	for (int i = 0; i < sc_option_count; i++)
+	{
+		if (options->given[i] != NULL &&
+			(sc_option_defs[i].uses & SC_FOR_SPELLED))
+			refuse_combination(sc_option_defs[i].name, "document_column");
+	}
 }
 
 static void
@@ -122,8 +138,9 @@ sc_options_check_together(const ScOptions *options)
 	check_bad_row_options(options);
 	check_conflict_options(&options->load);
 	check_header_options(options);
+	check_document_options(options);
 	sc_spelling_check(&options->file.spelling);
-	if (options->format->syntax == &sc_delimited_syntax)
+	if (options->format->has_dialect)
 		check_dialect_options(options);
 	else if (options->file.newline != NULL)
 		refuse_combination("newline", psprintf("COPY FROM in format %s",

@@ -43,7 +43,7 @@ sc_option_given(const ScOptions *options, const char *name)
 List *
 sc_options_written(const ScOptions *options)
 {
-	List *written = NIL;
+	List *written = list_copy(options->for_format);
 
 	for (int i = 0; i < sc_option_count; i++)
 	{
@@ -62,7 +62,22 @@ suits_direction(const ScOptions *options, const ScOptionDef *def)
 static bool
 suits_format(const ScOptions *options, const ScOptionDef *def)
 {
-	return (def->uses & options->format->flag) != 0;
+	return sc_format_takes(options->format, def->uses, options->is_from);
+}
+
+/* Is it an option of the format's own, in this direction? */
+static bool
+is_declared(const ScFormat *format, bool is_from, const char *name)
+{
+	const char *const *names = is_from ? format->definition->from_options
+									   : format->definition->to_options;
+
+	for (; names != NULL && *names != NULL; names++)
+	{
+		if (strcmp(*names, name) == 0)
+			return true;
+	}
+	return false;
 }
 
 /* Is it for this server's COPY to accept or refuse the option as written? */
@@ -85,17 +100,6 @@ tell_core(ScOptions *options, const DefElem *option, const char *value)
 		options->for_core,
 		makeDefElem(option->defname, (Node *) makeString(pstrdup(value)),
 					option->location));
-}
-
-static bool
-names_format(List *written)
-{
-	for (int i = 0; i < list_length(written); i++)
-	{
-		if (strcmp(list_nth_node(DefElem, written, i)->defname, "format") == 0)
-			return true;
-	}
-	return false;
 }
 
 static void
@@ -150,6 +154,9 @@ read_option(ScOptions *options, int index, DefElem *option)
 	memcpy(&before, options, sizeof(ScOptions));
 	good = options->given[index] == NULL && suits_direction(options, def) &&
 		   suits_format(options, def) && def->type->read(&setting);
+
+	/* Core lets some pass that change nothing, like HEADER false in binary. */
+	good |= cores && !suits_format(options, def) && def->is_cores != NULL;
 
 	if (!cores && options->beyond_core == NULL &&
 		!(good && is_dispensable(&before, options, def)))
@@ -250,7 +257,7 @@ sc_options_resolve(List *written, const ScFormat *format, bool is_from,
 	options->load.record_conflicts = true;
 
 	/* Core judges the other options by this one, so it must have one. */
-	if (!accelerated && !names_format(written))
+	if (!accelerated && sc_format_option(written) == NULL)
 		tell_core_of_format(options, makeDefElem("format", NULL, -1));
 	if (format->core_name == NULL)
 		options->beyond_core = "format";
@@ -260,10 +267,14 @@ sc_options_resolve(List *written, const ScFormat *format, bool is_from,
 		DefElem *option = list_nth(written, i);
 		int index = find_def(option->defname);
 
-		if (index >= 0)
-			read_option(options, index, option);
-		else if (strcmp(option->defname, "format") == 0)
+		if (strcmp(option->defname, "format") == 0)
 			tell_core_of_format(options, option);
+		else if (is_declared(format, is_from, option->defname))
+			options->for_format = lappend(options->for_format, option);
+		else if (index >= 0)
+			read_option(options, index, option);
+		else if (is_declared(format, !is_from, option->defname))
+			options->refused = option;
 		else
 			options->for_core = lappend(options->for_core, option);
 	}
@@ -276,21 +287,21 @@ static void
 refuse_option(const ScOptions *options, DefElem *option, ParseState *pstate)
 {
 	int index = find_def(option->defname);
-	const ScOptionDef *def = &sc_option_defs[index];
-	bool is_choice = def->type == &sc_choice_option ||
-					 def->type == &sc_switch_option;
+	const ScOptionDef *def;
 
-	if (options->given[index] != option)
+	if (index >= 0 && options->given[index] != option)
 		errorConflictingDefElem(option, pstate);
 
-	if (!suits_direction(options, def))
+	if (is_declared(options->format, !options->is_from, option->defname) ||
+		!suits_direction(options, &sc_option_defs[index]))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("COPY option \"%s\" cannot be used with COPY %s",
-					   def->name, options->is_from ? "FROM" : "TO"),
+					   option->defname, options->is_from ? "FROM" : "TO"),
 				parser_errposition(pstate, option->location));
 
+	def = &sc_option_defs[index];
 	if (!suits_format(options, def) && (def->uses & SC_FOR_CSV) &&
-		options->format->flag == SC_FOR_TEXT)
+		options->format->has_dialect)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("COPY option \"%s\" requires CSV mode", def->name),
 				errhint("Use format simd_csv."),
@@ -305,16 +316,51 @@ refuse_option(const ScOptions *options, DefElem *option, ParseState *pstate)
 		def->type->complain(option);
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("invalid value for COPY option \"%s\"", def->name),
-			is_choice ? errhint("Use one of: %s.", def->values)
-					  : errhint("Use a value such as %s.", def->values),
+			def->type == &sc_choice_option || def->type == &sc_switch_option
+				? errhint("Use one of: %s.", def->values)
+				: errhint("Use a value such as %s.", def->values),
 			parser_errposition(pstate, option->location));
+}
+
+static void
+check_direction(const ScOptions *options)
+{
+	const SimdcopyFormat *definition = options->format->definition;
+
+	if (options->is_from ? definition->from == NULL : definition->to == NULL)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("COPY format \"%s\" cannot be used with COPY %s",
+					   definition->name, options->is_from ? "FROM" : "TO"));
+}
+
+static void
+check_declared_options(const ScOptions *options, ParseState *pstate)
+{
+	const SimdcopyFormat *definition = options->format->definition;
+
+	for (int i = 0; i < list_length(options->for_format); i++)
+	{
+		DefElem *option = list_nth(options->for_format, i);
+
+		for (int j = 0; j < i; j++)
+		{
+			DefElem *earlier = list_nth(options->for_format, j);
+
+			if (strcmp(earlier->defname, option->defname) == 0)
+				errorConflictingDefElem(option, pstate);
+		}
+	}
+	if (definition->check_options != NULL)
+		definition->check_options(options->for_format, options->is_from);
 }
 
 void
 sc_options_validate(const ScOptions *options, ParseState *pstate)
 {
+	check_direction(options);
 	ProcessCopyOptions(pstate, NULL, options->is_from, options->for_core);
 	if (options->refused != NULL)
 		refuse_option(options, options->refused, pstate);
 	sc_options_check_together(options);
+	check_declared_options(options, pstate);
 }

@@ -22,7 +22,7 @@ typedef struct ScOptions
 {
 	const ScFormat *format;
 	bool is_from;
-	bool accelerated; /* named as text or csv, so exactly core's COPY */
+	bool accelerated; /* named as a built-in format, so with core's options */
 
 	/* What the options mean */
 	ScFileSpec file;
@@ -45,6 +45,9 @@ typedef struct ScOptions
 	const char *quote;
 	const char *escape;
 	bool literal_quotes;
+
+	/* The DefElems of the options that the format has declared itself */
+	List *for_format;
 
 	/* The options that this server's COPY knows, with a built-in format */
 	List *for_core;

@@ -79,10 +79,13 @@ core_has_verbosity(DefElem *option)
 #define FROM SC_FOR_FROM
 #define TO SC_FOR_TO
 #define BOTH (FROM | TO)
+#define ANY SC_FOR_ANY
+#define ENCODED SC_FOR_ENCODED
+#define TEXTUAL SC_FOR_TEXTUAL
+#define SPELLED SC_FOR_SPELLED
+#define DELIMITED SC_FOR_DELIMITED
 #define CSV SC_FOR_CSV
-#define DELIMITED (SC_FOR_TEXT | SC_FOR_CSV)
 #define JSONL SC_FOR_JSONL
-#define ANY (DELIMITED | JSONL)
 
 #define AS(type, member) &sc_##type##_option, offsetof(ScOptions, member)
 
@@ -92,7 +95,7 @@ const ScOptionDef sc_option_defs[] = {
 	{"convert_selectively", FROM | DELIMITED, AS(unread, format), "(a)", always},
 	{"default", FROM | DELIMITED, AS(string, file.default_string), "'DEFAULT'", core_has_default},
 	{"delimiter", BOTH | DELIMITED, AS(string, delimiter), "',', '||', 'auto'", core_has_delimiter},
-	{"encoding", BOTH | ANY, AS(encoding, file.encoding), "'UTF8', 'WIN1252'", always},
+	{"encoding", BOTH | ENCODED, AS(encoding, file.encoding), "'UTF8', 'WIN1252'", always},
 	{"escape", BOTH | CSV, AS(string, escape), "'\"', '\\'", always},
 	{"force_not_null", FROM | CSV, AS(columns, file.force_not_null), "(a), *", core_has_columns},
 	{"force_null", FROM | CSV, AS(columns, file.force_null), "(a), *", core_has_columns},
@@ -101,41 +104,41 @@ const ScOptionDef sc_option_defs[] = {
 	{"header", BOTH | DELIMITED, AS(header, file.header_lines), "false, true, match, 2", core_has_header},
 	{"log_verbosity", BOTH | ANY, AS(choice, read.verbosity), "default, silent, verbose", core_has_verbosity},
 	{"null", BOTH | DELIMITED, AS(string, file.null_string), "'', 'NULL'", always},
-	{"on_error", FROM | ANY, AS(choice, read.on_error), "stop, ignore, set_null", core_has_on_error},
+	{"on_error", FROM | TEXTUAL, AS(choice, read.on_error), "stop, ignore, set_null", core_has_on_error},
 	{"quote", BOTH | CSV, AS(string, quote), "'\"', ''", core_has_quote},
 	{"reject_limit", FROM | ANY, AS(limit, read.reject_limit), "100", core_has_reject_limit},
 
 	/* Ours */
 	{"backslash_escapes", FROM | CSV, AS(bool, file.backslash_escapes), NULL, NULL},
-	{"bom", TO | ANY, AS(bool, bom), NULL, NULL},
+	{"bom", TO | TEXTUAL, AS(bool, bom), NULL, NULL},
 	{"comment", FROM | DELIMITED, AS(string, file.comment), "'#', '--'", NULL},
 	{"compression", BOTH | ANY, AS(choice, file.compression), "auto, none, lz4, zstd, gzip", NULL},
 	{"compression_level", TO | ANY, AS(int, compression_level), "1", NULL},
 	{"conflict_key", FROM | ANY, AS(strings, load.conflict_key), "(a)", NULL},
-	{"create_table", FROM | ANY, AS(bool, create_table), NULL, NULL},
-	{"date_format", BOTH | DELIMITED, AS(string, file.spelling.date_format), "'DD/MM/YYYY'", NULL},
-	{"decimal_separator", BOTH | DELIMITED, AS(string, file.spelling.decimal_separator), "'.', ','", NULL},
+	{"create_table", FROM | TEXTUAL, AS(bool, create_table), NULL, NULL},
+	{"date_format", BOTH | SPELLED, AS(string, file.spelling.date_format), "'DD/MM/YYYY'", NULL},
+	{"decimal_separator", BOTH | SPELLED, AS(string, file.spelling.decimal_separator), "'.', ','", NULL},
 	{"document_column", BOTH | JSONL, AS(string, file.document_column), "'body'", NULL},
 	{"escape_formulas", TO | DELIMITED, AS(bool, escape_formulas), NULL, NULL},
 	{"ignore_extra", FROM | DELIMITED, AS(bool, file.ignore_extra), NULL, NULL},
-	{"invalid_bytes", FROM | ANY, AS(switch, file.replace_invalid), "error, replace", NULL},
+	{"invalid_bytes", FROM | TEXTUAL, AS(switch, file.replace_invalid), "error, replace", NULL},
 	{"match_by", FROM | DELIMITED, AS(switch, file.match_by_name), "position, name", NULL},
-	{"newline", BOTH | ANY, AS(newline, file.newline), "'lf', 'crlf', E'\\x02'", NULL},
+	{"newline", BOTH | TEXTUAL, AS(newline, file.newline), "'lf', 'crlf', E'\\x02'", NULL},
 	{"null_padding", FROM | DELIMITED, AS(bool, file.null_padding), NULL, NULL},
-	{"null_values", FROM | DELIMITED, AS(strings, file.null_values), "('NA','n/a')", NULL},
+	{"null_values", FROM | SPELLED, AS(strings, file.null_values), "('NA','n/a')", NULL},
 	{"on_conflict", FROM | ANY, AS(choice, load.on_conflict), "error, nothing, update", NULL},
 	{"parallel", BOTH | ANY, AS(parallel, threads), "1, 2", NULL},
 	{"record_conflicts", FROM | ANY, AS(bool, load.record_conflicts), NULL, NULL},
 	{"rejects_table", FROM | ANY, AS(string, load.rejects_table), "'bad_rows'", NULL},
-	{"require_columns", FROM | DELIMITED, AS(bool, file.require_columns), NULL, NULL},
+	{"require_columns", FROM | SPELLED, AS(bool, file.require_columns), NULL, NULL},
 	{"skip_empty_rows", FROM | DELIMITED, AS(bool, file.skip_empty_rows), NULL, NULL},
 	{"skip_footer", FROM | DELIMITED, AS(int, file.footer_lines), "0, 1", NULL},
 	{"skip_repeated_header", FROM | DELIMITED, AS(bool, file.skip_repeated_header), NULL, NULL},
 	{"stray_quotes", FROM | CSV, AS(switch, literal_quotes), "quote, literal", NULL},
 	{"strict", BOTH | ANY, AS(bool, file.strict), NULL, NULL},
-	{"thousands_separator", BOTH | DELIMITED, AS(string, file.spelling.thousands_separator), "' '", NULL},
-	{"timestamp_format", BOTH | DELIMITED, AS(string, file.spelling.timestamp_format), "'DD/MM/YYYY HH24:MI'", NULL},
-	{"transform", FROM | ANY, AS(string, read.transform), "$$a = upper(a)$$", NULL},
+	{"thousands_separator", BOTH | SPELLED, AS(string, file.spelling.thousands_separator), "' '", NULL},
+	{"timestamp_format", BOTH | SPELLED, AS(string, file.spelling.timestamp_format), "'DD/MM/YYYY HH24:MI'", NULL},
+	{"transform", FROM | TEXTUAL, AS(string, read.transform), "$$a = upper(a)$$", NULL},
 	{"trim", FROM | DELIMITED, AS(bool, file.dialect.trim), NULL, NULL},
 };
 /* clang-format on */

@@ -10,7 +10,7 @@
 
 #include "options/options.h"
 
-/* These go with SC_FOR_TEXT and the like in ScOptionDef.uses. */
+/* These go with SC_FOR_ANY and the like in ScOptionDef.uses. */
 #define SC_FOR_FROM 0x01
 #define SC_FOR_TO 0x02
 
@@ -39,7 +39,7 @@ typedef struct ScOptionType
 struct ScOptionDef
 {
 	const char *name;
-	int uses; /* the directions and formats that take it */
+	int uses; /* the directions that take it, and its group */
 	const ScOptionType *type;
 	size_t offset; /* of the member in ScOptions */
 

@@ -49,7 +49,7 @@ find_format(List *written, const char *name)
 	if (format == NULL)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("COPY format \"%s\" not recognized", name),
-				errhint("Use simd_text, simd_csv or simd_jsonl."));
+				errhint("%s", sc_format_hint()));
 	return format;
 }
 

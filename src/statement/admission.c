@@ -268,8 +268,8 @@ find_obstacle(const ScCopy *copy)
 	if (dialect != NULL)
 		return dialect;
 
-	/* A format of our own is escaped before it is converted. */
-	if (copy->format->core_name != NULL &&
+	/* Only a dialect's text is escaped after it has been converted. */
+	if (copy->format->has_dialect &&
 		writes_client_only_encoding(copy->options))
 		return "the output encoding has ASCII bytes inside characters";
 	if (sc_option_given(copy->options, "convert_selectively"))

@@ -104,7 +104,7 @@ make_spec(ScCopy *copy, Relation rel, TupleDesc desc)
 		.header = options->file.header_lines > 0,
 		.bom = options->bom,
 		.protect_start = !options->file.strict,
-		.routine = copy->format->to,
+		.routine = copy->format->definition->to,
 		.syntax = copy->format->printing,
 		.print = {.kernel = copy->report.kernel,
 				  .crlf = options->crlf,

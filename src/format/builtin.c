@@ -1,0 +1,74 @@
+/*-------------------------------------------------------------------------
+ *
+ * builtin.c
+ *	  Our own formats, which register as any other does.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "format/registry.h"
+#include "format/routine.h"
+#include "syntax/delimited/delimited.h"
+#include "syntax/jsonl/jsonl.h"
+
+#define TEXTUAL (SC_FOR_ANY | SC_FOR_ENCODED | SC_FOR_TEXTUAL)
+#define DELIMITED (TEXTUAL | SC_FOR_SPELLED | SC_FOR_DELIMITED)
+
+static const ScFormat text_paths = {
+	.core_name = "text",
+	.from_groups = DELIMITED,
+	.to_groups = DELIMITED,
+	.syntax = &sc_delimited_syntax,
+	.printing = &sc_delimited_printing,
+	.has_dialect = true,
+	.protection = SC_PROTECT_BACKSLASH,
+	.delimiter = "\t",
+	.null_string = "\\N",
+};
+
+static const ScFormat csv_paths = {
+	.core_name = "csv",
+	.flag = SC_FOR_CSV,
+	.from_groups = DELIMITED | SC_FOR_CSV,
+	.to_groups = DELIMITED | SC_FOR_CSV,
+	.syntax = &sc_delimited_syntax,
+	.printing = &sc_delimited_printing,
+	.has_dialect = true,
+	.protection = SC_PROTECT_QUOTES,
+	.delimiter = ",",
+	.null_string = "",
+};
+
+static const ScFormat jsonl_paths = {
+	.flag = SC_FOR_JSONL,
+	.from_groups = TEXTUAL | SC_FOR_JSONL | SC_FOR_SPELLED,
+	.to_groups = TEXTUAL | SC_FOR_JSONL,
+	.syntax = &sc_jsonl_syntax,
+	.printing = &sc_jsonl_printing,
+	.self_describing = true,
+	.delimiter = "",
+	.null_string = "",
+};
+
+static const SimdcopyFormat formats[] = {
+	{.name = "simd_text",
+	 .from = &sc_from_routine,
+	 .to = &sc_to_routine,
+	 .batch_paths = &text_paths},
+	{.name = "simd_csv",
+	 .from = &sc_from_routine,
+	 .to = &sc_to_routine,
+	 .batch_paths = &csv_paths},
+	{.name = "simd_jsonl",
+	 .from = &sc_from_routine,
+	 .to = &sc_to_routine,
+	 .batch_paths = &jsonl_paths},
+};
+
+void
+sc_formats_init(void)
+{
+	for (size_t i = 0; i < lengthof(formats); i++)
+		(void) simdcopy_add_format(&formats[i], SIMDCOPY_FORMAT_VERSION);
+}

@@ -1,6 +1,7 @@
-"""The type "vector" of pgvector, against built-in COPY, and types that only resemble it."""
+"""pgvector's vector and halfvec, against built-in COPY, and types that only resemble them."""
 
 import random
+import struct
 
 import pytest
 
@@ -59,6 +60,21 @@ def test_spoilt_vectors(db, pgvector):
     agree_on(db, "vector", mutations(random.Random(1), ["[1]", *vectors([1, 2, 3])], pieces, 2500))
 
 
+def test_every_half_and_the_ties_between(db, pgvector):
+    halves = struct.unpack("<31744e", struct.pack("<31744H", *range(0x7C00)))
+    ties = [(a + b) / 2 for a, b in zip(halves, halves[1:])]
+    reals = [*halves, *(-tie for tie in ties), *(tie * (1 + 2**-23) for tie in ties[::7]),
+             *(tie * (1 - 2**-23) for tie in ties[::7]), 65519.99, 1e-30]
+    both_ways(db, "halfvec", ["[" + ",".join(map(repr, reals[i:i + 50])) + "]"
+                              for i in range(0, len(reals), 50)])
+
+
+def test_spoilt_halfvecs(db, pgvector):
+    create_table(db, "halfvec(2)")
+    pieces = [*"[],  .e-+01", "NaN", "inf", "e5", "e-8", "e-45", "65520"]
+    agree_on(db, "halfvec(2)", mutations(random.Random(1), ["[1,-0.25]"], pieces, 1500))
+
+
 def test_type_outside_the_extension(db, pgvector):
     fill(db, "vector", ["[1]"])
     with db.conn.transaction(force_rollback=True):
@@ -68,8 +84,8 @@ def test_type_outside_the_extension(db, pgvector):
 
 
 def test_other_types_of_the_extension(db, pgvector):
-    fill(db, "halfvec", ["[1.1]"])
-    assert slow_values(db) == load(db, ["[1.1]"]).slow_values == 1
+    fill(db, "sparsevec", ["{1:1.1}/2"])
+    assert slow_values(db) == load(db, ["{1:1.1}/2"]).slow_values == 1
 
 
 def test_type_that_has_only_the_names(db):

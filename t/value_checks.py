@@ -59,7 +59,8 @@ def agree_on(db, type_name, texts):
         BEGIN
             EXECUTE format('SELECT %L::{type_name}', $1);
             RETURN true;
-        EXCEPTION WHEN data_exception OR program_limit_exceeded OR feature_not_supported THEN
+        EXCEPTION WHEN data_exception OR program_limit_exceeded OR feature_not_supported
+                OR syntax_error THEN
             RETURN false;
         END $$""")
     verdicts = db.value("SELECT array_agg(pg_temp.accepts(x)) FROM unnest(%s::text[]) x", (texts,))

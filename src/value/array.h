@@ -18,6 +18,7 @@
 #ifndef SC_VALUE_ARRAY_H
 #define SC_VALUE_ARRAY_H
 
+#include "value/base/digits.h"
 #include "value/base/families.h"
 
 /*
@@ -67,6 +68,70 @@ sc_array_needs_room(ScValueRoom *room, const char *dest, size_t missing)
 	if (wanted <= SC_ARRAY_MAX_ROOM)
 		room->wanted = wanted;
 	return NULL;
+}
+
+/*
+ * Find the null bitmap, if any, and the offset of the first element in an
+ * array's payload.  Returns false unless it is a sound array of one dimension.
+ */
+static inline bool
+sc_array_find_elements(const ScArrayType *array, const char *stored,
+					   size_t size, const char **bitmap, size_t *offset)
+{
+	ScArrayHeader header;
+
+	memcpy(&header, stored, sizeof(header));
+	*bitmap = NULL;
+	*offset = sizeof(header);
+	if (size < sizeof(header) || header.ndimensions != 1 ||
+		header.count <= 0 || header.element_type != array->element_oid)
+		return false;
+	if (header.data_offset == 0)
+		return true;
+	*bitmap = stored + sizeof(header);
+	*offset = (size_t) header.data_offset - SC_VARLENA_HEADER;
+	return *offset <= size &&
+		   *offset >= sizeof(header) + ((size_t) header.count + 7) / 8;
+}
+
+static inline bool
+sc_array_is_null(const char *bitmap, size_t index)
+{
+	return bitmap != NULL &&
+		   ((uint8_t) bitmap[index / 8] >> index % 8 & 1) == 0;
+}
+
+/*
+ * Find the payload of the element at *offset in the array's own payload, and
+ * step over the element.  Returns NULL if it is not stored in the usual way.
+ */
+static SC_ALWAYS_INLINE const char *
+sc_array_next_element(const ScArrayType *array, const char *stored,
+					  size_t size, size_t *offset, size_t *element_size)
+{
+	const char *element = stored + *offset;
+	size_t whole = (size_t) array->element_size;
+	size_t header = 0;
+
+	if (array->element_size < 0)
+	{
+		uint32_t word;
+
+		header = SC_VARLENA_HEADER;
+		if (sc_unlikely(*offset + header > size))
+			return NULL;
+
+		/* The two low bits are set only in short and compressed values. */
+		word = sc_load(element, SC_VARLENA_HEADER);
+		whole = word >> 2;
+		if (sc_unlikely((word & 3) != 0 || whole < header))
+			return NULL;
+	}
+	if (sc_unlikely(*offset + whole > size))
+		return NULL;
+	*offset += whole + (-whole & (array->element_alignment - 1));
+	*element_size = whole - header;
+	return element + header;
 }
 
 #endif /* SC_VALUE_ARRAY_H */

@@ -102,46 +102,13 @@ print_element(const ScArrayType *array, const char *stored, size_t size,
 	return quote_in_place(dest, len);
 }
 
-/*
- * Find the payload of the element at *offset in the array's own payload, and
- * step over the element.  Returns NULL if it is not stored in the usual way.
- */
-static SC_ALWAYS_INLINE const char *
-next_element(const ScArrayType *array, const char *stored, size_t size,
-			 size_t *offset, size_t *element_size)
-{
-	const char *element = stored + *offset;
-	size_t whole = (size_t) array->element_size;
-	size_t header = 0;
-
-	if (array->element_size < 0)
-	{
-		uint32_t word;
-
-		header = SC_VARLENA_HEADER;
-		if (sc_unlikely(*offset + header > size))
-			return NULL;
-
-		/* The two low bits are set only in short and compressed values. */
-		word = sc_load(element, SC_VARLENA_HEADER);
-		whole = word >> 2;
-		if (sc_unlikely((word & 3) != 0 || whole < header))
-			return NULL;
-	}
-	if (sc_unlikely(*offset + whole > size))
-		return NULL;
-	*offset += whole + (-whole & (array->element_alignment - 1));
-	*element_size = whole - header;
-	return element + header;
-}
-
 char *
 sc_print_array(const ScValueType *type, const char *stored, size_t size,
 			   char *dest, ScValueRoom *room)
 {
 	const ScArrayType *array = type->state;
-	const char *bitmap = NULL;
-	size_t offset = sizeof(ScArrayHeader);
+	const char *bitmap;
+	size_t offset;
 	ScArrayHeader header;
 	char *out = dest;
 
@@ -151,18 +118,9 @@ sc_print_array(const ScValueType *type, const char *stored, size_t size,
 		return sc_array_needs_room(room, dest, 2);
 	if (size >= SC_EMPTY_ARRAY_SIZE && header.ndimensions == 0)
 		return sc_put(dest, sc_load("{}", 2), 2);
-	if (size < sizeof(header) || header.ndimensions != 1 ||
-		header.lower_bound != 1 || header.count <= 0 ||
-		header.element_type != array->element_oid)
+	if (header.lower_bound != 1 ||
+		!sc_array_find_elements(array, stored, size, &bitmap, &offset))
 		return NULL;
-	if (header.data_offset != 0)
-	{
-		bitmap = stored + sizeof(header);
-		offset = (size_t) header.data_offset - SC_VARLENA_HEADER;
-		if (offset > size ||
-			offset < sizeof(header) + ((size_t) header.count + 7) / 8)
-			return NULL;
-	}
 
 	*out++ = '{';
 	for (size_t i = 0; i < (size_t) header.count; i++)
@@ -171,7 +129,7 @@ sc_print_array(const ScValueType *type, const char *stored, size_t size,
 		size_t element_size;
 		size_t missing = 0;
 
-		if (bitmap != NULL && ((uint8_t) bitmap[i / 8] >> i % 8 & 1) == 0)
+		if (sc_array_is_null(bitmap, i))
 		{
 			if (room->limit - out < 5)
 				return sc_array_needs_room(room, dest, 5);
@@ -179,7 +137,8 @@ sc_print_array(const ScValueType *type, const char *stored, size_t size,
 			*out++ = ',';
 			continue;
 		}
-		element = next_element(array, stored, size, &offset, &element_size);
+		element = sc_array_next_element(array, stored, size, &offset,
+										&element_size);
 		if (sc_unlikely(element == NULL))
 			return NULL;
 		out = print_element(array, element, element_size, out, room->limit,

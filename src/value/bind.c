@@ -3,9 +3,10 @@
  * bind.c
  *	  The server's side of the value fast paths: which one serves a column.
  *
- * Built-in types are known by their OIDs.  Enums, arrays and pgvector's type
- * are recognized in the catalog.  An array's elements are bound just as a
- * column of their type would be, except that no ScSpelling applies to them.
+ * Built-in types are known by their OIDs.  Enums, arrays and the types of
+ * extensions are recognized in the catalog.  An array's elements and a range's
+ * bounds are treated just as a column of their type would be, except that no
+ * ScSpelling applies to them.
  *
  *-------------------------------------------------------------------------
  */
@@ -13,19 +14,15 @@
 
 #include <sys/socket.h>
 
-#include "access/transam.h"
-#include "access/tupmacs.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
+#include "tsearch/ts_type.h"
 #include "utils/array.h"
 #include "utils/bytea.h"
 #include "utils/datetime.h"
-#include "utils/fmgroids.h"
 #include "utils/inet.h"
-#include "utils/lsyscache.h"
-#include "utils/typcache.h"
+#include "utils/rangetypes.h"
 
-#include "compat/compat.h"
 #include "value/array.h"
 #include "value/bind.h"
 #include "value/datetime/bind.h"
@@ -35,6 +32,9 @@
 #include "value/json/bind.h"
 #include "value/number/powers.h"
 #include "value/pgvector_bind.h"
+#include "value/range.h"
+#include "value/target.h"
+#include "value/tsvector.h"
 
 /* Pure code cannot include the server's headers, so it repeats these facts. */
 StaticAssertDecl(SC_FAMILY_IPV4 == PGSQL_AF_INET &&
@@ -54,22 +54,21 @@ StaticAssertDecl(SC_INTERVAL_MONTH == INTERVAL_MASK(MONTH) &&
 StaticAssertDecl(SC_VARLENA_HEADER + sizeof(ScArrayHeader) ==
 					 ARR_OVERHEAD_NONULLS(1),
 				 "array header differs from the server's");
-
-/* A char(n) value that needs more spaces than this is declined. */
-#define MAX_BLANK_PADDING 1024
+StaticAssertDecl(SC_RANGE_EMPTY == RANGE_EMPTY &&
+					 SC_RANGE_INCLUSIVE == RANGE_LB_INC &&
+					 SC_RANGE_INCLUSIVE << 1 == RANGE_UB_INC &&
+					 SC_RANGE_UNBOUNDED == RANGE_LB_INF &&
+					 SC_RANGE_UNBOUNDED << 1 == RANGE_UB_INF,
+				 "range flags differ from the server's");
+StaticAssertDecl(SC_LEXEME_MAX < MAXSTRLEN && SC_LEXEMES_MAX == MAXSTRPOS &&
+					 SC_POSITION_MAX == MAXENTRYPOS - 1 &&
+					 SC_POSITIONS_MAX == MAXNUMPOS,
+				 "tsvector limits differ from the server's");
 
 #define DIGITS "0123456789"
 #define NUMERIC_ALPHABET DIGITS "-.NaInfity"
 #define NETWORK_ALPHABET DIGITS "abcdef.:/"
 #define INTERVAL_ALPHABET DIGITS " +-.:@PYMDTHSacdeghimnorsuy"
-
-/* The column or array element whose fast path is being chosen. */
-typedef struct Target
-{
-	Oid basetype;
-	bool is_element;
-	ScValueSettings *settings;
-} Target;
 
 /* A built-in type whose fast paths need nothing from the catalog. */
 typedef struct Family
@@ -114,17 +113,6 @@ static const Family families[] = {
 	 INTERVAL_ALPHABET, NULL},
 };
 
-static const Family *
-find_family(Oid basetype)
-{
-	for (size_t i = 0; i < lengthof(families); i++)
-	{
-		if (families[i].type == basetype)
-			return &families[i];
-	}
-	return NULL;
-}
-
 static bool
 is_float(Oid basetype)
 {
@@ -137,115 +125,68 @@ is_integer(Oid basetype)
 	return basetype == INT2OID || basetype == INT4OID || basetype == INT8OID;
 }
 
-/* Look through domains.  No bootstrap type is one, which saves a lookup. */
-static Oid
-base_type(Oid type, int32 *typmod)
+static const Family *
+find_family(Oid basetype)
 {
-	return type < FirstGenbkiObjectId ? type
-									  : getBaseTypeAndTypmod(type, typmod);
+	for (size_t i = 0; i < lengthof(families); i++)
+	{
+		if (families[i].type != basetype)
+			continue;
+		if (is_float(basetype))
+			sc_powers_init();
+		return &families[i];
+	}
+	return NULL;
 }
 
-Oid
-sc_column_base_type(Form_pg_attribute attr, int32 *typmod)
+/* If the target is a built-in range, describe it, and start on its bounds. */
+static ScRangeType *
+start_range(const ScValueTarget *target, ScValueTarget *bound)
 {
-	*typmod = attr->atttypmod;
-	return base_type(attr->atttypid, typmod);
-}
+	static const struct
+	{
+		Oid subtype;
+		ScRangeType range;
+	} ranges[] = {
+		{INT4OID, {.oid = INT4RANGEOID, .bound_size = 4, .discrete = true}},
+		{INT8OID, {.oid = INT8RANGEOID, .bound_size = 8, .discrete = true}},
+		{NUMERICOID, {.oid = NUMRANGEOID}},
+		{DATEOID,
+		 {.oid = DATERANGEOID,
+		  .bound_size = 4,
+		  .discrete = true,
+		  .has_infinity = true}},
+		{TIMESTAMPOID,
+		 {.oid = TSRANGEOID, .bound_size = 8, .has_infinity = true}},
+		{TIMESTAMPTZOID,
+		 {.oid = TSTZRANGEOID, .bound_size = 8, .has_infinity = true}},
+	};
 
-static bool
-is_constrained(Oid type, Oid basetype)
-{
-	return type != basetype && sc_domain_has_constraints(type);
-}
+	for (size_t i = 0; i < lengthof(ranges); i++)
+	{
+		ScRangeType *range;
 
-static bool
-has_parser(const ScValueType *type)
-{
-	return type->parse != NULL || type->parse_growing != NULL;
-}
-
-/* Start "type" with no fast path. */
-static Target
-start_binding(ScValueType *type, Oid oid, int32 typmod,
-			  ScValueSettings *settings)
-{
-	Oid basetype = base_type(oid, &typmod);
-
-	*type =
-		(ScValueType){.settings = settings, .typmod = typmod, .verbatim = -1};
-	if (is_float(basetype))
-		sc_powers_init();
-	return (Target){.basetype = basetype, .settings = settings};
-}
-
-/*
- * If the target is an array that array_in() and array_out() handle with
- * commas, describe it, and start binding its elements.  Otherwise return NULL.
- */
-static ScArrayType *
-start_array(const ScValueType *type, const Target *target, Target *element)
-{
-	Oid element_oid = get_element_type(target->basetype);
-	ScArrayType *array;
-	Oid function;
-	Oid ioparam;
-	int16 size;
-	bool by_value;
-	char alignment;
-	char delimiter;
-
-	/* Arrays nest only through domains, but to any depth. */
-	if (!OidIsValid(element_oid) || target->is_element)
-		return NULL;
-
-	/* Types such as int2vector are stored as arrays, but written otherwise. */
-	getTypeInputInfo(target->basetype, &function, &ioparam);
-	if (function != F_ARRAY_IN)
-		return NULL;
-	get_type_io_data(element_oid, IOFunc_input, &size, &by_value, &alignment,
-					 &delimiter, &ioparam, &function);
-	if (delimiter != ',')
-		return NULL;
-
-	array = palloc0(sizeof(ScArrayType));
-	array->element_oid = element_oid;
-	array->element_size = size;
-	array->element_alignment = att_align_nominal(1, alignment);
-
-	/* An array's typmod is that of its elements. */
-	*element = start_binding(&array->element, element_oid, type->typmod,
-							 target->settings);
-	element->is_element = true;
-	return array;
+		if (ranges[i].range.oid != target->basetype)
+			continue;
+		range = palloc(sizeof(ScRangeType));
+		*range = ranges[i].range;
+		*bound = sc_value_target(&range->bound, ranges[i].subtype, -1,
+								 target->settings);
+		bound->is_element = true;
+		range->bound.packable = true;
+		return range;
+	}
+	return NULL;
 }
 
 static void
-bind_string_input(ScValueType *type, Oid basetype)
-{
-	int32 limit = type->typmod - VARHDRSZ;
-
-	if (basetype == TEXTOID || limit < 0)
-		type->verbatim = SC_VARLENA_MAX;
-	else if (basetype == VARCHAROID)
-	{
-		type->parse = sc_parse_varchar;
-		type->verbatim = limit;
-	}
-	else
-	{
-		type->parse = sc_parse_bpchar;
-		type->slack += Min(limit, MAX_BLANK_PADDING);
-	}
-}
-
-static void
-bind_family_input(ScValueType *type, const Target *target,
+bind_family_input(ScValueType *type, const ScValueTarget *target,
 				  const Family *family)
 {
 	type->parse = family->parse;
 	type->slack = family->slack;
 	if (family->parse == sc_parse_string)
-		bind_string_input(type, target->basetype);
+		sc_value_bind_string(type, target->basetype);
 	if (target->is_element || family->parse_spelled == NULL)
 		return;
 
@@ -260,11 +201,13 @@ bind_family_input(ScValueType *type, const Target *target,
 }
 
 static void
-bind_input(ScValueType *type, const Target *target)
+bind_input(ScValueType *type, const ScValueTarget *target)
 {
 	const Family *family = find_family(target->basetype);
+	const ScPgvectorType *vector;
+	ScRangeType *range;
 	ScArrayType *array;
-	Target element;
+	ScValueTarget element;
 
 	if (family != NULL)
 		bind_family_input(type, target, family);
@@ -275,15 +218,24 @@ bind_input(ScValueType *type, const Target *target)
 		return;
 	else if (sc_enum_prepare(type, target->basetype, target->settings))
 		type->parse = sc_parse_enum;
-	else if (sc_type_is_pgvector(target->basetype))
-		type->parse_growing = sc_parse_pgvector;
-	else if ((array = start_array(type, target, &element)) != NULL)
+	else if (target->basetype == TSVECTOROID)
+		type->parse_growing = sc_parse_tsvector;
+	else if ((vector = sc_pgvector_type(target->basetype)) != NULL)
+		type->parse_growing = vector->parse;
+	else if ((range = start_range(target, &element)) != NULL)
+	{
+		bind_input(&range->bound, &element);
+		type->parse = sc_parse_range;
+		type->slack = sc_range_slack(range);
+		type->state = range;
+	}
+	else if ((array = sc_value_array_target(type, target, &element)) != NULL)
 	{
 		/* Nothing would check the constraints of each element afterwards. */
-		if (is_constrained(array->element_oid, element.basetype))
+		if (sc_value_is_constrained(&element))
 			return;
 		bind_input(&array->element, &element);
-		if (!has_parser(&array->element))
+		if (!sc_can_parse(&array->element))
 			return;
 		type->parse_growing = sc_parse_array;
 		type->state = array;
@@ -294,19 +246,19 @@ void
 sc_value_bind_input(ScValueType *type, Form_pg_attribute attr,
 					ScValueSettings *settings)
 {
-	Target target = start_binding(type, attr->atttypid, attr->atttypmod,
-								  settings);
+	ScValueTarget target = sc_value_target(type, attr->atttypid,
+										   attr->atttypmod, settings);
 
 	type->packable = attr->attstorage != TYPSTORAGE_PLAIN;
 	bind_input(type, &target);
 
 	/* Without a fast path, the domain's input function does the checking. */
-	type->domain_checks = has_parser(type) &&
-						  is_constrained(attr->atttypid, target.basetype);
+	type->domain_checks = sc_can_parse(type) &&
+						  sc_value_is_constrained(&target);
 }
 
 static void
-bind_family_output(ScValueType *type, const Target *target,
+bind_family_output(ScValueType *type, const ScValueTarget *target,
 				   const Family *family)
 {
 	const ScValueSettings *settings = target->settings;
@@ -333,11 +285,13 @@ may_need_array_quotes(const char *alphabet)
 }
 
 static void
-bind_output(ScValueType *type, const Target *target)
+bind_output(ScValueType *type, const ScValueTarget *target)
 {
 	const Family *family = find_family(target->basetype);
+	const ScPgvectorType *vector;
+	ScRangeType *range;
 	ScArrayType *array;
-	Target element;
+	ScValueTarget element;
 
 	if (family != NULL)
 		bind_family_output(type, target, family);
@@ -347,13 +301,21 @@ bind_output(ScValueType *type, const Target *target)
 		return;
 	else if (sc_enum_prepare(type, target->basetype, target->settings))
 		type->print = sc_print_enum;
-	else if (sc_type_is_pgvector(target->basetype))
-		type->print_growing = sc_print_pgvector;
-	else if ((array = start_array(type, target, &element)) != NULL)
+	else if (target->basetype == TSVECTOROID)
+		type->print_growing = sc_print_tsvector;
+	else if ((vector = sc_pgvector_type(target->basetype)) != NULL)
+		type->print_growing = vector->print;
+	else if ((range = start_range(target, &element)) != NULL)
+	{
+		bind_output(&range->bound, &element);
+		type->print = sc_print_range;
+		type->slack = sc_range_slack(range);
+		type->state = range;
+	}
+	else if ((array = sc_value_array_target(type, target, &element)) != NULL)
 	{
 		bind_output(&array->element, &element);
-		if (array->element.print == NULL &&
-			array->element.print_growing == NULL)
+		if (!sc_can_print(&array->element))
 			return;
 		array->may_need_quotes = may_need_array_quotes(
 			array->element.alphabet);
@@ -366,8 +328,8 @@ void
 sc_value_bind_output(ScValueType *type, Form_pg_attribute attr,
 					 ScValueSettings *settings)
 {
-	Target target = start_binding(type, attr->atttypid, attr->atttypmod,
-								  settings);
+	ScValueTarget target = sc_value_target(type, attr->atttypid,
+										   attr->atttypmod, settings);
 
 	bind_output(type, &target);
 }

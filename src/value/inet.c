@@ -140,14 +140,14 @@ read_prefix(const char *text, const char *end, size_t size, uint8_t *prefix)
 	return true;
 }
 
-static bool
-has_host_bits(const Network *network, size_t size)
+bool
+sc_has_host_bits(const uint8_t *address, size_t size, size_t prefix)
 {
-	uint8_t mask = 0xFF >> network->prefix % 8;
+	uint8_t mask = 0xFF >> prefix % 8;
 
-	for (size_t i = network->prefix / 8; i < size; i++, mask = 0xFF)
+	for (size_t i = prefix / 8; i < size; i++, mask = 0xFF)
 	{
-		if ((network->address[i] & mask) != 0)
+		if ((address[i] & mask) != 0)
 			return true;
 	}
 	return false;
@@ -173,8 +173,9 @@ parse_network(const ScValueType *type, const char *text, size_t len,
 		network.prefix = 8 * IPV6_SIZE;
 		size = IPV6_SIZE;
 	}
-	if (rest != end && (!read_prefix(rest, end, size, &network.prefix) ||
-						(is_cidr && has_host_bits(&network, size))))
+	if (rest != end &&
+		(!read_prefix(rest, end, size, &network.prefix) ||
+		 (is_cidr && sc_has_host_bits(network.address, size, network.prefix))))
 		return NULL;
 
 	dest = sc_store_varlena_header(dest, NETWORK_HEADER + size,

@@ -1,14 +1,14 @@
 /*-------------------------------------------------------------------------
  *
  * pgvector_bind.c
- *	  Recognizing the type "vector" of the pgvector extension.
+ *	  Recognizing the types vector and halfvec of the pgvector extension.
  *
- * Anybody can give a type that name, and several extensions have one, so the
- * name is never looked at.  The type must belong to the extension, and its
- * input and output functions must be the C functions of pgvector's library,
- * which only a superuser can declare.  Even then the library may be an old
- * version or a fork, whatever version the catalog states, so those functions
- * must also treat a sample exactly as ours do.
+ * Anybody can give a type such a name, and several extensions have one, so the
+ * name is never looked at.  The type must belong to the extension, and the
+ * functions that read and write it must be those of pgvector's library, which
+ * only a superuser can declare.  Even then the library may be an old version
+ * or a fork, whatever version the catalog states, so its functions must also
+ * treat a sample exactly as ours do.
  *
  *-------------------------------------------------------------------------
  */
@@ -24,15 +24,21 @@
 #include "utils/builtins.h"
 #include "utils/syscache.h"
 
-#include "value/base/families.h"
 #include "value/number/powers.h"
 #include "value/pgvector_bind.h"
 
+#define LONGEST_SAMPLE 128
+
 /*
- * The first number comes out one bit wrong if it is read as a double and then
- * narrowed.  The others show how reals are printed.
+ * Each first number comes out one bit wrong if it is rounded by way of a
+ * double.  The others show how ties are broken, and how reals are printed.
  */
-#define SAMPLE "[7.038531e-26,-0,100000,1e+06,0.0001,1.2345678]"
+static const ScPgvectorType types[] = {
+	{"vector", 4, sc_parse_pgvector, sc_print_pgvector,
+	 "[7.038531e-26,-0,100000,1e+06,0.0001,1.2345678]"},
+	{"halfvec", 2, sc_parse_halfvec, sc_print_halfvec,
+	 "[1.00048828126,2049,2051,2.9802322e-08,8.940697e-08,-0,65519,0.1]"},
+};
 
 static bool
 has_text(HeapTuple function, AttrNumber column, const char *wanted)
@@ -44,7 +50,7 @@ has_text(HeapTuple function, AttrNumber column, const char *wanted)
 }
 
 static bool
-is_library_function(Oid oid, const char *symbol)
+is_library_function(Oid oid, const ScPgvectorType *type, const char *suffix)
 {
 	HeapTuple function = SearchSysCache1(PROCOID, ObjectIdGetDatum(oid));
 	bool found;
@@ -52,7 +58,8 @@ is_library_function(Oid oid, const char *symbol)
 	if (!HeapTupleIsValid(function))
 		return false;
 	found = ((Form_pg_proc) GETSTRUCT(function))->prolang == ClanguageId &&
-			has_text(function, Anum_pg_proc_prosrc, symbol) &&
+			has_text(function, Anum_pg_proc_prosrc,
+					 psprintf("%s_%s", type->name, suffix)) &&
 			(has_text(function, Anum_pg_proc_probin, "$libdir/vector") ||
 			 has_text(function, Anum_pg_proc_probin, "vector"));
 	ReleaseSysCache(function);
@@ -69,38 +76,58 @@ belongs_to_extension(Oid basetype)
 }
 
 static bool
-agrees_on_sample(const FormData_pg_type *form)
+agrees_on_sample(const ScPgvectorType *vector, const FormData_pg_type *form)
 {
-	static const char text[sizeof(SAMPLE) + SC_PADDING] = SAMPLE;
-	uint64 buffer[(4 * sizeof(SAMPLE) + SC_PADDING) / sizeof(uint64)];
+	char text[LONGEST_SAMPLE + SC_PADDING] = {0};
+	uint64 buffer[(4 * LONGEST_SAMPLE + SC_PADDING) / sizeof(uint64)];
+	char printed[2 * LONGEST_SAMPLE + SC_PADDING];
 	char *ours = (char *) buffer;
+	size_t len = strlcpy(text, vector->sample, LONGEST_SAMPLE);
 	ScValueType type = {.typmod = -1};
 	ScValueRoom room = {ours + sizeof(buffer) - SC_PADDING, 0};
-	Datum theirs = OidInputFunctionCall(form->typinput, pstrdup(SAMPLE),
+	Datum theirs = OidInputFunctionCall(form->typinput, pstrdup(text),
 										form->oid, -1);
 	size_t size = VARSIZE(DatumGetPointer(theirs));
+	char *end;
 
 	sc_powers_init();
-	return sc_parse_pgvector(&type, text, strlen(SAMPLE), ours, &room) ==
-			   ours + size &&
-		   memcmp(ours, DatumGetPointer(theirs), size) == 0 &&
-		   strcmp(OidOutputFunctionCall(form->typoutput, theirs), SAMPLE) == 0;
+	if (vector->parse(&type, text, len, ours, &room) != ours + size ||
+		memcmp(ours, DatumGetPointer(theirs), size) != 0)
+		return false;
+
+	room.limit = printed + sizeof(printed) - SC_PADDING;
+	end = vector->print(&type, ours + VARHDRSZ, size - VARHDRSZ, printed,
+						&room);
+	Assert(end != NULL);
+	*end = '\0';
+	return strcmp(OidOutputFunctionCall(form->typoutput, theirs), printed) ==
+		   0;
 }
 
-bool
-sc_type_is_pgvector(Oid basetype)
+static bool
+is_type(const ScPgvectorType *vector, const FormData_pg_type *form)
+{
+	return form->typlen == -1 && form->typalign == TYPALIGN_INT &&
+		   is_library_function(form->typinput, vector, "in") &&
+		   is_library_function(form->typoutput, vector, "out") &&
+		   is_library_function(form->typreceive, vector, "recv") &&
+		   is_library_function(form->typsend, vector, "send") &&
+		   belongs_to_extension(form->oid) && agrees_on_sample(vector, form);
+}
+
+const ScPgvectorType *
+sc_pgvector_type(Oid basetype)
 {
 	HeapTuple tuple = SearchSysCache1(TYPEOID, ObjectIdGetDatum(basetype));
-	Form_pg_type form;
-	bool found;
+	const ScPgvectorType *found = NULL;
 
 	if (!HeapTupleIsValid(tuple))
-		return false;
-	form = (Form_pg_type) GETSTRUCT(tuple);
-	found = form->typlen == -1 && form->typalign == TYPALIGN_INT &&
-			is_library_function(form->typinput, "vector_in") &&
-			is_library_function(form->typoutput, "vector_out") &&
-			belongs_to_extension(basetype) && agrees_on_sample(form);
+		return NULL;
+	for (size_t i = 0; i < lengthof(types) && found == NULL; i++)
+	{
+		if (is_type(&types[i], (Form_pg_type) GETSTRUCT(tuple)))
+			found = &types[i];
+	}
 	ReleaseSysCache(tuple);
 	return found;
 }

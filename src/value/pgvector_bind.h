@@ -1,17 +1,25 @@
 /*-------------------------------------------------------------------------
  *
  * pgvector_bind.h
- *	  Recognizing the type "vector" of the pgvector extension.
+ *	  Recognizing the types vector and halfvec of the pgvector extension.
  *
  *-------------------------------------------------------------------------
  */
 #ifndef SC_VALUE_PGVECTOR_BIND_H
 #define SC_VALUE_PGVECTOR_BIND_H
 
-/*
- * Do sc_parse_pgvector() and sc_print_pgvector() serve this base type?  If so,
- * they are ready for use.
- */
-extern bool sc_type_is_pgvector(Oid basetype);
+#include "value/pgvector.h"
+
+typedef struct ScPgvectorType
+{
+	const char *name; /* with which the symbols of its functions begin */
+	size_t real_size;
+	ScGrowingParser parse;
+	ScGrowingPrinter print;
+	const char *sample;
+} ScPgvectorType;
+
+/* Returns NULL if the type is neither of the two. */
+extern const ScPgvectorType *sc_pgvector_type(Oid basetype);
 
 #endif /* SC_VALUE_PGVECTOR_BIND_H */

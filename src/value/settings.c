@@ -56,6 +56,7 @@ sc_value_settings(const ScSpelling *spelling, bool trusted)
 		.bytea_output = bytea_output,
 		.interval_style = IntervalStyle,
 		.array_nulls = Array_nulls,
+		.client_encoding = -1,
 		.forgiving = spelling->forgiving,
 		.respell_dates = spelling->date_format || spelling->timestamp_format,
 		.respell_numbers = spelling->thousands_separator ||
@@ -73,6 +74,8 @@ sc_value_settings_stale(const ScValueSettings *settings)
 		   settings->bytea_output != bytea_output ||
 		   settings->interval_style != IntervalStyle ||
 		   settings->array_nulls != Array_nulls ||
+		   (settings->client_encoding >= 0 &&
+			settings->client_encoding != pg_get_client_encoding()) ||
 		   sc_date_settings_stale(settings->dates) ||
 		   sc_enum_labels_stale(settings);
 }

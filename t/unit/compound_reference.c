@@ -23,6 +23,7 @@
 #include "value/datetime/interval.h"
 #include "value/enum.h"
 #include "value/number/powers.h"
+#include "value/pgvector.h"
 
 /* A text, or a stored value without its varlena header. */
 typedef struct Bytes

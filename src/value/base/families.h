@@ -65,9 +65,9 @@ extern ScPrint sc_print_string;
 extern ScParse sc_parse_inet, sc_parse_cidr;
 extern ScPrint sc_print_inet, sc_print_cidr;
 
-/* Like the functions for reals, these need sc_powers_init(). */
-extern ScParseGrowing sc_parse_pgvector;
-extern ScPrintGrowing sc_print_pgvector;
+/* Is a bit set after the first "prefix" of them?  A cidr must have none. */
+extern bool sc_has_host_bits(const uint8_t *address, size_t size,
+							 size_t prefix);
 
 /*
  * These read numbers with the settings' separators, and need

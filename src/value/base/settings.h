@@ -41,6 +41,13 @@ struct ScValueSettings
 	int interval_style;
 	bool array_nulls;
 
+	/*
+	 * Text in binary form is in the client's encoding.  These are set when the
+	 * first column that depends on that is bound, and are NULL and -1 before.
+	 */
+	const struct ScKernel *kernel;
+	int client_encoding;
+
 	bool forgiving;		/* see ScSpelling */
 	bool respell_dates; /* is there a date or timestamp pattern? */
 

@@ -13,6 +13,9 @@
  * bind.h chooses them for a column.  All their buffers are padded, and one
  * that declines may leave rubbish after dest.
  *
+ * binary/ has parsers and printers of the same kind, whose "text" is what the
+ * type's receive and send functions deal in.
+ *
  *-------------------------------------------------------------------------
  */
 #ifndef SC_VALUE_BASE_VALUE_H
@@ -100,6 +103,13 @@ struct ScValueType
 	bool zero_fractions;
 
 	/*
+	 * If this is 1, 2, 4 or 8, the binary form is a stored word of that size
+	 * with its bytes reversed, and needs no check, so callers may skip the
+	 * call.  Otherwise it is zero.
+	 */
+	uint8_t swapped;
+
+	/*
 	 * A text of up to this many bytes is the varlena's payload as it is, and
 	 * the other way round, so callers may skip the call.  Otherwise -1.
 	 */
@@ -114,9 +124,32 @@ struct ScValueType
 
 	/*
 	 * If an option changes how numbers are spelled, parse() rewrites the text
-	 * and passes it on to this parser for the usual spelling.
+	 * and passes it on to this parser for the usual spelling.  A binary form
+	 * that is only text goes here too, once its encoding has been checked.
 	 */
 	ScValueParser parse_plain;
 };
+
+static inline bool
+sc_can_parse(const ScValueType *type)
+{
+	return type->parse != NULL || type->parse_growing != NULL;
+}
+
+static inline bool
+sc_can_print(const ScValueType *type)
+{
+	return type->print != NULL || type->print_growing != NULL;
+}
+
+/* Are there "needed" bytes of room from dest?  If not, ask for them. */
+static inline bool
+sc_has_room(ScValueRoom *room, const char *dest, size_t needed)
+{
+	if (sc_likely((size_t) (room->limit - dest) >= needed))
+		return true;
+	room->wanted = needed;
+	return false;
+}
 
 #endif /* SC_VALUE_BASE_VALUE_H */

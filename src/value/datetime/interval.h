@@ -45,6 +45,10 @@ typedef enum ScIntervalStyle
 #define SC_INTERVAL_MINUTE (1 << 11)
 #define SC_INTERVAL_SECOND (1 << 12)
 
+/* Apply the typmod, for which "usecs" must be far from overflow, and store. */
+extern char *sc_store_interval(const ScValueType *type, ScInterval interval,
+							   char *dest);
+
 extern ScParse sc_parse_interval;
 extern ScPrint sc_print_interval;
 

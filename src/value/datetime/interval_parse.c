@@ -333,6 +333,16 @@ apply_typmod(ScInterval *interval, int32_t typmod)
 }
 
 char *
+sc_store_interval(const ScValueType *type, ScInterval interval, char *dest)
+{
+	if (type->typmod >= 0)
+		apply_typmod(&interval, type->typmod);
+	dest = sc_store_word(dest, interval.usecs, 8);
+	dest = sc_put(dest, (uint32_t) interval.days, 4);
+	return sc_put(dest, (uint32_t) interval.months, 4);
+}
+
+char *
 sc_parse_interval(const ScValueType *type, const char *text, size_t len,
 				  char *dest)
 {
@@ -348,9 +358,5 @@ sc_parse_interval(const ScValueType *type, const char *text, size_t len,
 						  type->settings->interval_style == SC_INTERVAL_SQL))
 		return NULL;
 
-	if (type->typmod >= 0)
-		apply_typmod(&parser.sum, type->typmod);
-	dest = sc_store_word(dest, parser.sum.usecs, 8);
-	dest = sc_put(dest, (uint32_t) parser.sum.days, 4);
-	return sc_put(dest, (uint32_t) parser.sum.months, 4);
+	return sc_store_interval(type, parser.sum, dest);
 }

@@ -3,12 +3,6 @@
  * numeric.c
  *	  Fast paths for numeric.
  *
- * A stored numeric is a header and 16-bit "groups" of four decimal digits,
- * aligned on the decimal point, with no zero group at either end.  The header
- * holds the sign, the scale (decimal places to print) and the weight (the
- * power of 10000 of the first group).  It takes one 16-bit word if they fit,
- * otherwise two.  pg_upgrade keeps this format fixed.
- *
  * Most values have at most eight digits on each side of the point.  Their four
  * groups fit in one word, and are converted without a loop.
  *
@@ -18,72 +12,8 @@
 
 #include "value/base/families.h"
 #include "value/number/decimal.h"
+#include "value/number/numeric.h"
 #include "value/number/separators.h"
-
-/* The top two bits of the first word say which kind of header it is. */
-#define KIND_MASK 0xC000
-#define KIND_LONG_NEGATIVE 0x4000
-#define KIND_SHORT 0x8000
-#define KIND_SPECIAL 0xC000
-
-#define LONG_SCALE_MASK 0x3FFF
-
-#define SHORT_NEGATIVE 0x2000
-#define SHORT_SCALE_SHIFT 7
-#define SHORT_SCALE_MAX 63
-#define SHORT_WEIGHT_MASK 0x7F /* in two's complement */
-#define SHORT_WEIGHT_MIN (-64)
-#define SHORT_WEIGHT_MAX 63
-
-static const uint16_t special_headers[] = {[SC_NAN] = 0xC000,
-										   [SC_PLUS_INFINITY] = 0xD000,
-										   [SC_MINUS_INFINITY] = 0xF000};
-
-typedef struct Header
-{
-	bool negative;
-	int scale;
-	int weight;
-} Header;
-
-static inline bool
-has_limits(int32_t typmod)
-{
-	return typmod >= SC_TYPMOD_OFFSET;
-}
-
-/* The scale is a signed 11-bit number in the low half of a typmod. */
-static inline int
-typmod_scale(int32_t typmod)
-{
-	int bits = typmod - SC_TYPMOD_OFFSET;
-
-	return (bits & 0x3FF) - (bits & 0x400);
-}
-
-/* A value must be less than ten to this power, which may be negative. */
-static inline int
-typmod_whole_digits(int32_t typmod)
-{
-	return ((typmod - SC_TYPMOD_OFFSET) >> 16) - typmod_scale(typmod);
-}
-
-static inline uint16_t
-short_header(Header header)
-{
-	return KIND_SHORT | header.negative * SHORT_NEGATIVE |
-		   header.scale << SHORT_SCALE_SHIFT |
-		   (header.weight & SHORT_WEIGHT_MASK);
-}
-
-static inline Header
-read_short_header(uint16_t word)
-{
-	return (Header){.negative = (word & SHORT_NEGATIVE) != 0,
-					.scale = word >> SHORT_SCALE_SHIFT & SHORT_SCALE_MAX,
-					.weight = (word & SHORT_WEIGHT_MAX) -
-							  (word & -SHORT_WEIGHT_MIN)};
-}
 
 /* Convert the two groups in the low half of a word to their digits. */
 static inline uint64_t
@@ -97,26 +27,6 @@ static inline uint64_t
 pack_groups(ScQuads groups)
 {
 	return ((ScWords) sc_quads_narrow(groups))[0];
-}
-
-/*
- * Store the varlena's header and the numeric's, and return where the groups
- * go.  The server uses the short form whenever it fits, so we must too.
- */
-static char *
-store_headers(const ScValueType *type, Header header, size_t groups,
-			  char *dest)
-{
-	if (header.scale <= SHORT_SCALE_MAX && header.weight >= SHORT_WEIGHT_MIN &&
-		header.weight <= SHORT_WEIGHT_MAX)
-	{
-		dest = sc_store_varlena_header(dest, 2 + 2 * groups, type->packable);
-		return sc_put(dest, short_header(header), 2);
-	}
-	dest = sc_store_varlena_header(dest, 4 + 2 * groups, type->packable);
-	dest = sc_put(dest, header.negative * KIND_LONG_NEGATIVE | header.scale,
-				  2);
-	return sc_put(dest, (uint16_t) header.weight, 2);
 }
 
 /* Round to this many decimal places, with ties away from zero. */
@@ -156,20 +66,20 @@ static char *
 store_decimal(const ScValueType *type, const ScDecimal *decimal, int scale,
 			  char *dest)
 {
-	Header header = {.scale = scale < 0 ? 0 : scale};
+	ScNumericHeader header = {.scale = scale < 0 ? 0 : scale};
 	int lead = -decimal->point & 3; /* zeroes that fill the first group */
 	const char *digits = decimal->digits - lead;
 	int count = decimal->count;
 	size_t groups;
 
 	if (count == 0)
-		return store_headers(type, header, 0, dest);
+		return sc_numeric_store_headers(type, header, 0, dest);
 	while (decimal->digits[count - 1] == '0')
 		count--;
 	groups = (lead + count + 3) / 4;
 	header.negative = decimal->negative;
 	header.weight = (decimal->point + lead) / 4 - 1;
-	dest = store_headers(type, header, groups, dest);
+	dest = sc_numeric_store_headers(type, header, groups, dest);
 	for (size_t i = 0; i < groups; i += 4)
 		sc_put(dest + 2 * i,
 			   pack_groups(
@@ -186,10 +96,10 @@ parse_special(const ScValueType *type, const char *text, size_t len,
 	ScSpecial special = sc_special_scan(text, len);
 
 	if (special == SC_NOT_SPECIAL ||
-		(special != SC_NAN && has_limits(type->typmod)))
+		(special != SC_NAN && sc_numeric_has_limits(type->typmod)))
 		return NULL;
 	dest = sc_store_varlena_header(dest, 2, type->packable);
-	return sc_put(dest, special_headers[special], 2);
+	return sc_put(dest, sc_numeric_specials[special], 2);
 }
 
 /*
@@ -203,13 +113,14 @@ parse_any(const ScValueType *type, const char *text, size_t len, char *dest)
 
 	if (!sc_decimal_scan(&decimal, text, len))
 		return parse_special(type, text, len, dest);
-	if (!has_limits(type->typmod))
+	if (!sc_numeric_has_limits(type->typmod))
 		return store_decimal(type, &decimal, decimal.scale, dest);
 
-	round_decimal(&decimal, typmod_scale(type->typmod));
-	if (decimal.count > 0 && decimal.point > typmod_whole_digits(type->typmod))
+	round_decimal(&decimal, sc_numeric_scale(type->typmod));
+	if (decimal.count > 0 &&
+		decimal.point > sc_numeric_whole_digits(type->typmod))
 		return NULL;
-	return store_decimal(type, &decimal, typmod_scale(type->typmod), dest);
+	return store_decimal(type, &decimal, sc_numeric_scale(type->typmod), dest);
 }
 
 /* This says which to store of four groups, of which the first has weight 1. */
@@ -224,7 +135,7 @@ typedef struct Trim
 #define KEEP(first, last)                                                     \
 	{                                                                         \
 		16 * (first), 2 * ((last) - (first) + 1),                             \
-			(1 - (first)) & SHORT_WEIGHT_MASK, 1                              \
+			(1 - (first)) & SC_SHORT_WEIGHT_MASK, 1                           \
 	}
 
 /*
@@ -248,7 +159,8 @@ static inline char *
 store_four_groups(bool negative, size_t scale, ScBytes digits, char *dest)
 {
 	const Trim *trim = &trims[sc_quads_zero_mask((ScQuads) digits)];
-	Header header = {negative & trim->sign, (int) scale, trim->weight};
+	ScNumericHeader header = {negative & trim->sign, (int) scale,
+							  trim->weight};
 	size_t size = trim->size;
 
 	/*
@@ -257,7 +169,7 @@ store_four_groups(bool negative, size_t scale, ScBytes digits, char *dest)
 	if (size > 8)
 		__builtin_unreachable();
 	dest = sc_store_varlena_header(dest, 2 + size, true);
-	dest = sc_put(dest, short_header(header), 2);
+	dest = sc_put(dest, sc_numeric_short_header(header), 2);
 	sc_put(dest, pack_groups(sc_digits16_fours(digits)) >> trim->skipped_bits,
 		   8);
 	return dest + size;
@@ -281,13 +193,13 @@ parse_short(const ScValueType *type, const char *text, size_t len, char *dest,
 	scale = after = number.count - number.before;
 	if (sc_unlikely(number.before - 1 >= 8 || after > 8 || !type->packable))
 		return otherwise(type, text, len, dest);
-	if (has_limits(type->typmod))
+	if (sc_numeric_has_limits(type->typmod))
 	{
 		/* A negative scale looks too large here, so it goes the other way. */
 		uint32_t limits = type->typmod - SC_TYPMOD_OFFSET;
 
 		scale = (uint16_t) limits;
-		if (sc_unlikely(after > scale || scale > SHORT_SCALE_MAX ||
+		if (sc_unlikely(after > scale || scale > SC_SHORT_SCALE_MAX ||
 						number.before + scale > limits >> 16))
 			return otherwise(type, text, len, dest);
 	}
@@ -332,7 +244,7 @@ two_groups_digits(const char *groups, int count, int i)
 }
 
 static char *
-print_groups(Header header, const char *groups, int count, char *dest)
+print_groups(ScNumericHeader header, const char *groups, int count, char *dest)
 {
 	int whole = header.weight < 0 ? 0 : header.weight + 1;
 	int i;
@@ -361,26 +273,16 @@ print_groups(Header header, const char *groups, int count, char *dest)
 static __attribute__((noinline)) char *
 print_any(const char *stored, size_t size, char *dest)
 {
-	uint16_t word = sc_load(stored, 2);
-	Header header;
+	ScStoredNumeric number;
 
-	if ((word & KIND_MASK) == KIND_SHORT)
-		return print_groups(read_short_header(word), stored + 2,
-							(int) (size / 2 - 1), dest);
-	if ((word & KIND_MASK) == KIND_SPECIAL)
+	if (sc_numeric_read(stored, size, &number))
+		return print_groups(number.header, number.groups, number.count, dest);
+	for (ScSpecial special = SC_NAN; special <= SC_MINUS_INFINITY; special++)
 	{
-		for (ScSpecial special = SC_NAN; special <= SC_MINUS_INFINITY;
-			 special++)
-		{
-			if (word == special_headers[special])
-				return sc_special_print(special, dest);
-		}
-		return NULL;
+		if (sc_load(stored, 2) == sc_numeric_specials[special])
+			return sc_special_print(special, dest);
 	}
-	header.negative = (word & KIND_MASK) == KIND_LONG_NEGATIVE;
-	header.scale = word & LONG_SCALE_MASK;
-	header.weight = (int16_t) sc_load(stored + 2, 2);
-	return print_groups(header, stored + 4, (int) (size / 2 - 2), dest);
+	return NULL;
 }
 
 /*
@@ -393,13 +295,13 @@ sc_print_numeric(const ScValueType *type, const char *stored, size_t size,
 				 char *dest)
 {
 	uint16_t word = sc_load(stored, 2);
-	Header header = read_short_header(word);
+	ScNumericHeader header = sc_numeric_read_short_header(word);
 	unsigned first = 1 - header.weight;
 	ScWords groups;
 	ScWords digits;
 
-	if (sc_unlikely((word & KIND_MASK) != KIND_SHORT || first > 3 ||
-					header.scale > 8 || size > 10))
+	if (sc_unlikely((word & SC_NUMERIC_KIND_MASK) != SC_NUMERIC_KIND_SHORT ||
+					first > 3 || header.scale > 8 || size > 10))
 		return print_any(stored, size, dest);
 
 	groups = (ScWords) (sc_bytes_load(stored + 2) &

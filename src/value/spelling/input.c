@@ -17,7 +17,6 @@
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
 #include "parser/scansup.h"
-#include "utils/builtins.h"
 
 #include "value/bind.h"
 #include "value/datetime/bind.h"
@@ -77,6 +76,28 @@ separators_hint(const ScValueSettings *settings)
 		decimal->bytes);
 }
 
+/* Hints try values while an error is explained, and may not read catalogs. */
+static const char *
+number_type_name(Oid basetype)
+{
+	switch (basetype)
+	{
+		case INT2OID:
+			return "smallint";
+		case INT4OID:
+			return "integer";
+		case INT8OID:
+			return "bigint";
+		case FLOAT4OID:
+			return "real";
+		case FLOAT8OID:
+			return "double precision";
+		default:
+			Assert(basetype == NUMERICOID);
+			return "numeric";
+	}
+}
+
 static char *
 respell_number(const ScValueSettings *settings, Oid basetype, const char *text)
 {
@@ -91,7 +112,7 @@ respell_number(const ScValueSettings *settings, Oid basetype, const char *text)
 	if (end == NULL)
 		ereport(ERROR, (errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
 						errmsg("invalid input syntax for type %s: \"%s\"",
-							   format_type_be(basetype), text),
+							   number_type_name(basetype), text),
 						separators_hint(settings)));
 	*end = '\0';
 	return plain;

@@ -18,7 +18,7 @@
 #include "sniff/advice.h"
 #include "sniff/choice.h"
 #include "sniff/remedy.h"
-#include "syntax/delimited/delimited.h"
+#include "sniff/sniffer.h"
 
 /* A file with more things wrong than this gets advice on the first ones. */
 #define MOST_ROUNDS 12
@@ -313,18 +313,12 @@ explain(Case *c, const ScAdviceRequest *request)
 	return SET_ASIDE;
 }
 
-static const char *
-advise(const void *options, const ScAdviceRequest *request)
+const char *
+sc_advise_on_delimited(const ScOptions *options,
+					   const ScAdviceRequest *request)
 {
 	Case c = {.options = options};
 	const ScFileSpec *file = &c.options->file;
-	int sqlerrcode = request->error->sqlerrcode;
-
-	if (sqlerrcode == ERRCODE_CHARACTER_NOT_IN_REPERTOIRE ||
-		sqlerrcode == ERRCODE_UNTRANSLATABLE_CHARACTER)
-		return request->in_bytes ? sc_advise_on_encoding(file, request) : NULL;
-	if (c.options->format->syntax != &sc_delimited_syntax || request->in_bytes)
-		return NULL;
 
 	c.table = sc_trial_table(request->parser);
 	c.sample = sc_whole_lines(request->sample, request->at_end, file->newline);
@@ -349,6 +343,21 @@ advise(const void *options, const ScAdviceRequest *request)
 	drop_needless(&c);
 
 	return remedies_work(&c) ? word_remedies(&c) : explain(&c, request);
+}
+
+static const char *
+advise(const void *arg, const ScAdviceRequest *request)
+{
+	const ScOptions *options = arg;
+	const ScSniffer *sniffer = sc_sniffer_of(options->format);
+	int sqlerrcode = request->error->sqlerrcode;
+
+	/* No option that could be tried makes a bad character good. */
+	if (sniffer->advise == NULL || request->in_bytes ||
+		sqlerrcode == ERRCODE_CHARACTER_NOT_IN_REPERTOIRE ||
+		sqlerrcode == ERRCODE_UNTRANSLATABLE_CHARACTER)
+		return NULL;
+	return sniffer->advise(options, request);
 }
 
 void

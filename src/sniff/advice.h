@@ -13,8 +13,8 @@
 /* Have the errors of a reader with these options come with advice. */
 extern void sc_offer_advice(ScOptions *options);
 
-/* advice_encoding.c: the same, for an error about a character. */
-extern const char *sc_advise_on_encoding(const ScFileSpec *file,
-										 const ScAdviceRequest *request);
+/* This is ScSniffer.advise for text and CSV. */
+extern const char *sc_advise_on_delimited(const ScOptions *options,
+										  const ScAdviceRequest *request);
 
 #endif /* SC_SNIFF_ADVICE_H */

@@ -31,10 +31,11 @@ has_name(List *names, const char *name)
 			return true;
 	}
 
-	key = sc_loose_name(sc_valid_text(name));
+	key = sc_name_form(sc_valid_text(name), SC_SAME_LOOSELY);
 	for (int i = 0; i < list_length(names); i++)
 	{
-		if (strcmp(sc_loose_name(list_nth(names, i)), key) == 0)
+		if (strcmp(sc_name_form(list_nth(names, i), SC_SAME_LOOSELY), key) ==
+			0)
 			return true;
 	}
 	return false;

@@ -53,8 +53,9 @@ find_names(const ScSampleLine *line, List *columns)
 
 	for (int field = 0; field < sc_width(line); field++)
 	{
-		const char *key = sc_loose_name(
-			sc_valid_text(list_nth(line->fields, field)));
+		const char *key = sc_name_form(sc_valid_text(
+										   list_nth(line->fields, field)),
+									   SC_SAME_LOOSELY);
 
 		CHECK_FOR_INTERRUPTS();
 		for (int i = 0; key[0] != '\0' && i < list_length(columns); i++)
@@ -91,9 +92,11 @@ find_header(const ScEvidence *evidence, Names *names)
 	for (int i = 0; i < list_length(table->attnums); i++)
 		columns = lappend(
 			columns,
-			sc_loose_name(NameStr(
-				TupleDescAttr(table->desc, list_nth_int(table->attnums, i) - 1)
-					->attname)));
+			sc_name_form(NameStr(
+							 TupleDescAttr(table->desc,
+										   list_nth_int(table->attnums, i) - 1)
+								 ->attname),
+						 SC_SAME_LOOSELY));
 
 	for (int i = 0; i < Min(list_length(lines), SC_MOST_TITLES); i++)
 	{

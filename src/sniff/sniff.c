@@ -15,60 +15,19 @@
 #include "utils/builtins.h"
 
 #include "read/reader.h"
+#include "sniff/advice.h"
 #include "sniff/choice.h"
 #include "sniff/dialect.h"
 #include "sniff/guess.h"
 #include "sniff/sniff.h"
+#include "sniff/sniffer.h"
 #include "syntax/jsonl/walk.h"
+#include "syntax/names.h"
 
 bool
 sc_is_system_name(const char *name)
 {
 	return SystemAttributeByName(name) != NULL;
-}
-
-static bool
-is_taken(List *names, const char *name)
-{
-	for (int i = 0; i < list_length(names); i++)
-	{
-		if (strcmp(list_nth(names, i), name) == 0)
-			return true;
-	}
-	return sc_is_system_name(name);
-}
-
-/*
- * A header's name, changed only as far as it takes to be a column's.  Starting
- * from the number of its earlier namesakes saves trying the suffixes of those.
- */
-static char *
-column_name(List *earlier, const char *field, int namesakes)
-{
-	char *wanted = sc_valid_text(field + strspn(field, " \t"));
-	int len = (int) strlen(wanted);
-	char *name;
-
-	while (len > 0 && strchr(" \t", wanted[len - 1]) != NULL)
-		len--;
-	if (len == 0)
-	{
-		wanted = psprintf("column%d", list_length(earlier) + 1);
-		len = (int) strlen(wanted);
-	}
-
-	name = pnstrdup(wanted, pg_mbcliplen(wanted, len, NAMEDATALEN - 1));
-	for (int n = Max(2, namesakes + 1); is_taken(earlier, name); n++)
-	{
-		char *suffix = psprintf("_%d", n);
-
-		CHECK_FOR_INTERRUPTS();
-		name = psprintf("%.*s%s",
-						pg_mbcliplen(wanted, len,
-									 NAMEDATALEN - 1 - (int) strlen(suffix)),
-						wanted, suffix);
-	}
-	return name;
 }
 
 /* Decide how many lines precede the rows.  Returns the header, or NULL. */
@@ -98,18 +57,6 @@ choose_header(const ScOptions *options, const ScShape *shape,
 	return list_nth(shape->lines, lines - 1);
 }
 
-static int
-count_namesakes(const ScSampleLine *header, int field)
-{
-	int count = 0;
-
-	for (int i = 0; i < field; i++)
-		count += strncmp(list_nth(header->fields, i),
-						 list_nth(header->fields, field),
-						 NAMEDATALEN - 1) == 0;
-	return count;
-}
-
 static List *
 choose_names(const ScSniffRequest *request, const ScShape *shape,
 			 const ScSampleLine *header)
@@ -135,11 +82,10 @@ choose_names(const ScSniffRequest *request, const ScShape *shape,
 
 	for (int i = 0; i < width; i++)
 		names = lappend(names,
-						header != NULL && i < sc_width(header)
-							? column_name(names, list_nth(header->fields, i),
-										  count_namesakes(header, i))
-							: column_name(names, "", 0));
-	return names;
+						sc_valid_text(header != NULL && i < sc_width(header)
+										  ? list_nth(header->fields, i)
+										  : ""));
+	return sc_column_names_for(names);
 }
 
 static bool
@@ -182,7 +128,8 @@ choose_types(const ScSniffRequest *request, const ScOptions *options,
 			 ScSniffResult *result)
 {
 	Guessing guessing = {.guesser = sc_guesser_create(options)};
-	bool can_force = options->format->flag == SC_FOR_CSV &&
+	bool can_force = options->file.dialect.protection !=
+						 SC_PROTECT_BACKSLASH &&
 					 options->file.null_string[0] == '\0' &&
 					 !sc_option_given(options, "force_null") &&
 					 !sc_option_given(options, "force_not_null");
@@ -235,16 +182,13 @@ options_with(const ScOptions *options, List *choices)
 	return result;
 }
 
-ScSniffResult
-sc_sniff(const ScSniffRequest *request)
+static ScSniffResult
+sniff_delimited(const ScSniffRequest *request)
 {
 	const ScOptions *options = request->options;
 	ScSniffResult result = {0};
 	const ScSampleLine *header;
 	ScShape shape;
-
-	if (options->format->flag == SC_FOR_JSONL)
-		return sc_sniff_jsonl(request);
 
 	shape = sc_sniff_shape(options, sc_sniff_head(options, request->sources),
 						   list_length(request->column_names), false);
@@ -269,14 +213,39 @@ sc_sniff(const ScSniffRequest *request)
 	return result;
 }
 
+static bool
+starts_like_json(const ScKernel *kernel, ScText head)
+{
+	const char *start = head.data + strspn(head.data, " \t\r\n");
+
+	return sc_looks_like_jsonl(kernel, start, strcspn(start, "\n"));
+}
+
+const ScSniffer sc_delimited_sniffer = {.sniff = sniff_delimited,
+										.advise = sc_advise_on_delimited};
+
+const ScSniffer sc_jsonl_sniffer = {.sniff = sc_sniff_jsonl,
+									.recognizes = starts_like_json};
+
+const ScSniffer *
+sc_sniffer_of(const ScFormat *format)
+{
+	return format->flag == SC_FOR_JSONL ? &sc_jsonl_sniffer
+										: &sc_delimited_sniffer;
+}
+
+ScSniffResult
+sc_sniff(const ScSniffRequest *request)
+{
+	return sc_sniffer_of(request->options->format)->sniff(request);
+}
+
 bool
 sc_sniff_is_jsonl(const ScSniffRequest *request)
 {
-	ScText head = sc_sniff_head(request->options, request->sources).text;
-	const char *start = head.data + strspn(head.data, " \t\r\n");
-
-	return sc_looks_like_jsonl(request->options->read.kernel, start,
-							   strcspn(start, "\n"));
+	return sc_jsonl_sniffer.recognizes(
+		request->options->read.kernel,
+		sc_sniff_head(request->options, request->sources).text);
 }
 
 void

@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
+#include "catalog/heap.h"
 #include "catalog/pg_collation.h"
 #include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
@@ -30,43 +32,116 @@ sc_clip_name(char *name)
 	return name;
 }
 
-/* The ways in which names are compared, in order of preference. */
-typedef enum Likeness
-{
-	SAME,
-	SAME_BUT_SPACES,
-	SAME_BUT_CASE
-} Likeness;
-
 static char *
-normalise(const char *name, Likeness likeness)
+trimmed(const char *name)
 {
 	size_t len;
 
-	if (likeness != SAME)
-		name += strspn(name, " \t");
+	name += strspn(name, " \t");
 	len = strlen(name);
-	while (likeness != SAME && len > 0 && strchr(" \t", name[len - 1]) != NULL)
+	while (len > 0 && strchr(" \t", name[len - 1]) != NULL)
 		len--;
-
-	if (likeness == SAME_BUT_CASE)
-		return str_tolower(name, len, DEFAULT_COLLATION_OID);
 	return pnstrdup(name, len);
 }
 
-char *
-sc_loose_name(const char *name)
+static bool
+has_name(List *names, const char *name)
 {
-	char *loose = normalise(name, SAME_BUT_CASE);
-	char *end = loose;
+	for (int i = 0; i < list_length(names); i++)
+	{
+		if (strcmp(list_nth(names, i), name) == 0)
+			return true;
+	}
+	return false;
+}
 
-	for (const char *c = loose; *c != '\0'; c++)
+/* Cut a name short, and give it a suffix from "number" on if it is taken. */
+static char *
+free_name(List *earlier, const char *field, int number)
+{
+	char *wanted = trimmed(field);
+	char *name;
+	int len;
+
+	if (wanted[0] == '\0')
+		wanted = psprintf("column%d", list_length(earlier) + 1);
+	len = (int) strlen(wanted);
+	name = pnstrdup(wanted, pg_mbcliplen(wanted, len, NAMEDATALEN - 1));
+
+	while (has_name(earlier, name) || SystemAttributeByName(name) != NULL)
+	{
+		char *suffix = psprintf("_%d", number++);
+
+		CHECK_FOR_INTERRUPTS();
+		name = psprintf("%.*s%s",
+						pg_mbcliplen(wanted, len,
+									 NAMEDATALEN - 1 - (int) strlen(suffix)),
+						wanted, suffix);
+	}
+	pfree(wanted);
+	return name;
+}
+
+char *
+sc_column_name_for(List *earlier, const char *name)
+{
+	return free_name(earlier, name, 2);
+}
+
+List *
+sc_column_names_for(List *names)
+{
+	List *columns = NIL;
+
+	Assert(list_length(names) <= MaxHeapAttributeNumber);
+	for (int i = 0; i < list_length(names); i++)
+	{
+		int namesakes = 0;
+
+		/* Counting these saves trying the suffixes that they have taken. */
+		for (int k = 0; k < i; k++)
+			namesakes += strncmp(list_nth(names, k), list_nth(names, i),
+								 NAMEDATALEN - 1) == 0;
+		columns = lappend(columns, free_name(columns, list_nth(names, i),
+											 Max(2, namesakes + 1)));
+	}
+	return columns;
+}
+
+static void
+drop_punctuation(char *name)
+{
+	char *end = name;
+
+	for (const char *c = name; *c != '\0'; c++)
 	{
 		if (strchr(" _-.", *c) == NULL)
 			*end++ = *c;
 	}
 	*end = '\0';
-	return loose;
+}
+
+char *
+sc_name_form(const char *name, ScLikeness likeness)
+{
+	char *bare;
+	char *form;
+
+	if (likeness == SC_SAME)
+		return pstrdup(name);
+
+	/* What an empty name becomes depends on its place. */
+	bare = trimmed(name);
+	if (likeness == SC_SAME_BUT_SPACES || bare[0] == '\0')
+		return bare;
+
+	form = likeness == SC_SAME_AS_COLUMN
+			   ? sc_column_name_for(NIL, bare)
+			   : str_tolower(bare, strlen(bare), DEFAULT_COLLATION_OID);
+	if (likeness == SC_SAME_LOOSELY)
+		drop_punctuation(form);
+	pfree(bare);
+	return form;
 }
 
 static void
@@ -82,7 +157,7 @@ raise_ambiguity(char *name)
 /* Pair off the fields and columns that are still free and alike. */
 static void
 pair_names(const ScParser *parser, List *names, List *mapping,
-		   Likeness likeness)
+		   ScLikeness likeness)
 {
 	List *free_columns = list_difference_int(parser->attnums, mapping);
 	List *column_keys = NIL;
@@ -90,9 +165,9 @@ pair_names(const ScParser *parser, List *names, List *mapping,
 	for (int i = 0; i < list_length(free_columns); i++)
 		column_keys = lappend(
 			column_keys,
-			normalise(sc_parser_column_name(parser,
-											list_nth_int(free_columns, i)),
-					  likeness));
+			sc_name_form(sc_parser_column_name(parser,
+											   list_nth_int(free_columns, i)),
+						 likeness));
 
 	for (int field = 0; field < list_length(names); field++)
 	{
@@ -102,7 +177,7 @@ pair_names(const ScParser *parser, List *names, List *mapping,
 		if (list_nth_int(mapping, field) != InvalidAttrNumber)
 			continue;
 
-		key = normalise(list_nth(names, field), likeness);
+		key = sc_name_form(list_nth(names, field), likeness);
 		for (int i = 0; i < list_length(free_columns); i++)
 		{
 			int attnum = list_nth_int(free_columns, i);
@@ -116,6 +191,39 @@ pair_names(const ScParser *parser, List *names, List *mapping,
 		}
 		pfree(key);
 	}
+}
+
+/*
+ * A table that was made from such a header has a column for every field, even
+ * for those without a name or with the same one.  Pair off all or nothing.
+ */
+static void
+pair_as_created(const ScParser *parser, List *names, List *mapping)
+{
+	List *attnums = NIL;
+	List *columns;
+
+	if (list_length(names) > list_length(parser->attnums))
+		return;
+
+	columns = sc_column_names_for(names);
+	for (int field = 0; field < list_length(names); field++)
+	{
+		for (int i = 0; i < list_length(parser->attnums); i++)
+		{
+			int attnum = list_nth_int(parser->attnums, i);
+
+			if (strcmp(sc_parser_column_name(parser, attnum),
+					   list_nth(columns, field)) == 0)
+				attnums = lappend_int(attnums, attnum);
+		}
+		if (list_length(attnums) == field)
+			return;
+	}
+
+	for (int field = 0; field < list_length(names); field++)
+		lfirst_int(list_nth_cell(mapping, field)) = list_nth_int(attnums,
+																 field);
 }
 
 static bool
@@ -161,11 +269,14 @@ pair_loosely(const ScParser *parser, List *names, List *mapping)
 		return;
 
 	for (int i = 0; i < list_length(names); i++)
-		field_keys = lappend(field_keys, sc_loose_name(list_nth(names, i)));
+		field_keys = lappend(field_keys, sc_name_form(list_nth(names, i),
+													  SC_SAME_LOOSELY));
 	for (int i = 0; i < list_length(parser->attnums); i++)
-		column_keys = lappend(column_keys,
-							  sc_loose_name(sc_parser_column_name(
-								  parser, list_nth_int(parser->attnums, i))));
+		column_keys =
+			lappend(column_keys,
+					sc_name_form(sc_parser_column_name(
+									 parser, list_nth_int(parser->attnums, i)),
+								 SC_SAME_LOOSELY));
 
 	for (int i = 0; i < list_length(column_keys); i++)
 	{
@@ -254,12 +365,14 @@ sc_match_names(ScParser *parser, List *names)
 		mapping = lappend_int(mapping, InvalidAttrNumber);
 		if (parser->computed != NIL)
 			parser->field_names = lappend(parser->field_names,
-										  normalise(list_nth(names, i),
-													SAME_BUT_SPACES));
+										  sc_name_form(list_nth(names, i),
+													   SC_SAME_BUT_SPACES));
 	}
-	pair_names(parser, names, mapping, SAME);
-	pair_names(parser, names, mapping, SAME_BUT_SPACES);
-	pair_names(parser, names, mapping, SAME_BUT_CASE);
+	pair_as_created(parser, names, mapping);
+	pair_names(parser, names, mapping, SC_SAME);
+	pair_names(parser, names, mapping, SC_SAME_BUT_SPACES);
+	pair_names(parser, names, mapping, SC_SAME_AS_COLUMN);
+	pair_names(parser, names, mapping, SC_SAME_BUT_CASE);
 	pair_loosely(parser, names, mapping);
 
 	if (parser->names_read == NIL &&

@@ -105,7 +105,7 @@ sc_cursor_line(const ScCursor *cursor)
 	Assert(cursor->batch != NULL && cursor->next > 0);
 	before = index == 0 ? 0 : cursor->batch->split.records[index - 1].counted;
 	return (ScLineRef){cursor->batch, index,
-					   cursor->lineno - (cursor->counted - before)};
+					   cursor->lineno - (int32) (cursor->counted - before)};
 }
 
 #endif /* SC_READ_CURSOR_H */

@@ -103,7 +103,7 @@ sc_reader_reject_copy(ScReader *reader, ScPosition position, const bytea *raw,
 												sc_position_source(position));
 	const char *column = reader->errors.place.column;
 	ScBadRow row = {.file = sc_source_file_name(source),
-					.lineno = sc_position_line(position),
+					.lineno = sc_reader_line_at(reader, position),
 					.column = column != NULL ? column : error->column_name,
 					.value = reader->errors.place.value,
 					.error = error,

@@ -113,7 +113,7 @@ void
 sc_reader_point_at(ScReader *reader, ScPosition position)
 {
 	reader->errors.source = sc_position_source(position);
-	reader->errors.place.lineno = sc_position_line(position);
+	reader->errors.place.lineno = sc_reader_line_at(reader, position);
 	reader->errors.place.show_line = false;
 	Assert(reader->errors.source <= reader->source.number);
 }

@@ -8,12 +8,14 @@
  *	cursor.c	the records of one source
  *	pipeline.c	batches on their way, on one thread or several
  *	lines.c		lines that may not be rows
+ *	position.c	records that are not a line each
  *	columns.c	the plan for fields, input functions and defaults
  *	transform.c	the plan for columns that are computed
  *	row.c		what the fast paths left undone
  *	convert.c	a value through its type's own function
  *	compute.c	a value through its transform
  *	merge.c		those values into the tuple
+ *	presence.c	the columns that a line has left out
  *	bad_rows.c	bad rows that do not stop the reading
  *	catch.c		surviving an error
  *	errors.c	an error's context
@@ -26,6 +28,7 @@
 
 #include "read/columns.h"
 #include "read/cursor.h"
+#include "read/position.h"
 #include "read/reader.h"
 #include "thread/cleanup.h"
 
@@ -74,6 +77,7 @@ struct ScReader
 	ScColumns *columns; /* sources that map their fields alike share these */
 	bool settings_changed;
 	ScReadRow row;
+	ScLineMap lines;
 
 	ScErrorState errors;
 	ScNoticesSent notices;

@@ -122,6 +122,8 @@ sc_reader_next_row(ScReader *reader)
 		reader->errors.place.lineno = cursor->lineno;
 		reader->errors.place.show_line = true;
 
+		if (unlikely(cursor->batch->free_form) && !sc_place_record(reader))
+			continue;
 		if (unlikely(row->flags & SC_ROW_DOUBTFUL) &&
 			!sc_examine_line(reader, false))
 			continue;

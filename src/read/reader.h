@@ -25,7 +25,7 @@
 
 typedef struct ScReader ScReader;
 
-/* A line of one of the sources.  Later lines have higher positions. */
+/* A record of one of the sources.  Later records have higher positions. */
 typedef uint64 ScPosition;
 
 /* A position has the number of its source above the bits of the line's. */
@@ -35,12 +35,6 @@ static inline int
 sc_position_source(ScPosition position)
 {
 	return (int) (position >> SC_LINE_BITS);
-}
-
-static inline uint64
-sc_position_line(ScPosition position)
-{
-	return position & (((uint64) 1 << SC_LINE_BITS) - 1);
 }
 
 /* Where a row came from. */

@@ -81,6 +81,14 @@ typedef struct ScBatch
 	ScBatchStatus status;
 
 	/*
+	 * Can records share a line?  ScRecord.counted then grows by one less than
+	 * the line feeds from a record's start to the next's, which may be by -1.
+	 * An empty record only fills the space between others.  Once a batch is
+	 * like this, so are all later ones of its source.
+	 */
+	bool free_form;
+
+	/*
 	 * A copy of the text with only what counts for splitting, if one is made
 	 */
 	ScBuffer masked;

@@ -89,7 +89,7 @@ typedef struct ScLineKind
 /* A field of a row that the backend has to finish. */
 typedef struct ScFieldValue
 {
-	ScFieldKind kind; /* never SC_FIELD_SUSPECT */
+	ScFieldKind kind; /* SC_FIELD_SUSPECT if ScSyntax.convert will refuse it */
 	char *text;		  /* if it is a value, a palloc chunk of its own */
 	bool converts;	  /* is the text for ScSyntax.convert instead? */
 } ScFieldValue;
@@ -164,6 +164,12 @@ typedef struct ScSyntax
 
 	/* Can a row lack any field, so that any default may be needed? */
 	bool sparse;
+
+	/*
+	 * If so: does a good row lack any?  If it does, fill in absent[] for every
+	 * field.  Memory is allocated in the current context.
+	 */
+	bool (*find_absent)(ScParser *parser, const ScLineRef *line, bool *absent);
 
 	/*
 	 * Decide what a header line or a line with SC_ROW_DOUBTFUL is, or raise an

@@ -62,7 +62,7 @@ point_at_row(void *reader, uint64 position)
 static Shared *
 get_shared(ScLoad *load)
 {
-	ScBtreeCallbacks callbacks = {.at_row = point_at_row, .arg = load->reader};
+	ScBatchCallbacks callbacks = {.at_row = point_at_row, .arg = load->reader};
 	Shared *shared = load->shared[SC_STAGE_INDEXES];
 
 	if (shared != NULL)
@@ -197,8 +197,8 @@ index_rows(void *state, ScRowSet *rows)
 	if (shared->watched ||
 		GetCurrentSubTransactionId() != shared->subtransaction)
 		settle_indexes(indexes);
-	else
-		sc_index_set_relieve(indexes->set);
+	for (int i = 0; i < indexes->set->nbatched; i++)
+		sc_batch_relieve(indexes->set->batches[i]);
 }
 
 static void

@@ -7,23 +7,17 @@
  */
 #include "postgres.h"
 
+#include "access/tableam.h"
+#include "catalog/catalog.h"
 #include "catalog/index.h"
 #include "executor/executor.h"
 #include "utils/rel.h"
 
 #include "load/index/set.h"
 
-static void
-add_batched(ScIndexSet *set, ScBtree *tree, IndexInfo *info, EState *estate)
-{
-	set->batched[set->nbatched++] =
-		(ScBatchedIndex){info, tree, sc_batch_create(set->pool, tree)};
-
-	if (info->ii_Predicate != NIL && info->ii_PredicateState == NULL)
-		info->ii_PredicateState = ExecPrepareQual(info->ii_Predicate, estate);
-	for (int i = 0; i < info->ii_NumIndexAttrs; i++)
-		set->last_column = Max(set->last_column, info->ii_IndexAttrNumbers[i]);
-}
+static const ScIndexKind *const kinds[] = {
+	&sc_btree_kind,
+};
 
 static void
 add_other(ScIndexSet *set, Relation index, IndexInfo *info)
@@ -34,14 +28,33 @@ add_other(ScIndexSet *set, Relation index, IndexInfo *info)
 	others->ri_IndexRelationInfo[others->ri_NumIndices++] = info;
 }
 
-ScIndexSet *
-sc_index_set_open(ResultRelInfo *table, bool skip_unique)
+static bool
+is_any(const IndexInfo *info)
+{
+	return true;
+}
+
+static bool
+is_not_unique(const IndexInfo *info)
+{
+	return !info->ii_Unique;
+}
+
+static bool
+is_key(const IndexInfo *info)
+{
+	return info->ii_Unique || info->ii_ExclusionOps != NULL;
+}
+
+static ScIndexSet *
+open_set(ResultRelInfo *table, bool (*belongs)(const IndexInfo *info))
 {
 	ScIndexSet *set = palloc0(sizeof(ScIndexSet));
 	int count = table->ri_NumIndices;
 
-	set->others = *table;
-	set->others.ri_NumIndices = 0;
+	/* CatalogOpenIndexes() makes its ResultRelInfo with as little. */
+	set->others.type = T_ResultRelInfo;
+	set->others.ri_RelationDesc = table->ri_RelationDesc;
 	set->others.ri_IndexRelationDescs = palloc(count * sizeof(Relation));
 	set->others.ri_IndexRelationInfo = palloc(count * sizeof(IndexInfo *));
 
@@ -50,80 +63,140 @@ sc_index_set_open(ResultRelInfo *table, bool skip_unique)
 		Relation index = table->ri_IndexRelationDescs[i];
 		IndexInfo *info = table->ri_IndexRelationInfo[i];
 
-		if (index != NULL && info->ii_ReadyForInserts &&
-			!(skip_unique && info->ii_Unique))
+		if (index != NULL && info->ii_ReadyForInserts && belongs(info))
 			add_other(set, index, info);
 	}
 	return set;
+}
+
+ScIndexSet *
+sc_index_set_open(ResultRelInfo *table, bool skip_unique)
+{
+	return open_set(table, skip_unique ? is_not_unique : is_any);
+}
+
+ScIndexSet *
+sc_index_set_open_keys(ResultRelInfo *table, ScBatchPool *pool, EState *estate)
+{
+	ScIndexSet *set = open_set(table, is_key);
+
+	sc_index_set_begin_batches(set, pool, estate);
+	return set;
+}
+
+/* Return a batch of the kind that accepts the index, or NULL if none does. */
+static ScIndexBatch *
+open_batch(ScIndexBatch base)
+{
+	ScIndexBatch *batch = NULL;
+
+	/*
+	 * An exclusion constraint is checked by a search for each row, and the
+	 * server itself reads catalogs through their indexes at any time.
+	 */
+	if (base.index->rd_index->indisexclusion || IsCatalogRelation(base.heap) ||
+		base.heap->rd_tableam != GetHeapamTableAmRoutine() ||
+		ReindexIsProcessingIndex(RelationGetRelid(base.index)))
+		return NULL;
+
+	for (size_t i = 0; batch == NULL && i < lengthof(kinds); i++)
+	{
+		base.kind = kinds[i];
+		batch = base.kind->open(&base);
+	}
+	return batch;
+}
+
+static void
+add_batched(ScIndexSet *set, ScIndexBatch *batch, EState *estate)
+{
+	IndexInfo *info = batch->info;
+
+	if (batch->kind == &sc_btree_kind)
+		set->batched[set->nbatched] = (ScBatchedIndex){sc_btree_of(batch),
+													   batch};
+	set->batches[set->nbatched++] = batch;
+	if (info->ii_Predicate != NIL && info->ii_PredicateState == NULL)
+		info->ii_PredicateState = ExecPrepareQual(info->ii_Predicate, estate);
+	for (int i = 0; i < info->ii_NumIndexAttrs; i++)
+		set->last_column = Max(set->last_column, info->ii_IndexAttrNumbers[i]);
 }
 
 void
 sc_index_set_begin_batches(ScIndexSet *set, ScBatchPool *pool, EState *estate)
 {
 	MemoryContext old = MemoryContextSwitchTo(pool->context);
-	int count = set->others.ri_NumIndices;
+	ResultRelInfo *others = &set->others;
+	int count = others->ri_NumIndices;
 
-	Assert(set->pool == NULL);
-	set->pool = pool;
+	Assert(set->batches == NULL);
+	set->batches = palloc(count * sizeof(ScIndexBatch *));
 	set->batched = palloc(count * sizeof(ScBatchedIndex));
-	set->others.ri_NumIndices = 0;
+	others->ri_NumIndices = 0;
 
 	for (int i = 0; i < count; i++)
 	{
-		Relation index = set->others.ri_IndexRelationDescs[i];
-		IndexInfo *info = set->others.ri_IndexRelationInfo[i];
-		ScBtree *tree = sc_btree_open(index, set->others.ri_RelationDesc);
+		ScIndexBatch base = {.pool = pool,
+							 .heap = others->ri_RelationDesc,
+							 .index = others->ri_IndexRelationDescs[i],
+							 .info = others->ri_IndexRelationInfo[i]};
+		ScIndexBatch *batch = open_batch(base);
 
-		if (tree != NULL)
-			add_batched(set, tree, info, estate);
+		if (batch != NULL)
+			add_batched(set, batch, estate);
 		else
-			add_other(set, index, info);
+			add_other(set, base.index, base.info);
 	}
 	MemoryContextSwitchTo(old);
+}
+
+/* The slot is the scan tuple, and has the columns that the index holds. */
+static inline void
+gather(ScIndexBatch *batch, TupleTableSlot *slot, EState *estate,
+	   uint64 position)
+{
+	IndexInfo *info = batch->info;
+	Datum values[INDEX_MAX_KEYS];
+	bool nulls[INDEX_MAX_KEYS];
+
+	Assert(ItemPointerIsValid(&slot->tts_tid));
+	if (!ExecQual(info->ii_PredicateState, GetPerTupleExprContext(estate)))
+		return;
+
+	if (info->ii_Expressions != NIL)
+		FormIndexDatum(info, slot, estate, values, nulls);
+	else
+	{
+		for (int i = 0; i < info->ii_NumIndexAttrs; i++)
+		{
+			int column = info->ii_IndexAttrNumbers[i] - 1;
+
+			Assert(column >= 0 && column < slot->tts_nvalid);
+			values[i] = slot->tts_values[column];
+			nulls[i] = slot->tts_isnull[column];
+		}
+	}
+	batch->kind->add(batch, values, nulls, &slot->tts_tid, position);
 }
 
 void
 sc_index_set_gather(ScIndexSet *set, TupleTableSlot *slot, EState *estate,
 					uint64 position)
 {
-	ExprContext *econtext = GetPerTupleExprContext(estate);
-	Datum values[INDEX_MAX_KEYS];
-	bool nulls[INDEX_MAX_KEYS];
-
-	Assert(ItemPointerIsValid(&slot->tts_tid));
-	econtext->ecxt_scantuple = slot;
+	GetPerTupleExprContext(estate)->ecxt_scantuple = slot;
 	slot_getsomeattrs(slot, set->last_column);
-
 	for (int i = 0; i < set->nbatched; i++)
-	{
-		IndexInfo *info = set->batched[i].info;
-
-		if (!ExecQual(info->ii_PredicateState, econtext))
-			continue;
-
-		if (info->ii_Expressions != NIL)
-			FormIndexDatum(info, slot, estate, values, nulls);
-		else
-		{
-			for (int j = 0; j < info->ii_NumIndexAttrs; j++)
-			{
-				int column = info->ii_IndexAttrNumbers[j] - 1;
-
-				Assert(column >= 0);
-				values[j] = slot->tts_values[column];
-				nulls[j] = slot->tts_isnull[column];
-			}
-		}
-		sc_batch_add(set->batched[i].batch, values, nulls, &slot->tts_tid,
-					 position);
-	}
+		gather(set->batches[i], slot, estate, position);
 }
 
 void
-sc_index_set_relieve(ScIndexSet *set)
+sc_index_batch_gather(ScIndexBatch *batch, TupleTableSlot *slot,
+					  EState *estate, uint64 position)
 {
-	for (int i = 0; i < set->nbatched; i++)
-		sc_batch_pool_relieve(set->pool, set->batched[i].batch);
+	GetPerTupleExprContext(estate)->ecxt_scantuple = slot;
+	for (int i = 0; i < batch->info->ii_NumIndexAttrs; i++)
+		slot_getsomeattrs(slot, batch->info->ii_IndexAttrNumbers[i]);
+	gather(batch, slot, estate, position);
 }
 
 void
@@ -131,20 +204,13 @@ sc_index_set_report(const ScIndexSet *set)
 {
 	for (int i = 0; i < set->nbatched; i++)
 	{
-		const ScBtree *tree = set->batched[i].tree;
-		const ScBtreeCounts *counts = &tree->counts;
+		const ScIndexBatch *batch = set->batches[i];
 
-		ereport(
-			DEBUG1,
-			(errmsg_internal("simdcopy batched the entries of index \"%s\"",
-							 RelationGetRelationName(tree->index)),
-			 errdetail_internal(
-				 "batches: " UINT64_FORMAT ", visits: " UINT64_FORMAT
-				 ", splits: " UINT64_FORMAT ", merged: " UINT64_FORMAT
-				 ", in_place: " UINT64_FORMAT ", by_core: " UINT64_FORMAT
-				 ", helpers: %d",
-				 counts->batches, counts->visits, counts->splits,
-				 counts->merged, counts->in_place, counts->by_core,
-				 counts->helpers)));
+		ereport(DEBUG1, (errmsg_internal(
+							 "simdcopy batched the entries of index \"%s\"",
+							 RelationGetRelationName(batch->index)),
+						 errdetail_internal("batches: " UINT64_FORMAT ", %s",
+											batch->flushes,
+											batch->kind->describe(batch))));
 	}
 }

@@ -8,25 +8,23 @@
 #ifndef SC_LOAD_INDEX_SET_H
 #define SC_LOAD_INDEX_SET_H
 
-#include "nodes/execnodes.h"
-
 #include "load/index/btree/batch.h"
 
 typedef struct ScBatchedIndex
 {
-	IndexInfo *info;
 	ScBtree *tree;
-	ScBtreeBatch *batch;
+	ScIndexBatch *batch;
 } ScBatchedIndex;
 
 typedef struct ScIndexSet
 {
-	ScBatchPool *pool; /* NULL until batches begin */
 	int nbatched;
+	ScIndexBatch **batches; /* NULL until batches begin */
 	ScBatchedIndex *batched;
 	AttrNumber last_column; /* the last that a batched index holds as it is */
 
-	/* A copy of the table's ResultRelInfo with only the other indexes. */
+	/* The other indexes.  This is good for nothing but making their entries.
+	 */
 	ResultRelInfo others;
 } ScIndexSet;
 
@@ -38,14 +36,20 @@ extern void sc_index_set_begin_batches(ScIndexSet *set, ScBatchPool *pool,
 									   EState *estate);
 
 /*
- * Gather the entries of a row that is in the heap, for the batched indexes.
- * Garbage is left in the per-tuple context.
+ * Make a set of the indexes in which a row can conflict, and begin batches.
+ * Only unique B-trees take them.
+ */
+extern ScIndexSet *sc_index_set_open_keys(ResultRelInfo *table,
+										  ScBatchPool *pool, EState *estate);
+
+/*
+ * Gather the entries of a row that is in the heap, for the batched indexes or
+ * for one of them.  Garbage is left in the per-tuple context.
  */
 extern void sc_index_set_gather(ScIndexSet *set, TupleTableSlot *slot,
 								EState *estate, uint64 position);
-
-/* After some rows have been gathered, insert whatever batches are due. */
-extern void sc_index_set_relieve(ScIndexSet *set);
+extern void sc_index_batch_gather(ScIndexBatch *batch, TupleTableSlot *slot,
+								  EState *estate, uint64 position);
 
 /* Say at level DEBUG1 how the entries went in. */
 extern void sc_index_set_report(const ScIndexSet *set);

@@ -1,29 +1,15 @@
 /*-------------------------------------------------------------------------
  *
  * batch.c
- *	  Gathering entries for B-tree indexes, and deciding when to insert them.
+ *	  Gathering entries for a B-tree, and noticing keys that come in sequence.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
 #include "utils/rel.h"
 
 #include "load/index/btree/batch.h"
-
-/* Chunks start small, for there may be thousands of partitions. */
-#define FIRST_CHUNK_SIZE ((Size) 1024)
-#define LARGEST_CHUNK_SIZE ((Size) 1024 * 1024)
-
-/*
- * Keys that are much alike may have to be sorted in one piece, which cannot be
- * cancelled.  That takes a second or two for this many.
- */
-#define MOST_ENTRIES ((size_t) 16 * 1024 * 1024)
-
-/* An entry takes this much while it is being sorted. */
-#define SORT_ROOM (2 * sizeof(ScSortItem))
 
 /* A batch of this size is sampled, to see whether its keys form a sequence. */
 #define TRIAL_ENTRIES 8192
@@ -33,210 +19,101 @@
 /* A sequence has to fill at least this many entries a visit. */
 #define DENSE_ENTRIES 64
 
-/* A chunk holds entries, each preceded by its position. */
-typedef struct Chunk
+typedef struct BtreeBatch
 {
-	struct Chunk *next;
-	char *end; /* of its entries */
-	char data[FLEXIBLE_ARRAY_MEMBER];
-} Chunk;
-
-struct ScBtreeBatch
-{
-	ScBatchPool *pool;
+	ScEntries entries;
 	ScBtree *tree;
-	dlist_node node; /* in the pool's list, if there are chunks */
-
-	Chunk *first;
-	Chunk *last;
-	char *limit; /* the end of the last chunk */
-	Size size;	 /* of all chunks */
-	size_t count;
-	ScSortItem *sorted;
+	ScSortItem *sorted; /* by sc_btree_batch_sort() */
 
 	uint64 last_tid;
 	bool tids_rise;
+	bool on_trial;	/* the next flush is that of a seeming sequence */
 	bool scattered; /* the keys have proved not to be a sequence */
 	IndexTuple samples[SAMPLES];
-};
+} BtreeBatch;
 
-void
-sc_batch_pool_init(ScBatchPool *pool, Size limit,
-				   const ScBtreeCallbacks *callbacks)
+static ScIndexBatch *
+open_btree(const ScIndexBatch *base)
 {
-	*pool = (ScBatchPool){.context = CurrentMemoryContext,
-						  .callbacks = *callbacks,
-						  .threads = 1,
-						  .limit = limit};
-	dlist_init(&pool->filled);
+	BtreeBatch *batch;
+	ScBtree *tree;
+
+	if (!base->index->rd_index->indimmediate &&
+		base->pool->callbacks.recheck == NULL)
+		return NULL;
+	tree = sc_btree_open(base->index, base->heap);
+	if (tree == NULL)
+		return NULL;
+
+	batch = palloc(sizeof(BtreeBatch));
+	*batch =
+		(BtreeBatch){.entries.base = *base, .tree = tree, .tids_rise = true};
+	return &batch->entries.base;
 }
 
-ScBtreeBatch *
-sc_batch_create(ScBatchPool *pool, ScBtree *tree)
+ScBtree *
+sc_btree_of(ScIndexBatch *batch)
 {
-	ScBtreeBatch *batch = MemoryContextAllocZero(pool->context,
-												 sizeof(ScBtreeBatch));
-
-	batch->pool = pool;
-	batch->tree = tree;
-	return batch;
+	Assert(batch->kind == &sc_btree_kind);
+	return ((BtreeBatch *) batch)->tree;
 }
 
-static pg_noinline void
-add_chunk(ScBtreeBatch *batch, Size needed)
+static void
+add_btree_entry(ScIndexBatch *base, Datum *values, bool *nulls,
+				ItemPointer tid, uint64 position)
 {
-	ScBatchPool *pool = batch->pool;
-	Size size = Min(batch->size / 2,
-					Min(pool->limit / 16, LARGEST_CHUNK_SIZE));
-	Chunk *chunk;
-
-	size = Max(size, Max(FIRST_CHUNK_SIZE, sizeof(Chunk) + needed));
-	chunk = MemoryContextAlloc(pool->context, size);
-	chunk->next = NULL;
-	chunk->end = chunk->data;
-
-	if (batch->last != NULL)
-		batch->last->next = chunk;
-	else
-	{
-		batch->first = chunk;
-		batch->last_tid = 0;
-		batch->tids_rise = true;
-		dlist_push_tail(&pool->filled, &batch->node);
-	}
-	batch->last = chunk;
-	batch->limit = (char *) chunk + size;
-
-	size = GetMemoryChunkSpace(chunk);
-	batch->size += size;
-	pool->used += size;
-}
-
-/* Find room for the next entry, with the padding that the sort reads. */
-static inline IndexTuple
-reserve(ScBtreeBatch *batch, Size size)
-{
-	Size needed = sizeof(uint64) + size + sizeof(uint64);
-
-	if (batch->last == NULL ||
-		(Size) (batch->limit - batch->last->end) < needed)
-		add_chunk(batch, needed);
-	return (IndexTuple) (batch->last->end + sizeof(uint64));
-}
-
-void
-sc_batch_add(ScBtreeBatch *batch, Datum *values, bool *nulls,
-			 const ItemPointerData *tid, uint64 position)
-{
-	IndexTuple entry = reserve(batch, SC_BTREE_PLAIN_SIZE);
-	Size size = sc_btree_form_plain(batch->tree, values, nulls, entry);
+	BtreeBatch *batch = (BtreeBatch *) base;
+	IndexTuple entry = sc_entries_reserve(&batch->entries,
+										  SC_BTREE_PLAIN_SIZE);
 	uint64 tid_number = sc_tid_number(tid);
 
 	Assert(batch->sorted == NULL);
-	if (size == 0)
+	if (sc_btree_form_plain(batch->tree, values, nulls, entry) == 0)
 	{
-		IndexTuple formed = index_form_tuple(RelationGetDescr(
-												 batch->tree->index),
-											 values, nulls);
-
-		size = IndexTupleSize(formed);
-		entry = memcpy(reserve(batch, size), formed, size);
-		pfree(formed);
+		entry = sc_entries_move_in(
+			&batch->entries,
+			index_form_tuple(RelationGetDescr(base->index), values, nulls));
+		base->urgent |= IndexTupleSize(entry) > SC_BTREE_SAFE_ENTRY_SIZE;
 	}
-	Assert(size == MAXALIGN(size));
-
-	entry->t_tid = *tid;
-	*sc_entry_position(entry) = position;
-	batch->last->end = (char *) entry + size;
 
 	batch->tids_rise &= tid_number > batch->last_tid;
 	batch->last_tid = tid_number;
-	if (batch->count % SAMPLE_SPACING == 0 && batch->count < TRIAL_ENTRIES)
-		batch->samples[batch->count / SAMPLE_SPACING] = entry;
-	batch->count++;
+	if (base->count % SAMPLE_SPACING == 0 && base->count < TRIAL_ENTRIES)
+		batch->samples[base->count / SAMPLE_SPACING] = entry;
+	sc_entries_keep(&batch->entries, entry, tid, position);
 }
 
 static ScSort
-prepare_sort(ScBtreeBatch *batch)
+prepare_sort(const BtreeBatch *batch)
 {
-	ScSort sort = {.layout = &batch->tree->layout,
-				   .tids_rise = batch->tids_rise};
+	ScSortItem *items = sc_entries_list(&batch->entries);
+	size_t count = batch->entries.base.count;
 
-	Assert(batch->sorted == NULL);
-	batch->sorted = MemoryContextAllocHuge(batch->pool->context,
-										   batch->count * SORT_ROOM);
-	sort.items = batch->sorted;
-	sort.scratch = batch->sorted + batch->count;
-
-	for (Chunk *chunk = batch->first; chunk != NULL; chunk = chunk->next)
-	{
-		for (char *at = chunk->data; at < chunk->end;)
-		{
-			IndexTuple entry = (IndexTuple) (at + sizeof(uint64));
-
-			sort.items[sort.count++].tuple = entry;
-			at = (char *) entry + IndexTupleSize(entry);
-		}
-	}
-	Assert(sort.count == batch->count);
-	return sort;
+	return (ScSort){.layout = &batch->tree->layout,
+					.items = items,
+					.scratch = items + count,
+					.count = count,
+					.tids_rise = batch->tids_rise};
 }
 
 ScSortItem *
-sc_batch_sort(ScBtreeBatch *batch, size_t *count)
+sc_btree_batch_sort(ScIndexBatch *base, size_t *count)
 {
+	BtreeBatch *batch = (BtreeBatch *) base;
+	MemoryContext old = MemoryContextSwitchTo(base->pool->context);
 	ScSort sort = prepare_sort(batch);
 
-	sc_btree_sort(batch->tree, &sort);
+	MemoryContextSwitchTo(old);
+	Assert(batch->sorted == NULL);
+	batch->sorted = sort.items;
+	sc_btree_sort(sc_btree_of(base), &sort);
 	*count = sort.count;
 	return sort.items;
 }
 
-void
-sc_batch_clear(ScBtreeBatch *batch)
-{
-	if (batch->first != NULL)
-		dlist_delete(&batch->node);
-	while (batch->first != NULL)
-	{
-		Chunk *next = batch->first->next;
-
-		pfree(batch->first);
-		batch->first = next;
-	}
-	if (batch->sorted != NULL)
-		pfree(batch->sorted);
-
-	batch->pool->used -= batch->size;
-	batch->last = NULL;
-	batch->sorted = NULL;
-	batch->size = 0;
-	batch->count = 0;
-}
-
-static void
-flush_batch(ScBtreeBatch *batch)
-{
-	ScBatchPool *pool = batch->pool;
-	ScSort sort;
-
-	/*
-	 * If the error were caught and the load went on, we could not tell which
-	 * entries were in the index.  Neither losing nor repeating one will do.
-	 */
-	if (pool->inserting)
-		elog(ERROR, "cannot continue a load whose index entries failed");
-	pool->inserting = true;
-
-	sort = prepare_sort(batch);
-	sc_btree_flush(batch->tree, &sort, pool->threads, &pool->callbacks);
-	sc_batch_clear(batch);
-	pool->inserting = false;
-}
-
 /* Do the keys rise or fall with the rows, give or take some jitter? */
 static bool
-looks_like_sequence(const ScBtreeBatch *batch)
+looks_like_sequence(const BtreeBatch *batch)
 {
 	const ScBtree *tree = batch->tree;
 	bool rises = true;
@@ -258,65 +135,67 @@ looks_like_sequence(const ScBtreeBatch *batch)
  * save no visits.  Inserting them while they are in the CPU's cache is
  * quicker, and leaves the memory to the indexes that need it.
  */
-static void
-flush_if_sequence(ScBtreeBatch *batch)
+static bool
+btree_is_ripe(ScIndexBatch *base)
 {
-	const ScBtreeCounts *counts = &batch->tree->counts;
-	uint64 visits = counts->visits;
-	size_t count = batch->count;
+	BtreeBatch *batch = (BtreeBatch *) base;
 
-	batch->scattered = !looks_like_sequence(batch);
-	if (batch->scattered)
-		return;
-	flush_batch(batch);
+	if (base->count < TRIAL_ENTRIES || batch->scattered)
+		return false;
+	batch->on_trial = looks_like_sequence(batch);
+	batch->scattered = !batch->on_trial;
+	return batch->on_trial;
+}
+
+static void
+flush_btree(ScIndexBatch *base)
+{
+	BtreeBatch *batch = (BtreeBatch *) base;
+	ScBtree *tree = batch->tree;
+	ScSort sort = prepare_sort(batch);
+	uint64 visits = tree->counts.visits;
+
+	Assert(batch->sorted == NULL);
+	sc_btree_flush(tree, &sort, base->pool->threads, &base->pool->callbacks);
 
 	/* A sequence that is spread thin, as by repeating, needs batches. */
-	batch->scattered = (counts->visits - visits) * DENSE_ENTRIES > count;
+	if (batch->on_trial)
+		batch->scattered = (tree->counts.visits - visits) * DENSE_ENTRIES >
+						   sort.count;
+	batch->on_trial = false;
 }
 
-/*
- * Insert the batches that are at least half the size of the largest.  Large
- * ones have the most entries for each leaf, and taking several keeps the cost
- * of this search low when there are many partitions.
- */
 static void
-flush_largest(ScBatchPool *pool)
+discard_btree_entries(ScIndexBatch *base)
 {
-	dlist_mutable_iter iter;
-	Size largest = 0;
+	BtreeBatch *batch = (BtreeBatch *) base;
 
-	dlist_foreach_modify(iter, &pool->filled)
-		largest = Max(largest,
-					  dlist_container(ScBtreeBatch, node, iter.cur)->size);
-
-	pool->most_entries = 0;
-	dlist_foreach_modify(iter, &pool->filled)
-	{
-		ScBtreeBatch *batch = dlist_container(ScBtreeBatch, node, iter.cur);
-
-		if (batch->size >= largest / 2)
-			flush_batch(batch);
-		pool->most_entries = Max(pool->most_entries, batch->count);
-	}
+	sc_entries_discard(base);
+	if (batch->sorted != NULL)
+		pfree(batch->sorted);
+	batch->sorted = NULL;
+	batch->last_tid = 0;
+	batch->tids_rise = true;
 }
 
-void
-sc_batch_pool_relieve(ScBatchPool *pool, ScBtreeBatch *batch)
+static char *
+describe_btree(const ScIndexBatch *base)
 {
-	if (batch->count >= MOST_ENTRIES)
-		flush_batch(batch);
-	else if (batch->count >= TRIAL_ENTRIES && !batch->scattered)
-		flush_if_sequence(batch);
+	const ScBtreeCounts *counts = &((const BtreeBatch *) base)->tree->counts;
 
-	pool->most_entries = Max(pool->most_entries, batch->count);
-	while (pool->used + pool->most_entries * SORT_ROOM > pool->limit)
-		flush_largest(pool);
+	return psprintf("visits: " UINT64_FORMAT ", splits: " UINT64_FORMAT
+					", merged: " UINT64_FORMAT ", in_place: " UINT64_FORMAT
+					", by_core: " UINT64_FORMAT ", helpers: %d",
+					counts->visits, counts->splits, counts->merged,
+					counts->in_place, counts->by_core, counts->helpers);
 }
 
-void
-sc_batch_pool_flush(ScBatchPool *pool)
-{
-	while (!dlist_is_empty(&pool->filled))
-		flush_batch(dlist_head_element(ScBtreeBatch, node, &pool->filled));
-	pool->most_entries = 0;
-}
+const ScIndexKind sc_btree_kind = {
+	.flush_room = SC_SORT_ROOM,
+	.open = open_btree,
+	.add = add_btree_entry,
+	.is_ripe = btree_is_ripe,
+	.flush = flush_btree,
+	.discard = discard_btree_entries,
+	.describe = describe_btree,
+};

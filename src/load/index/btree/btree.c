@@ -8,9 +8,7 @@
 #include "postgres.h"
 
 #include "access/genam.h"
-#include "access/tableam.h"
-#include "catalog/catalog.h"
-#include "catalog/index.h"
+#include "catalog/pg_am.h"
 #include "miscadmin.h"
 #include "utils/fmgroids.h"
 #include "utils/rel.h"
@@ -116,15 +114,9 @@ sc_btree_open(Relation index, Relation heap)
 	bool heapkeyspace;
 	bool allequalimage;
 
-	/*
-	 * The server itself reads catalogs through their indexes at any time.  And
-	 * a server built for more columns has a longer bitmap of nulls.
+	/* A server that was built for more columns has a longer bitmap of nulls.
 	 */
 	if (index->rd_rel->relam != BTREE_AM_OID ||
-		index->rd_index->indisexclusion || !index->rd_index->indimmediate ||
-		heap->rd_tableam != GetHeapamTableAmRoutine() ||
-		IsCatalogRelation(heap) ||
-		ReindexIsProcessingIndex(RelationGetRelid(index)) ||
 		IndexInfoFindDataOffset(INDEX_NULL_MASK) != SC_ITUP_HEADER_WITH_NULLS)
 		return NULL;
 
@@ -301,7 +293,8 @@ sc_btree_confirm_order(ScBtree *tree, const ScSort *sort)
 {
 	Ordering ordering = {tree, sort->tids_rise};
 
-	sc_sort_by_comparing(sort, comes_after, &ordering);
+	sc_merge_sort(sort->items, sort->scratch, sort->count, comes_after,
+				  &ordering);
 }
 
 void

@@ -3,17 +3,7 @@
  * btree.h
  *	  A B-tree index that takes many entries at once.
  *
- * The files behind this header, in the order that an entry meets them:
- *
- * btree.c         describes the index, and forms and compares entries
- * batch.c   gathers entries within a limit on memory
- * flush.c   takes a batch through the rest, a range of keys at a time
- * sort.c    sorts entries
- * insert.c  finds each leaf, and the places on it of a run of entries
- * merge.c   merges a run with a leaf's items, and decides where to split
- * page.c    changes pages and writes WAL
- *
- * They assume that the reader knows src/backend/access/nbtree/README.
+ * The README in this folder lists the files, and says why they are safe.
  *
  *-------------------------------------------------------------------------
  */
@@ -23,6 +13,7 @@
 #include "access/nbtree.h"
 
 #include "load/index/btree/sort.h"
+#include "load/index/kind/entries.h"
 
 /* An entry up to this size is certain to be within the B-tree's own limit. */
 #define SC_BTREE_SAFE_ENTRY_SIZE (BLCKSZ / 3 - 64)
@@ -30,7 +21,6 @@
 /* What has been done to an index, for the DEBUG1 message. */
 typedef struct ScBtreeCounts
 {
-	uint64 batches;
 	uint64 visits;	 /* descents to a leaf */
 	uint64 merged;	 /* entries added by rewriting their leaf */
 	uint64 in_place; /* entries added to their leaf one by one */
@@ -49,39 +39,11 @@ typedef struct ScBtree
 	ScBtreeCounts counts;
 } ScBtree;
 
-/*
- * An entry is an index tuple, preceded in memory by the position of its row in
- * the input.  The position is handed back in callbacks.  Unless the TIDs of a
- * batch rise, its positions must, for they then decide the order of
- * duplicates.
- */
-static inline uint64 *
-sc_entry_position(IndexTuple entry)
-{
-	return (uint64 *) entry - 1;
-}
-
-typedef struct ScBtreeCallbacks
-{
-	/* Errors from now on are about this row.  It must not raise one itself. */
-	void (*at_row)(void *arg, uint64 position);
-
-	/*
-	 * If this is NULL, a duplicate key is handled as in an INSERT: by waiting
-	 * for its transaction and raising an error.  Otherwise nothing waits, the
-	 * entry is inserted regardless, and this is told that it may be a
-	 * duplicate, as under UNIQUE_CHECK_PARTIAL.  No page is locked meanwhile.
-	 */
-	void (*duplicate)(void *arg, IndexTuple entry);
-
-	void *arg;
-} ScBtreeCallbacks;
-
 /* btree.c */
 
 /*
  * Describe an index, in the current memory context.  Returns NULL unless it is
- * a B-tree whose entries need no more than an immediate check of uniqueness.
+ * a B-tree of the present version.
  */
 extern ScBtree *sc_btree_open(Relation index, Relation heap);
 
@@ -117,25 +79,21 @@ sc_btree_compare(const ScBtree *tree, IndexTuple a, IndexTuple b, int ncolumns)
 	return sc_btree_compare_columns(tree, a, b, ncolumns);
 }
 
-/* A heap TID as a number, which is quicker to compare. */
-static inline uint64
-sc_tid_number(const ItemPointerData *tid)
-{
-	return (uint64) ItemPointerGetBlockNumberNoCheck(tid) << 16 |
-		   ItemPointerGetOffsetNumberNoCheck(tid);
-}
-
 /* Finish, with the operator class, a sort whose words were only a guess. */
 extern void sc_btree_confirm_order(ScBtree *tree, const ScSort *sort);
 
-/* Sort by words, and confirm the order if need be. */
+/*
+ * Sort by words, and confirm the order if need be.  Unless the TIDs of the
+ * entries rise, their positions must, for they then decide the order of
+ * duplicates.
+ */
 extern void sc_btree_sort(ScBtree *tree, const ScSort *sort);
 
 /* flush.c */
 
 /* Sort entries and insert them, on up to "threads" threads in all. */
 extern void sc_btree_flush(ScBtree *tree, const ScSort *sort, int threads,
-						   const ScBtreeCallbacks *callbacks);
+						   const ScBatchCallbacks *callbacks);
 
 /* insert.c */
 
@@ -145,6 +103,6 @@ extern void sc_btree_flush(ScBtree *tree, const ScSort *sort, int threads,
  * their TIDs to others.
  */
 extern void sc_btree_insert(ScBtree *tree, const ScSortItem *entries,
-							size_t count, const ScBtreeCallbacks *callbacks);
+							size_t count, const ScBatchCallbacks *callbacks);
 
 #endif /* SC_LOAD_INDEX_BTREE_BTREE_H */

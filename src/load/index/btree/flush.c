@@ -90,7 +90,7 @@ await_part(Flush *flush, int part)
 }
 
 static void
-insert_parts(ScBtree *tree, Flush *flush, const ScBtreeCallbacks *callbacks)
+insert_parts(ScBtree *tree, Flush *flush, const ScBatchCallbacks *callbacks)
 {
 	for (int next = 0; next < flush->nparts;)
 	{
@@ -112,12 +112,11 @@ insert_parts(ScBtree *tree, Flush *flush, const ScBtreeCallbacks *callbacks)
 
 void
 sc_btree_flush(ScBtree *tree, const ScSort *sort, int threads,
-			   const ScBtreeCallbacks *callbacks)
+			   const ScBatchCallbacks *callbacks)
 {
 	int most = (int) Min(sort->count / PART_ENTRIES, (size_t) MOST_PARTS);
 	Flush *flush;
 
-	tree->counts.batches++;
 	if (most < 2)
 	{
 		sc_btree_sort(tree, sort);

@@ -289,17 +289,25 @@ visit_leaf(ScLeaf *leaf, const ScSortItem *entries, size_t count, bool *stuck)
 
 static void
 insert_by_core(ScBtree *tree, IndexTuple entry,
-			   const ScBtreeCallbacks *callbacks)
+			   const ScBatchCallbacks *callbacks)
 {
+	bool deferrable = !tree->index->rd_index->indimmediate;
 	IndexUniqueCheck check = UNIQUE_CHECK_NO;
 
+	Assert(!deferrable || callbacks->recheck != NULL);
 	if (tree->layout.unique)
-		check = callbacks->duplicate ? UNIQUE_CHECK_PARTIAL : UNIQUE_CHECK_YES;
+		check = deferrable || callbacks->duplicate != NULL
+					? UNIQUE_CHECK_PARTIAL
+					: UNIQUE_CHECK_YES;
 
-	if (!_bt_doinsert(tree->index, entry, check, false, tree->heap) &&
-		check == UNIQUE_CHECK_PARTIAL)
-		callbacks->duplicate(callbacks->arg, entry);
 	tree->counts.by_core++;
+	if (_bt_doinsert(tree->index, entry, check, false, tree->heap) ||
+		check != UNIQUE_CHECK_PARTIAL)
+		return;
+	if (deferrable)
+		callbacks->recheck(callbacks->arg, tree->heap, tree->index, entry);
+	else
+		callbacks->duplicate(callbacks->arg, entry);
 }
 
 /*
@@ -322,7 +330,7 @@ hide_debug_messages(void)
 
 void
 sc_btree_insert(ScBtree *tree, const ScSortItem *entries, size_t count,
-				const ScBtreeCallbacks *callbacks)
+				const ScBatchCallbacks *callbacks)
 {
 	ScLeaf *leaf = palloc(sizeof(ScLeaf));
 	MemoryContext context = AllocSetContextCreate(CurrentMemoryContext,
@@ -372,4 +380,5 @@ sc_btree_insert(ScBtree *tree, const ScSortItem *entries, size_t count,
 	MemoryContextSwitchTo(old);
 	MemoryContextDelete(context);
 	pfree(leaf);
+	sc_batch_advance(callbacks, count);
 }

@@ -27,13 +27,13 @@
 #define LARGEST_POSTING MAXALIGN_DOWN(SC_BTREE_SAFE_ENTRY_SIZE / 2)
 
 /* Identical tuples that are becoming one posting list. */
-typedef struct Group
+typedef struct Posting
 {
 	IndexTuple base; /* the first of them, or NULL before there is any */
 	int room;
 	int ntids; /* zero for as long as the base is alone */
 	ItemPointerData tids[LARGEST_POSTING / sizeof(ItemPointerData)];
-} Group;
+} Posting;
 
 static inline int
 count_tids(IndexTuple item)
@@ -42,23 +42,23 @@ count_tids(IndexTuple item)
 }
 
 static inline void
-add_tids(Group *group, IndexTuple item)
+add_tids(Posting *posting, IndexTuple item)
 {
 	ItemPointer tids = BTreeTupleGetHeapTID(item);
 
 	for (int i = 0, count = count_tids(item); i < count; i++)
-		group->tids[group->ntids++] = tids[i];
+		posting->tids[posting->ntids++] = tids[i];
 }
 
 static SC_ALWAYS_INLINE void
-finish_group(ScLeaf *leaf, Group *group)
+finish_posting(ScLeaf *leaf, Posting *posting)
 {
-	IndexTuple item = group->base;
+	IndexTuple item = posting->base;
 
 	if (item == NULL)
 		return;
-	if (group->ntids > 0)
-		item = _bt_form_posting(item, group->tids, group->ntids);
+	if (posting->ntids > 0)
+		item = _bt_form_posting(item, posting->tids, posting->ntids);
 	leaf->items[leaf->nitems] = item;
 	leaf->rooms[leaf->nitems + 1] = leaf->rooms[leaf->nitems] +
 									sc_item_room(item);
@@ -66,35 +66,36 @@ finish_group(ScLeaf *leaf, Group *group)
 }
 
 static bool
-join_group(Group *group, IndexTuple item)
+join_posting(Posting *posting, IndexTuple item)
 {
 	Size key_size = sc_item_key_size(item);
-	int ntids = count_tids(item) +
-				(group->ntids > 0 ? group->ntids : count_tids(group->base));
+	int ntids = count_tids(item) + (posting->ntids > 0
+										? posting->ntids
+										: count_tids(posting->base));
 	Size size = MAXALIGN(key_size + ntids * sizeof(ItemPointerData));
 
 	if (size > Min(key_size + SC_POSTING_GROWTH, LARGEST_POSTING))
 		return false;
 
-	if (group->ntids == 0)
-		add_tids(group, group->base);
-	add_tids(group, item);
-	group->room = (int) (size + sizeof(ItemIdData));
+	if (posting->ntids == 0)
+		add_tids(posting, posting->base);
+	add_tids(posting, item);
+	posting->room = (int) (size + sizeof(ItemIdData));
 	return true;
 }
 
 /* Append a tuple.  That never takes more than the tuple's own room. */
 static SC_ALWAYS_INLINE void
-append(ScLeaf *leaf, Group *group, IndexTuple item)
+append(ScLeaf *leaf, Posting *posting, IndexTuple item)
 {
-	if (group->base != NULL && sc_leaf_may_deduplicate(leaf, item) &&
-		sc_items_identical(item, group->base) && join_group(group, item))
+	if (posting->base != NULL && sc_leaf_may_deduplicate(leaf, item) &&
+		sc_items_identical(item, posting->base) && join_posting(posting, item))
 		return;
 
-	finish_group(leaf, group);
-	group->base = item;
-	group->room = sc_item_room(item);
-	group->ntids = 0;
+	finish_posting(leaf, posting);
+	posting->base = item;
+	posting->room = sc_item_room(item);
+	posting->ntids = 0;
 }
 
 static int
@@ -117,11 +118,11 @@ merge_items(ScLeaf *leaf)
 	int largest = 0;
 	int old = 0;
 	int merged = 0;
-	Group group;
+	Posting posting;
 
-	group.base = NULL;
-	group.room = 0;
-	group.ntids = 0;
+	posting.base = NULL;
+	posting.room = 0;
+	posting.ntids = 0;
 	leaf->nitems = 0;
 	leaf->rooms[0] = 0;
 
@@ -134,13 +135,13 @@ merge_items(ScLeaf *leaf)
 		{
 			IndexTuple item = sc_leaf_old_item(leaf, old);
 
-			append(leaf, &group, item);
+			append(leaf, &posting, item);
 			old_room -= sc_item_room(item);
 		}
 
 		/* The left page needs a high key, and cannot end inside an item. */
 		largest = Max(largest, sc_item_room(entry));
-		room = leaf->rooms[leaf->nitems] + group.room + sc_item_room(entry) +
+		room = leaf->rooms[leaf->nitems] + posting.room + sc_item_room(entry) +
 			   old_room;
 		if (room > limit ||
 			room > SC_PAGE_ROOM + right_room - 2 * largest - PIVOT_EXTRA)
@@ -148,12 +149,12 @@ merge_items(ScLeaf *leaf)
 			leaf->cut_short = true;
 			break;
 		}
-		append(leaf, &group, entry);
+		append(leaf, &posting, entry);
 	}
 
 	for (; old < leaf->nold; old++)
-		append(leaf, &group, sc_leaf_old_item(leaf, old));
-	finish_group(leaf, &group);
+		append(leaf, &posting, sc_leaf_old_item(leaf, old));
+	finish_posting(leaf, &posting);
 	leaf->nmerged = merged;
 }
 

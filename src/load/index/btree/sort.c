@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * sort.c
- *	  Sorting index entries by radix, and by merging where that is not enough.
+ *	  Sorting the entries of a B-tree by the words of their keys.
  *
  * The order is a matter of speed alone.  Whoever inserts the entries checks
  * each one against its neighbours, so a wrong order could not damage an index.
@@ -12,124 +12,7 @@
 
 #include "load/index/btree/sort.h"
 
-/* Below this many items, insertion beats counting. */
-#define FEWEST_FOR_RADIX 32
-
-/* The buckets of one pass should all have a line in the first-level cache. */
-#define MOST_DIGIT_BITS 10
-
 #define PREFETCH_DISTANCE 8
-
-static void
-insertion_sort(ScSortItem *items, size_t count)
-{
-	for (size_t i = 1; i < count; i++)
-	{
-		ScSortItem item = items[i];
-		size_t to = i;
-
-		for (; to > 0 && items[to - 1].word > item.word; to--)
-			items[to] = items[to - 1];
-		items[to] = item;
-	}
-}
-
-static int
-bit_width(uint64_t value)
-{
-	return 64 - __builtin_clzll(value);
-}
-
-/* The range of some words, and one pass of the radix sort over them. */
-typedef struct Pass
-{
-	uint64_t least;
-	uint64_t most;
-	bool sorted;
-	int shift; /* takes a word's distance from the least to its bucket */
-	size_t buckets;
-	uint32_t ends[(1 << MOST_DIGIT_BITS) + 1];
-} Pass;
-
-static inline void
-survey(Pass *pass, const ScSortItem *items, size_t count)
-{
-	uint64_t least = items[0].word;
-	uint64_t most = least;
-	bool sorted = true;
-
-	for (size_t i = 1; i < count; i++)
-	{
-		sorted &= items[i].word >= most;
-		least = sc_min(least, items[i].word);
-		most = sc_max(most, items[i].word);
-	}
-	pass->least = least;
-	pass->most = most;
-	pass->sorted = sorted;
-}
-
-/*
- * Copy surveyed items into buckets.  The digit is taken from the range that
- * the words really span, so a common prefix costs nothing.
- */
-static void
-distribute(Pass *pass, const ScSortItem *from, ScSortItem *to, size_t count)
-{
-	uint64_t least = pass->least;
-	uint32_t *ends = pass->ends;
-	int shift = bit_width((pass->most - least) | 1) -
-				(int) sc_min(MOST_DIGIT_BITS, (size_t) bit_width(count));
-
-	shift = shift < 0 ? 0 : shift;
-	pass->shift = shift;
-	pass->buckets = ((pass->most - least) >> shift) + 1;
-
-	/* Each element starts as its bucket's start, and finishes as its end. */
-	memset(ends, 0, (pass->buckets + 1) * sizeof(ends[0]));
-	for (size_t i = 0; i < count; i++)
-		ends[((from[i].word - least) >> shift) + 1]++;
-	for (size_t i = 1; i < pass->buckets; i++)
-		ends[i] += ends[i - 1];
-	for (size_t i = 0; i < count; i++)
-		to[ends[(from[i].word - least) >> shift]++] = from[i];
-}
-
-/*
- * Sort stably by word, from the most significant digit.  If this were inlined,
- * its counters would be in each frame of a far deeper recursion.
- */
-static __attribute__((noinline)) void
-radix_sort(ScSortItem *items, ScSortItem *scratch, size_t count)
-{
-	size_t stretch = 0;
-	Pass pass;
-
-	if (count < FEWEST_FOR_RADIX)
-	{
-		insertion_sort(items, count);
-		return;
-	}
-	survey(&pass, items, count);
-	if (pass.sorted)
-		return;
-	distribute(&pass, items, scratch, count);
-	memcpy(items, scratch, count * sizeof(items[0]));
-	if (pass.shift == 0)
-		return;
-
-	/* One insertion sort serves a whole stretch of small buckets. */
-	for (size_t i = 0, start = 0; i < pass.buckets; start = pass.ends[i++])
-	{
-		if (pass.ends[i] - start >= FEWEST_FOR_RADIX)
-		{
-			insertion_sort(items + stretch, start - stretch);
-			radix_sort(items + start, scratch, pass.ends[i] - start);
-			stretch = pass.ends[i];
-		}
-	}
-	insertion_sort(items + stretch, count - stretch);
-}
 
 static inline const uint8_t *
 find_value(const ScKeyLayout *layout, const void *tuple, int number)
@@ -157,7 +40,7 @@ sort_by_tid(const ScSort *sort, ScSortItem *items, size_t count)
 						(uint64_t) sc_key_load16(tid + 2) << 16 |
 						sc_key_load16(tid + 4);
 	}
-	radix_sort(items, sort->scratch, count);
+	sc_radix_sort(items, sort->scratch, count);
 }
 
 /*
@@ -226,7 +109,7 @@ sort_from(const ScSort *sort, ScSortItem *items, size_t count, int number,
 	if (count < 2)
 		return;
 	items += column->nulls_first ? nulls : 0;
-	radix_sort(items, sort->scratch, count);
+	sc_radix_sort(items, sort->scratch, count);
 
 	/* If ties are already in order, there is no need to look for them. */
 	if (sort->tids_rise && number + 1 == sort->layout->ncolumns &&
@@ -264,7 +147,7 @@ sc_sort_by_words(const ScSort *sort)
  * and survey the items that are not null.  Returns how many are null.
  */
 static size_t
-load_dividing_words(const ScSort *sort, Pass *pass)
+load_dividing_words(const ScSort *sort, ScRadixPass *pass)
 {
 	const ScBtreeColumn *column = sort->layout->columns;
 	bool exact = true;
@@ -276,8 +159,8 @@ load_dividing_words(const ScSort *sort, Pass *pass)
 
 		if (nulls == sort->count)
 			return nulls;
-		survey(pass, sort->items + (column->nulls_first ? nulls : 0),
-			   sort->count - nulls);
+		sc_radix_survey(pass, sort->items + (column->nulls_first ? nulls : 0),
+						sort->count - nulls);
 		if (pass->least != pass->most ||
 			!sc_key_word_follows(column, pass->least, depth))
 			return nulls;
@@ -292,7 +175,7 @@ sc_sort_divide(const ScSort *whole, ScSort *parts, int most)
 	size_t first;
 	size_t start = 0;
 	int nparts = 0;
-	Pass pass;
+	ScRadixPass pass;
 
 	if (most > 1 && whole->layout->columns[0].kind != SC_WORD_NONE)
 		nulls = load_dividing_words(whole, &pass);
@@ -307,8 +190,8 @@ sc_sort_divide(const ScSort *whole, ScSort *parts, int most)
 	memcpy(whole->scratch + first, whole->items + first,
 		   nulls * sizeof(ScSortItem));
 	first = nulls_first ? nulls : 0;
-	distribute(&pass, whole->items + first, whole->scratch + first,
-			   whole->count - nulls);
+	sc_radix_distribute(&pass, whole->items + first, whole->scratch + first,
+						whole->count - nulls);
 
 	for (size_t i = 0; start < whole->count; i++)
 	{
@@ -325,45 +208,4 @@ sc_sort_divide(const ScSort *whole, ScSort *parts, int most)
 		}
 	}
 	return nparts;
-}
-
-static void
-merge_sort(ScSortItem *items, ScSortItem *scratch, size_t count,
-		   ScSortAfter after, void *arg)
-{
-	size_t half = count / 2;
-	size_t start = half - 1;
-	size_t right = half;
-
-	if (count < 2)
-		return;
-	merge_sort(items, scratch, half, after, arg);
-	merge_sort(items + half, scratch, count - half, after, arg);
-	if (!after(arg, items[start].tuple, items[half].tuple))
-		return;
-
-	/* Most of the items that precede the whole right half need not move. */
-	for (size_t step = 1; start > 0; step *= 4)
-	{
-		start -= sc_min(step, start);
-		if (!after(arg, items[start].tuple, items[half].tuple))
-			break;
-	}
-
-	/* Once the left half is used up, the rest of the right is in its place. */
-	memcpy(scratch, items + start, (half - start) * sizeof(items[0]));
-	for (size_t left = 0, to = start; to < right; to++)
-	{
-		if (right < count &&
-			after(arg, scratch[left].tuple, items[right].tuple))
-			items[to] = items[right++];
-		else
-			items[to] = scratch[left++];
-	}
-}
-
-void
-sc_sort_by_comparing(const ScSort *sort, ScSortAfter after, void *arg)
-{
-	merge_sort(sort->items, sort->scratch, sort->count, after, arg);
 }

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * sort.h
- *	  Sorting index entries.
+ *	  Sorting the entries of a B-tree by the words of their keys.
  *
  *-------------------------------------------------------------------------
  */
@@ -9,12 +9,7 @@
 #define SC_LOAD_INDEX_BTREE_SORT_H
 
 #include "load/index/btree/key.h"
-
-typedef struct ScSortItem
-{
-	uint64_t word; /* for the sort's own use */
-	void *tuple;   /* an index tuple, followed by 8 readable bytes */
-} ScSortItem;
+#include "load/index/kind/sort.h"
 
 typedef struct ScSort
 {
@@ -38,12 +33,5 @@ extern bool sc_sort_by_words(const ScSort *sort);
  * whole's memory, with its items and its scratch space swapped.
  */
 extern int sc_sort_divide(const ScSort *whole, ScSort *parts, int most);
-
-/* Is the first tuple to come after the second?  This may raise an error. */
-typedef bool (*ScSortAfter)(void *arg, void *first, void *second);
-
-/* Sort stably by comparing, at little cost if the order is nearly right. */
-extern void sc_sort_by_comparing(const ScSort *sort, ScSortAfter after,
-								 void *arg);
 
 #endif /* SC_LOAD_INDEX_BTREE_SORT_H */

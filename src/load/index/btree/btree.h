@@ -105,4 +105,13 @@ extern void sc_btree_flush(ScBtree *tree, const ScSort *sort, int threads,
 extern void sc_btree_insert(ScBtree *tree, const ScSortItem *entries,
 							size_t count, const ScBatchCallbacks *callbacks);
 
+/*
+ * The same, but stop at the first entry that needs core's insertion, for an
+ * equal key, a full page or its size.  Returns how many went in.  This never
+ * waits for a transaction.
+ */
+extern size_t sc_btree_insert_plain(ScBtree *tree, const ScSortItem *entries,
+									size_t count,
+									const ScBatchCallbacks *callbacks);
+
 #endif /* SC_LOAD_INDEX_BTREE_BTREE_H */

@@ -328,11 +328,11 @@ hide_debug_messages(void)
 	return level;
 }
 
-void
-sc_btree_insert(ScBtree *tree, const ScSortItem *entries, size_t count,
-				const ScBatchCallbacks *callbacks)
+/* Return how many entries were inserted, which is all if "use_core" is set. */
+static size_t
+insert_entries(ScBtree *tree, const ScSortItem *entries, size_t count,
+			   const ScBatchCallbacks *callbacks, bool use_core)
 {
-	ScLeaf *leaf = palloc(sizeof(ScLeaf));
 	MemoryContext context = AllocSetContextCreate(CurrentMemoryContext,
 												  "simdcopy leaf",
 												  ALLOCSET_DEFAULT_SIZES);
@@ -340,10 +340,12 @@ sc_btree_insert(ScBtree *tree, const ScSortItem *entries, size_t count,
 	int guc_level = hide_debug_messages();
 	int backoff = 1;
 	int for_core = 0;
+	size_t done = 0;
+	ScLeaf leaf;
 
-	leaf->tree = tree;
+	leaf.tree = tree;
 
-	for (size_t done = 0; done < count;)
+	while (done < count && (use_core || for_core == 0))
 	{
 		IndexTuple entry = entries[done].tuple;
 
@@ -359,7 +361,8 @@ sc_btree_insert(ScBtree *tree, const ScSortItem *entries, size_t count,
 		else
 		{
 			bool stuck;
-			int added = visit_leaf(leaf, entries + done, count - done, &stuck);
+			int added = visit_leaf(&leaf, entries + done, count - done,
+								   &stuck);
 
 			/*
 			 * When rows were deleted and are now loaded again, every entry
@@ -379,6 +382,20 @@ sc_btree_insert(ScBtree *tree, const ScSortItem *entries, size_t count,
 		AtEOXact_GUC(true, guc_level);
 	MemoryContextSwitchTo(old);
 	MemoryContextDelete(context);
-	pfree(leaf);
-	sc_batch_advance(callbacks, count);
+	sc_batch_advance(callbacks, done);
+	return done;
+}
+
+void
+sc_btree_insert(ScBtree *tree, const ScSortItem *entries, size_t count,
+				const ScBatchCallbacks *callbacks)
+{
+	(void) insert_entries(tree, entries, count, callbacks, true);
+}
+
+size_t
+sc_btree_insert_plain(ScBtree *tree, const ScSortItem *entries, size_t count,
+					  const ScBatchCallbacks *callbacks)
+{
+	return insert_entries(tree, entries, count, callbacks, false);
 }

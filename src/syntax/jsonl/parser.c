@@ -272,11 +272,27 @@ decode(ScParser *parser, const ScLineRef *line, ScWantedFields wanted,
 	return parser->layout->nfields;
 }
 
+static bool
+find_absent(ScParser *parser, const ScLineRef *line, bool *absent)
+{
+	const ScJsonValue *values = find_values((ScJsonlParser *) parser,
+											text_of_line(line));
+	bool any = false;
+
+	for (uint32 i = 0; i < parser->layout->nfields; i++)
+	{
+		absent[i] = values[i].kind == SC_JSON_INVALID;
+		any |= absent[i];
+	}
+	return any;
+}
+
 const ScSyntax sc_jsonl_syntax = {
 	.create = create,
 	.bind = bind_fields,
 	.build = sc_jsonl_build,
 	.sparse = true,
+	.find_absent = find_absent,
 	.examine = examine,
 	.decode = decode,
 	.convert = sc_jsonl_populate,

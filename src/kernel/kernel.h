@@ -69,8 +69,9 @@ typedef uint32_t ScField;
  */
 #define SC_RECORD_ODD 0x02
 /*
- * SC_PROTECT_QUOTES only: a quote opens a quoted part that is neither at a
- * field's start nor directly after another quote.
+ * A quote opens that is neither at a field's start nor directly after another,
+ * or one closes that no quote, delimiter, CR or LF follows.  With a delimiter
+ * of several bytes, this may be set needlessly.
  */
 #define SC_RECORD_STRAY_QUOTE 0x04
 
@@ -94,8 +95,24 @@ typedef struct ScSplit
 	uint32_t nrecords;
 	uint32_t scanned;  /* bytes looked at so far */
 	uint32_t pending;  /* flags that the unfinished record has earned */
+	uint32_t counted;  /* as in ScRecord, for all those bytes */
 	uint64_t carry[4]; /* the kernel's own, from one call to the next */
 } ScSplit;
+
+/* Forget all but the first records, so that the rest is scanned again. */
+static inline void
+sc_split_truncate(ScSplit *split, uint32_t nrecords)
+{
+	ScRecord last = nrecords > 0 ? split->records[nrecords - 1]
+								 : (ScRecord){0};
+
+	*split = (ScSplit){.fields = split->fields,
+					   .records = split->records,
+					   .nfields = last.next_field,
+					   .nrecords = nrecords,
+					   .scanned = last.next,
+					   .counted = last.counted};
+}
 
 /* What one stretch of JSON text tells the next.  Each member is 0 or 1. */
 typedef struct ScJsonCarry
@@ -116,7 +133,7 @@ typedef struct ScKernel
 	 * Extend "split" over data[split->scanned .. len), where len is at most
 	 * SC_FIELD_OFFSET.  Both arrays need room for one more entry per new
 	 * byte, plus SC_PADDING.  The result does not depend on how the buffer
-	 * was cut into calls, needless SC_FIELD_INTRICATE flags aside.
+	 * was cut into calls, needless flags aside.
 	 */
 	void (*split)(const ScDialect *dialect, ScSplit *split, const char *data,
 				  size_t len);

@@ -59,13 +59,12 @@ def nearly_all_ahead(counts, total=40):
     return sum(counts) == total and counts[1] <= 3
 
 
-def storage(db, table="t", *, sizes=False):
-    """Each row's content, and for each text value its method and whether it is out of line."""
+def storage(db, table="t"):
+    """Each row's content, and for each text value its method, its size and its place."""
     amcheck(db)
     extension(db, "pageinspect")
-    size = "pg_column_size({})" if sizes else "0"
     columns = ", ".join(
-        f"pg_column_compression({name}), {size.format(name)}, "
+        f"pg_column_compression({name}), pg_column_size({name}), "
         f"substr(t_attrs[{number}], 1, 1) = '\\x01'"
         for name, number in db.rows("SELECT attname, attnum FROM pg_attribute WHERE attlen = -1"
                                     " AND attrelid = %s::regclass AND NOT attisdropped", (table,)))
@@ -96,9 +95,7 @@ def random_table(rng, methods):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_decisions(db, method, seed):
-    """With lz4 every size is core's.  With pglz, sizes that differ must not tip a decision."""
     rng = random.Random(seed)
-    exact = method == "lz4"
     setup, types = random_table(rng, ["default", method])
 
     def value(i, type):
@@ -109,15 +106,11 @@ def test_decisions(db, method, seed):
         size = rng.choice([5, 24, 33, 126, 127, 400, 700, 1000, 2000, 3000, 9000])
         size += rng.randrange(4)
         size = min(size, 3000) if i == 2 else size  # this column may be PLAIN
-        if exact:
-            return rng.choice([noise, run, prose])(rng, size)
-        if size > 8000:
-            return rng.choice([noise, prose])(rng, 3 * size)
-        return rng.choice([noise, run] if size < 200 else [noise])(rng, size)
+        return rng.choice([noise, run, prose])(rng, size)
 
     data = lines([n] + [value(i, t) for i, t in enumerate(types)] for n in range(60))
     target = "t (a, {})".format(", ".join(f"c{i}" for i in range(len(types))))
-    agree(db, setup, data, "batch", target=target, look=lambda db: storage(db, sizes=exact))
+    agree(db, setup, data, "batch", target=target, look=storage)
 
 
 @pytest.mark.parametrize("mode, limit", [("EXTENDED", 2032), ("MAIN", 8160)])
@@ -127,7 +120,7 @@ def test_sizes_around_the_limits(db, method, mode, limit, make):
     data = lines((size, make(rng, size)) for size in range(limit - 45, limit - 15))
     rows = agree(db, T + f"ALTER TABLE t ALTER b SET STORAGE {mode}", data, "batch",
                  look=storage).rows
-    assert len({row[3:] for row in rows}) == (1 if (mode, make) == ("MAIN", run) else 2)
+    assert len({(row[3], row[5]) for row in rows}) == (1 if (mode, make) == ("MAIN", run) else 2)
 
 
 def test_least_saving_that_is_kept(db, method):
@@ -152,21 +145,31 @@ def test_who_compresses(db, method):
     assert compressions(db, T, data) == (0, 40)
     assert nearly_all_ahead(compressions(db, T, data, threads=3))
     assert compressions(db, T + "SET LOCAL simdcopy.accelerate = on", data, format="csv") == (0, 40)
-    assert compressions(db, T, data, "strict", threads=3) == (0, 0)
+    assert nearly_all_ahead(compressions(db, T, data, "strict", threads=3))
     assert compressions(db, TRIGGERS + T + BEFORE, data, threads=3) == (0, 0)
     assert compressions(db, T + "ALTER TABLE t ALTER b SET STORAGE EXTERNAL", data) == (0, 0)
     with_default = "CREATE TABLE t (c point DEFAULT '1,2', a int, b text)"
     assert nearly_all_ahead(compressions(db, with_default, data, target="t (a, b)", threads=3))
 
 
-def test_pglz_size_and_strict(db):
-    db.execute("SET default_toast_compression = pglz; SET simdcopy.debug_chunk_size = 10000;" + T)
-    data, query = articles(20, [prose]), "SELECT pg_column_size(b) FROM t ORDER BY a"
-    core, ours, threaded, strict = (db.load("t", data, f"FORMAT {options}", query=query).rows for
-                                    options in ("csv", "simd_csv", "simd_csv, parallel 2",
-                                                "simd_csv, strict"))
-    assert strict == core != ours == threaded
-    assert all(mine <= 1.1 * theirs for (mine,), (theirs,) in zip(ours, core))
+@pytest.mark.parametrize("options", ["simd_csv", "simd_csv, parallel 2", "csv"])
+def test_later_index_takes_the_rows_that_it_takes_from_core(db, options):
+    """An index holds a value as the table has compressed it.  These lie around its limit."""
+    db.execute("SET default_toast_compression = pglz; SET simdcopy.debug_chunk_size = 10000;" + T +
+               "CREATE TABLE u (LIKE t); CREATE TABLE indexed (LIKE t);"
+               "CREATE INDEX ON indexed (coalesce(b, ''))")
+    rng = random.Random(1)
+    data = lines((size, prose(rng, size)) for size in range(4000, 6500, 10))
+    db.copy_from("u", data, "FORMAT csv")
+    db.set("simdcopy.accelerate", "on")
+    assert db.copy_from("t", data, f"FORMAT {options}").count == 250 and db.last_copy().handled
+    assert storage(db) == storage(db, "u")
+
+    def fitting(table):
+        return [a for a, in db.rows("SELECT a FROM u ORDER BY a") if not db.attempt(
+            f"INSERT INTO indexed SELECT * FROM {table} WHERE a = {a}").error]
+
+    assert fitting("t") == (expected := fitting("u")) and 20 < len(expected) < 230
 
 
 def test_partitions_that_differ(db, method):
@@ -189,12 +192,11 @@ def test_partitions_that_differ(db, method):
 
 
 def test_others_see_the_value_uncompressed(db, method):
-    """An index on the bare column would leave pglz to the server; coalesce() passes it as it is."""
     setup = (function("f", "RAISE NOTICE '%', md5(NEW.b); RETURN NEW;") + """
         CREATE TABLE t (a int, b text CHECK (pg_column_size(b) > 6000),
                         c int GENERATED ALWAYS AS (length(b)) STORED);
         CREATE INDEX ON t (md5(b)); CREATE INDEX ON t USING hash (b);
-        CREATE INDEX whole ON t (coalesce(b, '')) WHERE a % 3 = 2;""" + trigger("AFTER", "f"))
+        CREATE INDEX whole ON t (b) WHERE a % 3 = 2;""" + trigger("AFTER", "f"))
 
     def look(db):
         return storage(db), db.rows("SELECT data FROM bt_page_items('whole', 1)")
@@ -284,8 +286,6 @@ def test_standby_without_simdcopy(new_cluster, bare_server):
         wait_for(lambda: reader.value("SELECT pg_last_wal_replay_lsn() >= %s", (lsn,)))
         for table in "t", "frozen":
             assert reader.rows(query.format(table)) == db.rows(query.format("u"))
-        assert reader.value("SELECT (SELECT sum(pg_column_size(b)) FROM t)"
-                            " <> (SELECT sum(pg_column_size(b)) FROM u)")
 
 
 @pytest.mark.parametrize("streaming", ["off", "on"])

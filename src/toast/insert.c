@@ -3,10 +3,9 @@
  * insert.c
  *	  Insert tuples that need TOAST, without the server's toaster.
  *
- * toast/plan.c makes the decisions, and chunks.c stores what moves out
- * of line.  The order of events is the server's: the chunks of all rows come
- * first, and then one multi-insert of the rows.  Logical decoding relies on
- * it.
+ * plan.c makes the decisions, and chunks.c stores what moves out of line.  The
+ * order of events is the server's: the chunks of all rows come first, and then
+ * one multi-insert of the rows.  Logical decoding relies on it.
  *
  *-------------------------------------------------------------------------
  */
@@ -16,7 +15,6 @@
 #include "access/toast_compression.h"
 #include "access/toast_internals.h"
 #include "catalog/catalog.h"
-#include "catalog/pg_am.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/value.h"
@@ -27,12 +25,11 @@
 #include "toast/insert.h"
 #include "pure.h"
 
-/* This is the state of one call of sc_toast_and_insert(). */
+/* This is the state of one call of sc_toast_insert(). */
 typedef struct Toasting
 {
 	Relation rel;
 	const ScToastRules *rules;
-	const Bitmapset *indexed;
 	CommandId command;
 	int options;
 	ScToastCounts *counts;
@@ -100,40 +97,6 @@ sc_toast_rules(Relation rel)
 	return toastable ? rules : NULL;
 }
 
-Bitmapset *
-sc_toast_indexed_columns(const ResultRelInfo *table)
-{
-	Bitmapset *columns = NULL;
-
-	for (int i = 0; i < table->ri_NumIndices; i++)
-	{
-		const IndexInfo *index = table->ri_IndexRelationInfo[i];
-
-		/* Other kinds of index make keys of their own from the values. */
-		int first = index->ii_Am == BTREE_AM_OID ? 0
-												 : index->ii_NumIndexKeyAttrs;
-
-		for (int j = first; j < index->ii_NumIndexAttrs; j++)
-		{
-			if (index->ii_IndexAttrNumbers[j] > 0)
-				columns = bms_add_member(columns,
-										 index->ii_IndexAttrNumbers[j] - 1);
-		}
-	}
-	return columns;
-}
-
-static bool
-is_indexed(const Toasting *toasting, const char *value)
-{
-	for (int i = -1; (i = bms_next_member(toasting->indexed, i)) >= 0;)
-	{
-		if (toasting->decided[i].data == value)
-			return true;
-	}
-	return false;
-}
-
 /*
  * This ScToastCompressor takes a result from ahead of time if there is one.
  * Values are recognized by their bytes, since the tuple may have been formed
@@ -145,15 +108,6 @@ recall_or_compress(void *arg, const char *value, char method)
 	Toasting *toasting = arg;
 	size_t size = VARSIZE_ANY(value);
 	char *dest;
-
-	/*
-	 * The load's index entry is compressed by the server, but REINDEX and
-	 * UPDATE copy the value as the table has it.  If our pglz came out longer,
-	 * a row that had loaded could then exceed the index's limit on size.
-	 */
-	if (method == TOAST_PGLZ_COMPRESSION && is_indexed(toasting, value))
-		return DatumGetPointer(
-			toast_compress_datum(PointerGetDatum(value), method));
 
 	for (const ScCompressed *c = toasting->ahead; c != NULL; c = c->next)
 	{
@@ -277,9 +231,8 @@ tuple_of(TupleTableSlot *slot)
 }
 
 /*
- * A default can yield a pointer into another table's
- * TOAST.  That is rare, so we leave such rows and their neighbours to the
- * server.
+ * A default can yield a pointer into another table's TOAST.  That is rare, so
+ * we leave such rows and their neighbours to the server.
  */
 bool
 sc_should_toast(TupleTableSlot **slots, int count)
@@ -298,15 +251,13 @@ sc_should_toast(TupleTableSlot **slots, int count)
 }
 
 void
-sc_toast_and_insert(Relation rel, ScToastRules *rules, TupleDesc stand_in,
-					const Bitmapset *indexed, TupleTableSlot **slots,
-					const ScCompressed *const *ahead, int count,
-					CommandId command, int options, BulkInsertState bistate,
-					ScToastCounts *counts)
+sc_toast_insert(Relation rel, ScToastRules *rules, TupleDesc stand_in,
+				TupleTableSlot **slots, const ScCompressed *const *ahead,
+				int count, CommandId command, int options,
+				BulkInsertState bistate, ScToastCounts *counts)
 {
 	Toasting toasting = {.rel = rel,
 						 .rules = rules,
-						 .indexed = indexed,
 						 .command = command,
 						 .options = options,
 						 .counts = counts};

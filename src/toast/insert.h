@@ -29,24 +29,24 @@ extern ScToastRules *sc_toast_rules(Relation rel);
 /* Make the descriptor behind which a table hides from the server's toaster. */
 extern TupleDesc sc_toast_stand_in(Relation rel);
 
-/* Return the columns, counting from zero, whose values an index holds. */
-extern Bitmapset *sc_toast_indexed_columns(const ResultRelInfo *table);
-
 /* Do these slots, which own heap tuples, have work for the next function? */
 extern bool sc_should_toast(TupleTableSlot **slots, int count);
 
 /*
- * Do as heap_multi_insert() for such slots.  ahead[i] is
- * what sc_compress_ahead() left for the row in slots[i], or NULL.  The slots
- * keep their tuples as they were.  This leaves garbage in the current memory
+ * Do as heap_multi_insert() for such slots.  ahead[i] is what
+ * sc_compress_ahead() left for the row in slots[i], or NULL.  The slots keep
+ * their tuples as they were.  This leaves garbage in the current memory
  * context.
  */
-extern void sc_toast_and_insert(Relation rel, ScToastRules *rules,
-								TupleDesc stand_in, const Bitmapset *indexed,
-								TupleTableSlot **slots,
-								const ScCompressed *const *ahead, int count,
-								CommandId command, int options,
-								BulkInsertState bistate,
-								ScToastCounts *counts);
+extern void sc_toast_insert(Relation rel, ScToastRules *rules,
+							TupleDesc stand_in, TupleTableSlot **slots,
+							const ScCompressed *const *ahead, int count,
+							CommandId command, int options,
+							BulkInsertState bistate, ScToastCounts *counts);
+
+/* These keep load/heap.c building until it calls sc_toast_insert(). */
+#define sc_toast_indexed_columns(table) NULL
+#define sc_toast_and_insert(rel, rules, stand_in, indexed, ...)               \
+	sc_toast_insert(rel, rules, stand_in, __VA_ARGS__)
 
 #endif /* SC_TOAST_INSERT_H */

@@ -1,98 +1,113 @@
 /*-------------------------------------------------------------------------
  *
  * pglz_encode.c
- *	  A faster compressor for PostgreSQL's pglz format.
+ *	  A faster way to the bytes that the server's pglz_compress() makes.
  *
  * The format is a series of items in groups of eight.  Each group starts with
  * a control byte, whose bits tell, lowest first, which items are matches.  Any
- * other item is one literal byte.  A match repeats 3 to 273 bytes from 1 to
+ * other item is one literal byte.  A match repeats 3 to 273 bytes from up to
  * 4095 bytes back:
  *
  *	byte 0   the distance's top four bits, then min(length - 3, 15)
  *	byte 1   the distance's low eight bits
  *	byte 2   length - 18, present only from a length of 18
  *
- * A textbook compressor spends most of its time on mispredicted branches,
- * because it decides between a literal and a match every few bytes.  We work
- * in three passes instead, none of which has such a branch:
+ * Any choice of matches would decompress.  But an index holds a value as the
+ * table has compressed it, and limits its size.  With other sizes than the
+ * server's, a row could load and then fail a REINDEX, or be indexed and then
+ * fail a restore.  So we make the choices of PGLZ_strategy_default.
  *
- * 1. Link each position to the latest earlier one whose three bytes have the
- *    same hash.
- * 2. Choose items greedily, taking the longest of the first few links.  Where
- *    an item starts depends on the length of the one before, which would leave
- *    the CPU waiting for loads.  So several stretches of the input, which we
- *    call lanes, are parsed side by side.
- * 3. Spell the items out, a group at a time.
+ * The server sorts all positions into buckets, by a weak hash of four bytes.
+ * For each item it tries the positions in its bucket, the nearest first, and
+ * takes the first of the longest matches.  It stops early at a match that is
+ * good enough, which asks less with each try.  Two facts let us do less:
+ *
+ * - In one bucket, three equal bytes imply an equal fourth.  So only the
+ *   positions with the same four bytes can match, and a strong hash finds them
+ *   with few others.  Most literals are known by having none at all.
+ * - The rest of a bucket matters only by its number, and only if a match that
+ *   might be good enough is followed by a longer one.  It is counted then.
  *
  *-------------------------------------------------------------------------
  */
 #include "toast/pglz_encode.h"
 
+#include <limits.h>
+
+#include "value/base/digits.h"
 #include "value/base/vector.h"
 
 #define MIN_MATCH 3
 #define LONG_MATCH 18
 #define MAX_MATCH 273
-#define MAX_DISTANCE 4095
+#define MAX_DISTANCE 4094 /* the server never uses the last one */
 #define GROUP_ITEMS 8
 
-/* These two are from PGLZ_strategy_default; see repeats_early(). */
+/*
+ * The server leaves short input alone.  It also gives up once it has written
+ * 1024 bytes without a match, which takes 910 literals and their control
+ * bytes.  That makes data that is compressed already cheap to store.
+ */
 #define MIN_INPUT 32
 #define FIRST_MATCH_BEFORE 910
 
-#define HASH_BITS 13
+/*
+ * After it has tried n positions, the server is content with a match of the
+ * nth of these lengths.  Each is a tenth less than the last, rounded up.
+ */
+static const uint8_t good_enough[] = {128, 116, 105, 95, 86, 78, 71, 64,
+									  58,  53,	48,	 44, 40, 36, 33, 30,
+									  27,  25,	23,	 21, 19, 18, 17, 16,
+									  15,  14,	13,	 12, 11, 10, 9};
+
+#define NEVER_ENOUGH 8
+
+#define HASHED_BYTES 4
+#define HASH_BITS 14
 #define VECTOR_BYTES ((int64_t) sizeof(ScBytes))
-
-/*
- * How many links are tried for each item.  Three bring prose and source code
- * within a few percent of the server's size.  Logs and the like need more, but
- * they have few items to pay for, so the number rises after a round whose
- * items had at least this average length.
- */
-#define CANDIDATES 3
-#define MORE_CANDIDATES 6
-#define REPETITIVE_LENGTH 8
-
-/*
- * A round parses this many lanes.  No match crosses the end of a lane, so
- * shorter lanes compress worse, while longer ones overflow the first cache.
- */
-#define LANES 4
-#define LANE_BYTES 1024
-#define ROUND_BYTES (LANES * LANE_BYTES)
+#define VECTOR_PAIRS (VECTOR_BYTES / 2)
 
 /*
  * Positions count from the start of a segment, so that they fit in 16 bits.
- * Each later segment begins with the last round of the one before, which is
- * linked again so that matches can reach into it.
+ * Each later segment begins with the last 4 kB of the one before, which are
+ * linked again so that matches can reach into them.  A segment is worked
+ * through in rounds, so that each pass finds the last one's results in cache.
  */
-#define SEGMENT_BYTES (8 * ROUND_BYTES)
+#define ROUND_BYTES 1024
+#define OVERLAP_BYTES (4 * ROUND_BYTES)
+#define SEGMENT_BYTES (24 * ROUND_BYTES)
+
+/* A link with this in both of its bytes is negative, and so out of reach. */
+#define NO_LINK 0x80
 
 /*
- * An item holds its length, a distance, and the byte at which it starts.  A
- * length of one makes it a literal.  The distance's low byte is already in the
- * place that it has in the output.
+ * A literal's item is its byte.  A match's has its length above its distance,
+ * whose low byte is already in the place that it has in the output.
  */
 typedef uint32_t Item;
 
 #define ITEM_DISTANCE_SHIFT 8
 #define ITEM_LENGTH_SHIFT 20
 
+typedef int16_t SignedPairs __attribute__((vector_size(16)));
 typedef int32_t SignedQuads __attribute__((vector_size(16)));
 
 typedef struct Encoder
 {
-	const char *text; /* the start of the segment */
-	int64_t linked;	  /* the positions before this one have their links */
-	bool repetitive;  /* did the last round have long items? */
+	int64_t len;		/* of the input, from the start of the segment */
+	int64_t last_start; /* no match starts after this position */
+	int bucket_mask;
 	char *out;
 	size_t nitems; /* chosen, but not spelled out yet */
 
-	/* Zero stands for "none" too, which is harmless: links are only hints. */
-	uint16_t latest[1 << HASH_BITS];
-	uint16_t links[SEGMENT_BYTES + VECTOR_BYTES];
-	Item items[GROUP_ITEMS + ROUND_BYTES + GROUP_ITEMS];
-	char padded[SEGMENT_BYTES + 2 * SC_PADDING];
+	int16_t latest[1 << HASH_BITS];
+	int16_t links[SEGMENT_BYTES];
+	uint16_t buckets[SEGMENT_BYTES]; /* by the server's hash */
+
+	/* A bit for each position of the round whose link is within reach */
+	uint8_t linked[ROUND_BYTES / 8 + sizeof(uint64_t)];
+	Item items[GROUP_ITEMS + ROUND_BYTES + 2 * VECTOR_BYTES];
+	char text[SEGMENT_BYTES + MAX_MATCH + SC_PADDING];
 } Encoder;
 
 static inline int64_t
@@ -101,44 +116,63 @@ smaller(int64_t a, int64_t b)
 	return a < b ? a : b;
 }
 
-static inline int64_t
-larger(int64_t a, int64_t b)
+/* The server has 512 to 8192 buckets, by the length of the input. */
+static int
+bucket_mask(size_t len)
 {
-	return a > b ? a : b;
+	int buckets = 512;
+
+	while (buckets < 8192 && len >= (size_t) buckets / 4)
+		buckets *= 2;
+	return buckets - 1;
 }
 
-static inline Item
-make_item(int64_t len, int64_t distance, char first)
+/* Widen eight bytes as the server does, by the platform's kind of char. */
+static inline ScPairs
+load_chars(const char *text)
 {
-	sc_assert(len <= MAX_MATCH && distance >= 0 && distance <= MAX_DISTANCE);
-	return (Item) (len << ITEM_LENGTH_SHIFT | distance << ITEM_DISTANCE_SHIFT |
-				   (uint8_t) first);
+	ScBytes bytes = sc_bytes_load(text);
+	ScBytes twice = sc_bytes_zip(bytes, bytes, false);
+
+	return CHAR_MIN < 0 ? (ScPairs) ((SignedPairs) twice >> 8)
+						: (ScPairs) twice >> 8;
 }
 
-/* Hash the three bytes at each of eight positions: 0, 2, 4 and so on. */
+static inline ScPairs
+servers_hashes(const char *text)
+{
+	return load_chars(text) << 6 ^ load_chars(text + 1) << 4 ^
+		   load_chars(text + 2) << 2 ^ load_chars(text + 3);
+}
+
+/* Hash the four bytes at each of eight positions: 0, 2, 4 and so on. */
 static inline ScPairs
 hash_alternate(const char *text)
 {
-	return (sc_pairs_times((ScPairs) sc_bytes_load(text), 0x9E37) ^
-			sc_pairs_times((ScPairs) sc_bytes_load(text + 1), 0x6A4D)) >>
+	ScPairs first = sc_pairs_times((ScPairs) sc_bytes_load(text), 0x9E37);
+
+	return sc_pairs_times(first ^ first >> 7 ^
+							  (ScPairs) sc_bytes_load(text + 2),
+						  0x6A4D) >>
 		   (16 - HASH_BITS);
 }
 
-/*
- * Link all positions before "end".  The padding affects the hashes of the last
- * two positions of the input, but no match can start there.
- */
+/* Link the positions of a round, and note their buckets. */
 static void
-link_positions(Encoder *e, int64_t end)
+link_round(Encoder *e, int64_t start)
 {
-	int64_t pos = e->linked;
+	static const SignedPairs steps = {0, 1, 2, 3, 4, 5, 6, 7};
+	int64_t end = smaller(start + ROUND_BYTES, e->len);
 
 	sc_assert(end <= SEGMENT_BYTES);
-	for (; pos < end; pos += VECTOR_BYTES)
+	for (int64_t pos = start; pos < end; pos += VECTOR_BYTES)
 	{
 		ScWords even = (ScWords) hash_alternate(e->text + pos);
 		ScWords odd = (ScWords) hash_alternate(e->text + pos + 1);
-		ScPairs links[2] = {0};
+		SignedPairs reach = steps + (int16_t) (pos - MAX_DISTANCE);
+		SignedPairs links[2] = {0};
+		ScPairs buckets[2];
+		ScBytes linked;
 
 		/* Stores limit this loop, so the links are collected in registers. */
 #pragma GCC unroll 16
@@ -148,58 +182,52 @@ link_positions(Encoder *e, int64_t end)
 			uint16_t hash = (uint16_t) (four >> 16 * (i / 2 % 4));
 
 			links[i / 8][i % 8] = e->latest[hash];
-			e->latest[hash] = (uint16_t) (pos + i);
+			e->latest[hash] = (int16_t) (pos + i);
 		}
 		memcpy(&e->links[pos], links, sizeof(links));
-	}
-	e->linked = pos;
 
-	/* A finished lane looks at the link just past its end. */
-	e->links[pos] = 0;
+		linked = sc_bytes_narrow((ScPairs) (links[0] >= reach) >> 8,
+								 (ScPairs) (links[1] >= reach + 8) >> 8);
+		sc_put((char *) &e->linked[(pos - start) / 8], sc_bytes_mask(linked),
+			   2);
+
+		buckets[0] = servers_hashes(e->text + pos) & (uint16_t) e->bucket_mask;
+		buckets[1] = servers_hashes(e->text + pos + 8) &
+					 (uint16_t) e->bucket_mask;
+		memcpy(&e->buckets[pos], buckets, sizeof(buckets));
+	}
 }
 
 /*
- * Begin a segment at "text", of which len bytes remain.  We read a little past
- * a segment's end, and a value in a tuple that the server made has no padding,
- * so the last segment is copied.
+ * With three bytes left, the server looks in the bucket that has the number of
+ * the first.  At most one fourth byte hashes to that, so we put it after the
+ * end, and the position needs no special case.
  */
+static void
+complete_last_bytes(Encoder *e)
+{
+	char *last = e->text + e->len - MIN_MATCH;
+	int bucket = load_chars(last)[0] & e->bucket_mask;
+
+	last[MIN_MATCH] = (char) (servers_hashes(last)[0] ^ bucket);
+	if ((servers_hashes(last)[0] & e->bucket_mask) == bucket)
+		e->last_start++;
+}
+
+/* Begin a segment at "text", of which len bytes remain. */
 static void
 start_segment(Encoder *e, const char *text, size_t len)
 {
-	e->text = text;
-	if (len < SEGMENT_BYTES + SC_PADDING)
-	{
-		e->text = memcpy(e->padded, text, len);
-		memset(e->padded + len, 0, SC_PADDING);
-	}
-	e->linked = 0;
-	memset(e->latest, 0, sizeof(e->latest));
-}
+	size_t size = sc_min(len, SEGMENT_BYTES + MAX_MATCH);
 
-/*
- * The server gives up once it has written 1024 bytes without a match, which
- * takes 910 literals and their control bytes.  This is what makes data that is
- * compressed already cheap to store.  The server finds matches by a hash of
- * four bytes, so shorter ones must not count here.
- */
-static bool
-repeats_early(Encoder *e, size_t len)
-{
-	int64_t end = smaller(len - 3, FIRST_MATCH_BEFORE);
-
-	link_positions(e, end);
-	for (int64_t pos = 1; pos < end; pos++)
-	{
-		int64_t earlier = pos;
-
-		do
-		{
-			earlier = e->links[earlier];
-			if (memcmp(e->text + earlier, e->text + pos, 4) == 0)
-				return true;
-		} while (earlier > 0);
-	}
-	return false;
+	memcpy(e->text, text, size);
+	memset(e->text + size, 0, SC_PADDING);
+	memset(e->latest, NO_LINK, sizeof(e->latest));
+	memset(e->linked, 0, sizeof(e->linked));
+	e->len = (int64_t) len;
+	e->last_start = e->len - HASHED_BYTES;
+	if (size == len)
+		complete_last_bytes(e);
 }
 
 /* How many leading bytes are equal, up to VECTOR_BYTES? */
@@ -211,131 +239,180 @@ common_prefix(const char *a, const char *b)
 	return __builtin_ctzll(~(uint64_t) sc_bytes_mask(equal));
 }
 
-/* The length of a match that fills its first vector, up to "room". */
+/* Return the length of a match, up to "most", or zero if it is too short. */
 static SC_ALWAYS_INLINE int64_t
-extend_match(const char *here, const char *earlier, int64_t room)
+match_length(const char *here, const char *earlier, int64_t most)
 {
-	int64_t most = smaller(room, MAX_MATCH);
-	int64_t len = VECTOR_BYTES;
-	int64_t more;
+	int64_t more = common_prefix(here, earlier);
+	int64_t len = more;
 
-	do
+	while (more == VECTOR_BYTES && len < most)
 	{
 		more = common_prefix(here + len, earlier + len);
 		len += more;
-	} while (more == VECTOR_BYTES && len < most);
-	return smaller(len, most);
-}
-
-/*
- * Follow one more link in each lane, and note the match there if it is the
- * best so far.  With the length above the position, one maximum selects both.
- * The loop over the lanes is the innermost, so that neighbouring instructions
- * do not depend on each other.
- */
-static SC_ALWAYS_INLINE void
-try_next_links(const Encoder *e, const int64_t *pos, int64_t *earlier,
-			   uint64_t *best)
-{
-#pragma GCC unroll 4
-	for (int i = 0; i < LANES; i++)
-	{
-		int64_t len;
-
-		sc_assert(pos[i] > 0 && pos[i] <= e->linked);
-
-		/* Replacing a link that is out of reach costs less than a branch. */
-		earlier[i] = larger(e->links[earlier[i]], pos[i] - MAX_DISTANCE);
-		len = common_prefix(e->text + pos[i], e->text + earlier[i]);
-		best[i] = sc_max(best[i], len << 16 | earlier[i]);
 	}
+	return len < HASHED_BYTES ? 0 : smaller(len, most);
 }
 
-/*
- * Choose the next item in each lane, advance the positions, and store the
- * items LANE_BYTES places apart.  A lane that is finished gets an item of
- * length zero.
- */
-static SC_ALWAYS_INLINE void
-choose_items(const Encoder *e, int64_t *pos, const int64_t *end, Item *items)
+/* Count the positions from "start" to before "end" that are in a bucket. */
+static size_t
+count_in_bucket(const Encoder *e, uint16_t bucket, int64_t start, int64_t end)
 {
-	const char *text = e->text;
-	int64_t earlier[LANES];
-	uint64_t best[LANES] = {0};
+	ScPairs counts = {0};
+	size_t count = 0;
 
 #pragma GCC unroll 4
-	for (int i = 0; i < LANES; i++)
-		earlier[i] = pos[i];
-#pragma GCC unroll 8
-	for (int tried = 0; tried < MORE_CANDIDATES; tried++)
+	for (; start + VECTOR_PAIRS <= end; start += VECTOR_PAIRS)
+		counts -= (ScPairs) ((ScPairs) sc_bytes_load(
+								 (const char *) &e->buckets[start]) == bucket);
+	for (; start < end; start++)
+		count += e->buckets[start] == bucket;
+	for (int i = 0; i < VECTOR_PAIRS; i++)
+		count += counts[i];
+	return count;
+}
+
+static inline bool
+is_good_enough(int64_t len, size_t tried)
+{
+	sc_assert(tried > 0);
+	return len >= good_enough[sc_min(tried, sizeof(good_enough)) - 1];
+}
+
+/* A match has its length above its position, so that a maximum selects both.
+ */
+#define MATCH(len, earlier) ((uint64_t) (len) << 16 | (earlier))
+#define MATCH_LENGTH(match) ((int64_t) ((match) >> 16))
+#define MATCH_POSITION(match) ((int64_t) ((match) &0xFFFF))
+
+/*
+ * Go on from the link "earlier", where the server may stop before the end of
+ * its bucket.  What it has tried is counted only if that could matter.
+ */
+static uint64_t
+find_good_match(const Encoder *e, int64_t pos, int64_t earlier, uint64_t best)
+{
+	int64_t most = smaller(e->len - pos, MAX_MATCH);
+	int64_t counted = pos; /* the positions from this one on are in "tried" */
+	size_t tried = 0;
+	size_t uncounted = 0; /* the server has tried at least this many more */
+
+	for (; earlier >= pos - MAX_DISTANCE; earlier = e->links[earlier])
 	{
-		if (tried == CANDIDATES && !e->repetitive)
+		int64_t len = match_length(e->text + pos, e->text + earlier, most);
+
+		if (len > MATCH_LENGTH(best))
+		{
+			if (MATCH_LENGTH(best) > NEVER_ENOUGH)
+			{
+				tried += count_in_bucket(e, e->buckets[pos], earlier + 1,
+										 counted);
+				counted = earlier + 1;
+				uncounted = 0;
+				if (is_good_enough(MATCH_LENGTH(best), tried))
+					break;
+			}
+			best = MATCH(len, earlier);
+		}
+		uncounted += len > 0;
+		if (uncounted > 0 &&
+			is_good_enough(MATCH_LENGTH(best), tried + uncounted))
 			break;
-		try_next_links(e, pos, earlier, best);
 	}
+	return best;
+}
 
-#pragma GCC unroll 4
-	for (int i = 0; i < LANES; i++)
+/* Return the match that the server takes, or one of length zero. */
+static SC_ALWAYS_INLINE uint64_t
+find_match(const Encoder *e, int64_t pos)
+{
+	int64_t earlier = e->links[pos];
+	uint64_t best = 0;
+
+	if (sc_unlikely(e->len - pos < VECTOR_BYTES))
+		return find_good_match(e, pos, earlier, 0);
+
+	/* While no match is long, the only branch is that of the loop. */
+	do
 	{
-		int64_t len = smaller(best[i] >> 16, end[i] - pos[i]);
-		int64_t from = best[i] & 0xFFFF;
+		int64_t len = common_prefix(e->text + pos, e->text + earlier);
 
-		if (sc_unlikely(len == VECTOR_BYTES))
-			len = extend_match(text + pos[i], text + from, end[i] - pos[i]);
+		if (sc_unlikely(len > NEVER_ENOUGH))
+			return find_good_match(e, pos, earlier, 0);
+		best = sc_max(best, MATCH(len, earlier));
+		earlier = e->links[earlier];
+	} while (earlier >= pos - MAX_DISTANCE);
+	return MATCH_LENGTH(best) < HASHED_BYTES ? 0 : best;
+}
 
-		/* A match that is too short becomes a literal, without a branch. */
-		len = ((len - 1) & -(int64_t) (len >= MIN_MATCH)) + (pos[i] < end[i]);
-		items[i * LANE_BYTES] = make_item(len, pos[i] - from, text[pos[i]]);
-		pos[i] += len;
+/* Write sixteen literals, of which the caller keeps as many as it needs. */
+static SC_ALWAYS_INLINE void
+put_literals(Item *items, const char *text)
+{
+#pragma GCC unroll 4
+	for (int i = 0; i < VECTOR_BYTES; i += 4)
+	{
+		ScBytes pairs = sc_bytes_zip(sc_bytes_load(text), (ScBytes){0},
+									 i >= 8);
+
+		sc_bytes_put((char *) (items + i),
+					 sc_bytes_zip(pairs, (ScBytes){0}, i % 8 != 0));
 	}
 }
 
-static SC_ALWAYS_INLINE bool
-any_unfinished(const int64_t *pos, const int64_t *end)
+/*
+ * Append the items that start from "pos" to the end of the round at "start".
+ * Returns where the next item starts.
+ */
+static int64_t
+parse_round(Encoder *e, int64_t start, int64_t pos)
 {
-	int64_t left = 0;
-
-#pragma GCC unroll 4
-	for (int i = 0; i < LANES; i++)
-		left |= end[i] - pos[i];
-	return left != 0;
-}
-
-/* Append the items for the positions from "start" to "end" to e->items. */
-static void
-parse_round(Encoder *e, int64_t start, int64_t end)
-{
+	int64_t end = smaller(start + ROUND_BYTES, e->len);
+	int64_t stop = smaller(end, e->last_start + 1);
 	Item *items = e->items + e->nitems;
 
-	/* A short input uses fewer lanes, whose ends would cut up its matches. */
-	int64_t lane_bytes = larger((end - start + LANES - 1) / LANES, MAX_MATCH);
-	int64_t pos[LANES];
-	int64_t stop[LANES];
-	size_t steps = 0;
-
-	/* A lane has no more items than bytes, so they cannot reach the next's. */
-	sc_assert(lane_bytes <= LANE_BYTES && e->nitems < GROUP_ITEMS);
-#pragma GCC unroll 4
-	for (int i = 0; i < LANES; i++)
+	sc_assert(e->nitems < GROUP_ITEMS && pos >= start);
+	while (pos < stop)
 	{
-		pos[i] = smaller(start + i * lane_bytes, end);
-		stop[i] = smaller(pos[i] + lane_bytes, end);
+		uint64_t linked =
+			sc_load((char *) &e->linked[(size_t) (pos - start) / 8], 8) >>
+			(size_t) pos % 8;
+		int64_t skip = smaller(__builtin_ctzll(linked | 1 << VECTOR_BYTES),
+							   stop - pos);
+		uint64_t match;
+		bool found;
+
+		put_literals(items, e->text + pos);
+		items += skip;
+		pos += skip;
+		if (skip == VECTOR_BYTES || pos == stop)
+			continue;
+
+		match = find_match(e, pos);
+		found = match != 0;
+		*items = found ? (Item) (MATCH_LENGTH(match) << ITEM_LENGTH_SHIFT |
+								 (pos - MATCH_POSITION(match))
+									 << ITEM_DISTANCE_SHIFT)
+					   : *items;
+		items++;
+		pos += MATCH_LENGTH(match) + !found;
 	}
+	for (; pos < end; pos++)
+		*items++ = (uint8_t) e->text[pos];
+	e->nitems = items - e->items;
+	return pos;
+}
 
-	/* A step takes hardly longer for four lanes than for one that is left. */
-	while (any_unfinished(pos, stop))
-		choose_items(e, pos, stop, items + steps++);
-
-	for (int i = 0; i < LANES; i++, items += LANE_BYTES)
+/* This looks at the items of the first round. */
+static bool
+matches_early(const Encoder *e)
+{
+	for (size_t i = 0; i < sc_min(e->nitems, FIRST_MATCH_BEFORE); i++)
 	{
-		size_t count = steps;
-
-		while (count > 0 && items[count - 1] >> ITEM_LENGTH_SHIFT == 0)
-			count--;
-		memmove(e->items + e->nitems, items, count * sizeof(Item));
-		e->nitems += count;
+		if (e->items[i] >> ITEM_LENGTH_SHIFT != 0)
+			return true;
 	}
-	e->repetitive = e->nitems * REPETITIVE_LENGTH <= (size_t) (end - start);
+	return false;
 }
 
 /*
@@ -349,7 +426,7 @@ spell_four(const Item *items, uint32_t *control)
 	SignedQuads len = item >> ITEM_LENGTH_SHIFT;
 
 	/* A comparison gives all ones, which is -1, where it holds. */
-	SignedQuads is_match = len > 1;
+	SignedQuads is_match = len > 0;
 	SignedQuads is_long = len >= LONG_MATCH;
 	SignedQuads size = 1 - is_match - is_long;
 	SignedQuads byte0 = (item >> 12 & 0xF0) |
@@ -424,40 +501,32 @@ size_t
 sc_pglz_encode(const char *source, size_t len, char *dest)
 {
 	const char *limit = dest + sc_pglz_limit(len);
+	int64_t pos = 0;
 	Encoder e;
 
 	if (len < MIN_INPUT)
 		return 0;
-	start_segment(&e, source, len);
-	if (!repeats_early(&e, len))
-		return 0;
-
+	e.bucket_mask = bucket_mask(len);
 	e.out = dest;
-	e.repetitive = false;
+	e.nitems = 0;
+	start_segment(&e, source, len);
 
-	/* The first byte is taken here, since its link cannot point backward. */
-	e.items[0] = make_item(1, 0, source[0]);
-	e.nitems = 1;
-
-	for (int64_t start = 1; start < (int64_t) len;)
+	for (int64_t start = 0; pos < e.len; start += ROUND_BYTES)
 	{
-		int64_t end;
-
 		if (start == SEGMENT_BYTES)
 		{
-			source += SEGMENT_BYTES - ROUND_BYTES;
-			len -= SEGMENT_BYTES - ROUND_BYTES;
-			start_segment(&e, source, len);
-			start = ROUND_BYTES;
-			link_positions(&e, start);
+			int64_t shift = SEGMENT_BYTES - OVERLAP_BYTES;
+
+			source += shift;
+			pos -= shift;
+			start_segment(&e, source, e.len - shift);
+			for (start = 0; start < OVERLAP_BYTES; start += ROUND_BYTES)
+				link_round(&e, start);
 		}
-		end = smaller((int64_t) len,
-					  start - start % ROUND_BYTES + ROUND_BYTES);
-		link_positions(&e, end);
-		parse_round(&e, start, end);
-		if (!write_groups(&e, limit))
+		link_round(&e, start);
+		pos = parse_round(&e, start, pos);
+		if ((start == 0 && !matches_early(&e)) || !write_groups(&e, limit))
 			return 0;
-		start = end;
 	}
 	write_last_group(&e);
 	return e.out < limit ? (size_t) (e.out - dest) : 0;

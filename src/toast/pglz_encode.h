@@ -1,11 +1,10 @@
 /*-------------------------------------------------------------------------
  *
  * pglz_encode.h
- *	  A faster compressor for PostgreSQL's pglz format.
+ *	  A faster way to the bytes that the server's pglz_compress() makes.
  *
- * The output differs from that of pglz_compress(), but pglz_decompress() reads
- * it.  Unlike the server's compressor, this one keeps no static state, so it
- * may run on any thread.  It needs about 130 kB of stack.
+ * Unlike the server's compressor, this one keeps no static state, so it may
+ *run on any thread.  It needs about 160 kB of stack.
  *
  *-------------------------------------------------------------------------
  */
@@ -31,7 +30,7 @@ sc_pglz_limit(size_t len)
  *
  * Returns 0 where the rules of PGLZ_strategy_default say to give up: the input
  * is under 32 bytes, nothing repeats in its beginning, or the saving is too
- * small.  The result depends on nothing but the input, on any machine.
+ * small.
  */
 extern size_t sc_pglz_encode(const char *source, size_t len, char *dest);
 

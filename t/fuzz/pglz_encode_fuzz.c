@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * pglz_encode_fuzz.c
- *	  The server's decompressor restores whatever we compress.
+ *	  We compress any input to the server's bytes.
  *
  *-------------------------------------------------------------------------
  */

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * pglz_encode_test.c
- *	  The server reads what we compress, and gives up where we do.
+ *	  We compress to the server's bytes, and give up where it does.
  *
  *-------------------------------------------------------------------------
  */
@@ -11,16 +11,6 @@
 #define LONGEST 100000
 
 static char input[LONGEST];
-
-/* The server's size for the input, or 0 if it gives up. */
-static size_t
-servers_size(size_t len)
-{
-	static char packed[LONGEST + 4];
-	int32_t size = pglz_compress(input, (int32_t) len, packed, NULL);
-
-	return size < 0 ? 0 : (size_t) size;
-}
 
 /* Mix random bytes with repeats of up to "longest" bytes. */
 static void
@@ -41,11 +31,12 @@ fill_with_repeats(size_t len, int alphabet, int longest)
 	}
 }
 
-/* Lengths around the ends of lanes, rounds and segments are the risky ones. */
+/* Lengths around the ends of rounds and segments are the risky ones. */
 static void
-test_round_trips(void)
+test_lengths(void)
 {
-	static const size_t edges[] = {0, 64, 1024, 4096, 8192, 32768, 61440};
+	static const size_t edges[] = {0,	 64,   128,	  256,	 512,
+								   1024, 4096, 24576, 24849, 45056};
 	static const int longest[] = {6, 20, 300, 5000};
 	int compressed = 0;
 
@@ -61,13 +52,43 @@ test_round_trips(void)
 	require(compressed > 300, "too few inputs were compressed", 0);
 }
 
+/*
+ * Few letters make long chains of near matches, where it matters when the
+ * server stops.  Each set has bytes that its hash confuses with each other.
+ */
 static void
-test_shortest_input(void)
+test_crowded_buckets(void)
 {
-	memset(input, 'x', 40);
-	for (size_t len = 0; len < 40; len++)
-		require((check_pglz(input, len) > 0) == (servers_size(len) > 0),
-				"the least length differs from the server's", len);
+	static const char *const sets[] = {"ab", "aeim", "\1\4\20\100",
+									   "\xFF\xFE\1\xFB"};
+
+	for (int round = 0; round < 600; round++)
+	{
+		const char *letters = sets[round % 4];
+		size_t len = 32 + random_below(round % 3 == 0 ? 6000 : 300);
+
+		fill_with_repeats(len, (int) strlen(letters), 2 + round % 150);
+		for (size_t i = 0; i < len; i++)
+			input[i] = letters[(size_t) input[i]];
+		check_pglz(input, len);
+	}
+}
+
+/* The last three bytes can match, but only before one particular fourth. */
+static void
+test_last_bytes(void)
+{
+	int matched = 0;
+
+	for (int round = 0; round < 20000; round++)
+	{
+		memset(input, 'x', 40);
+		for (int i = 0; i < 3; i++)
+			input[i] = input[37 + i] = (char) (random_below(8) - 3);
+		input[3] = (char) random_below(256);
+		matched += check_pglz(input, 40) < 12;
+	}
+	require(matched > 10 && matched < 1000, "the last bytes never matched", 0);
 }
 
 /* Bytes without any repeat, and then a run that would compress very well. */
@@ -81,38 +102,34 @@ test_late_first_match(void)
 		for (size_t i = 0; i < run; i++)
 			input[i] = (char) (i % 2 == 0 ? 1 + i / 2 % 100 : 128 + i / 200);
 		memset(input + run, 0, 9000);
-		given_up += servers_size(9000) == 0;
-		require((check_pglz(input, 9000) > 0) == (servers_size(9000) > 0),
-				"giving up differs from the server's", run);
+		given_up += check_pglz(input, 9000) == 0;
 	}
 	require(given_up > 0 && given_up < 20, "the limit was not crossed", 0);
 }
 
 /* The repository's own files serve as real prose and source code. */
 static void
-test_size(const char *path)
+test_file(const char *path)
 {
 	FILE *file = fopen(path, "r");
 	size_t len;
-	size_t size;
 
 	require(file != NULL, path, 0);
 	len = fread(input, 1, LONGEST, file);
 	fclose(file);
-	size = check_pglz(input, len);
-	require(size > 0 && size * 10 <= servers_size(len) * 11,
-			"the result is over a tenth larger than the server's", len);
+	require(check_pglz(input, len) > 0, path, len);
 }
 
 int
 main(void)
 {
-	test_round_trips();
-	test_shortest_input();
+	test_lengths();
+	test_crowded_buckets();
+	test_last_bytes();
 	test_late_first_match();
-	test_size("README.md");
-	test_size("docs/architecture.md");
-	test_size("src/kernel/split.h");
-	test_size("t/conftest.py");
+	test_file("README.md");
+	test_file("docs/architecture.md");
+	test_file("src/kernel/split.h");
+	test_file("t/conftest.py");
 	return 0;
 }

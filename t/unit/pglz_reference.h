@@ -28,29 +28,24 @@ require(bool holds, const char *what, size_t len)
 	abort();
 }
 
-/* Check all that holds for any input, and return the compressed size. */
+/* Require the server's very bytes, and return how many there are. */
 static inline size_t
 check_pglz(const char *data, size_t len)
 {
-	size_t limit = sc_pglz_limit(len);
-	char *packed = malloc(limit + SC_PADDING);
-	char *unpacked = malloc(len + 1);
+	char *ours = malloc(sc_pglz_limit(len) + SC_PADDING);
+	char *theirs = malloc(len + SC_PADDING);
 	char *source = malloc(sc_max(len, 1));
-	size_t size;
+	int32_t expected = pglz_compress(data, (int32_t) len, theirs, NULL);
 
 	/* The copy lets a sanitizer see any read past either end. */
-	size = sc_pglz_encode(memcpy(source, data, len), len, packed);
-	if (size > 0)
-	{
-		require(len >= 32 && size < limit, "the saving is too small", len);
-		require(pglz_decompress(packed, (int32_t) size, unpacked,
-								(int32_t) len, true) == (int32_t) len &&
-					memcmp(unpacked, data, len) == 0,
-				"the server reads something else", len);
-	}
-	free(packed);
+	size_t size = sc_pglz_encode(memcpy(source, data, len), len, ours);
+
+	require(size == (size_t) (expected < 0 ? 0 : expected) &&
+				memcmp(ours, theirs, size) == 0,
+			"the server compresses otherwise", len);
+	free(ours);
+	free(theirs);
 	free(source);
-	free(unpacked);
 	return size;
 }
 

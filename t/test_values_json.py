@@ -143,6 +143,17 @@ def test_string_beyond_the_limit_of_jsonb(db):
     assert compare(db, ['"' + "x" * 2 ** 28 + '"']).error.sqlstate == "54000"
 
 
+@pytest.mark.large
+@pytest.mark.parametrize("form, member, limit",
+                         [("{%s}", '"":0', 2 ** 23), ("[%s]", '""', 2 ** 24)],
+                         ids=["pairs", "elements"])
+def test_members_beyond_the_limit_of_jsonb(db, form, member, limit):
+    """The server counts the pairs before it drops those that repeat a key."""
+    create_table(db, "jsonb")
+    error = compare(db, [form % ",".join([member] * (limit + 1))]).error
+    assert "invalid memory alloc request size" in error.message
+
+
 @pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])
 def test_other_encodings_leave_escapes_beyond_ascii_to_the_server(database, encoding):
     db = database(f"ENCODING '{encoding}' LOCALE 'C'")

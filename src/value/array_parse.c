@@ -27,7 +27,7 @@
  *	| headers | elements ... | gap | unescaped | bitmap |
  *	start                    limit
  */
-typedef struct Builder
+typedef struct ArrayBuilder
 {
 	char *start; /* of the four-byte varlena header */
 	char *end;	 /* of the elements so far */
@@ -38,7 +38,7 @@ typedef struct Builder
 	size_t count;
 	size_t missing; /* the room that an element lacked */
 	bool has_nulls;
-} Builder;
+} ArrayBuilder;
 
 typedef struct Element
 {
@@ -157,7 +157,7 @@ read_element(const ScValueSettings *settings, const char *text,
 }
 
 static void
-add_null(Builder *builder)
+add_null(ArrayBuilder *builder)
 {
 	if (!builder->has_nulls)
 		memset(builder->bitmap, 0xFF, builder->bitmap_room);
@@ -168,7 +168,7 @@ add_null(Builder *builder)
 
 /* Returns false if the element is declined, or if there is no room for it. */
 static SC_ALWAYS_INLINE bool
-add_value(Builder *builder, const ScValueType *type, Element element)
+add_value(ArrayBuilder *builder, const ScValueType *type, Element element)
 {
 	if (sc_unlikely(builder->limit - builder->end <
 					(ptrdiff_t) (element.len + type->slack)))
@@ -192,7 +192,7 @@ add_value(Builder *builder, const ScValueType *type, Element element)
 
 /* Move the elements up, and put the bitmap before them.  Returns its size. */
 static size_t
-insert_bitmap(Builder *builder)
+insert_bitmap(ArrayBuilder *builder)
 {
 	char *data = builder->start + HEADERS_SIZE;
 	size_t whole_bytes = builder->count / 8;
@@ -210,7 +210,7 @@ insert_bitmap(Builder *builder)
 
 /* Write the headers, and give the array its final place at dest. */
 static SC_ALWAYS_INLINE char *
-finish(const ScValueType *type, Builder *builder, char *dest)
+finish(const ScValueType *type, ArrayBuilder *builder, char *dest)
 {
 	const ScArrayType *array = type->state;
 	char *payload = builder->start + SC_VARLENA_HEADER;
@@ -246,7 +246,7 @@ sc_parse_array(const ScValueType *type, const char *text, size_t len,
 	size_t bitmap_room = len / 16 + 8;
 	size_t gap = bitmap_room + 8 + SC_PADDING;
 	size_t reserved = gap + len + SC_PADDING + bitmap_room;
-	Builder builder = {.bitmap_room = bitmap_room};
+	ArrayBuilder builder = {.bitmap_room = bitmap_room};
 
 	if (len < 2 || len > SC_ARRAY_MAX_TEXT || *text != '{' || *end != '}')
 		return NULL;

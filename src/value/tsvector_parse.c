@@ -28,13 +28,13 @@
  */
 #define LONGEST_TEXT ((size_t) 4 * SC_LEXEMES_MAX)
 
-typedef struct Builder
+typedef struct TsvectorBuilder
 {
 	ScLexemeEntry *entries;
 	size_t count;
 	char *data; /* at an even address */
 	char *end;	/* of the data so far */
-} Builder;
+} TsvectorBuilder;
 
 typedef struct Lexeme
 {
@@ -144,7 +144,8 @@ read_positions(const char *text, const char *end, char **out)
 /* Store the lexemes as they come, and say if each was greater than the last.
  */
 static SC_ALWAYS_INLINE bool
-read_lexemes(Builder *builder, const char *text, const char *end, bool *sorted)
+read_lexemes(TsvectorBuilder *builder, const char *text, const char *end,
+			 bool *sorted)
 {
 	const char *previous = NULL;
 	size_t previous_len = 0;
@@ -205,7 +206,7 @@ compare_stably(const void *a, const void *b)
  * lexeme.  Returns false unless they continue to rise.
  */
 static bool
-append_positions(Builder *builder, const char *list)
+append_positions(TsvectorBuilder *builder, const char *list)
 {
 	ScLexemeEntry *entry = &builder->entries[builder->count - 1];
 	size_t added = sc_load(list, 2);
@@ -230,7 +231,7 @@ append_positions(Builder *builder, const char *list)
 
 /* In another order, each lexeme may need one more byte of alignment. */
 static size_t
-room_to_sort(const Builder *builder)
+room_to_sort(const TsvectorBuilder *builder)
 {
 	return SC_PADDING + sizeof(uint64_t) +
 		   builder->count * (sizeof(Lexeme) + 1) +
@@ -239,7 +240,7 @@ room_to_sort(const Builder *builder)
 
 /* Make the data anew after its end, sorted and with equal lexemes merged. */
 static bool
-sort_lexemes(Builder *builder)
+sort_lexemes(TsvectorBuilder *builder)
 {
 	const char *unsorted = builder->data;
 	Lexeme *lexemes = (Lexeme *) sc_align(builder->end + SC_PADDING, 8);
@@ -295,7 +296,7 @@ sc_parse_tsvector(const ScValueType *type, const char *text, size_t len,
 	/* Text takes two bytes for an entry, and one for two bytes of data. */
 	size_t most_entries = len / 2 + 1;
 	size_t most_data = 2 * len + 2;
-	Builder builder = {0};
+	TsvectorBuilder builder = {0};
 	char *payload;
 	char *data;
 	size_t size;

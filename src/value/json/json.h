@@ -23,6 +23,13 @@
 /* The lengths inside a jsonb have 28 bits.  Longer text is declined. */
 #define SC_JSON_MAX_LEN ((size_t) 0x0FFFFFFF)
 
+/*
+ * The server gathers a container's members in an array that it doubles, and so
+ * runs out of room after 2^23 pairs or 2^24 elements, duplicates included.
+ * Whatever comes near that is left for it to judge.
+ */
+#define SC_JSONB_MAX_MEMBERS ((size_t) 1 << 22)
+
 /* How to read JSON.  The parsers below expect it as their type's state. */
 typedef struct ScJsonSettings
 {

@@ -38,16 +38,16 @@ typedef struct Level
 	char closer;
 } Level;
 
-typedef struct Builder
+typedef struct JsonbBuilder
 {
 	char *top;		/* the end of the bytes */
 	Member *member; /* the newest member */
 	size_t missing; /* if not zero, the room ran out by this much */
 	bool utf8;
-} Builder;
+} JsonbBuilder;
 
 static SC_ALWAYS_INLINE bool
-has_room(Builder *builder, size_t size)
+has_room(JsonbBuilder *builder, size_t size)
 {
 	if (sc_likely((size_t) ((char *) builder->member - builder->top) >=
 				  size + GAP))
@@ -119,7 +119,7 @@ write_container(char *dest, uint32_t flags, const Member *members,
 
 /* Pop the members of a level, and make them the value of level->self. */
 static SC_ALWAYS_INLINE bool
-close_container(Builder *builder, const Level *level, uint32_t flags)
+close_container(JsonbBuilder *builder, const Level *level, uint32_t flags)
 {
 	Member *members = builder->member;
 	size_t count = level->self - members;
@@ -127,6 +127,8 @@ close_container(Builder *builder, const Level *level, uint32_t flags)
 	char *start;
 	size_t size;
 
+	if (sc_unlikely(count > SC_JSONB_MAX_MEMBERS))
+		return false;
 	if (flags == SC_JSONB_IS_OBJECT && sort_members(members, count))
 		count = drop_duplicates(members, count);
 
@@ -155,7 +157,7 @@ close_container(Builder *builder, const Level *level, uint32_t flags)
 
 /* Make a string with escapes into one without. */
 static SC_ALWAYS_INLINE bool
-decode_string(Builder *builder, ScJsonValue *string)
+decode_string(JsonbBuilder *builder, ScJsonValue *string)
 {
 	char *end;
 
@@ -177,7 +179,7 @@ decode_string(Builder *builder, ScJsonValue *string)
  * byte of the header's place.  A long header is then aligned past that place.
  */
 static SC_ALWAYS_INLINE bool
-set_number(Builder *builder, ScJsonValue number)
+set_number(JsonbBuilder *builder, ScJsonValue number)
 {
 	static const ScValueType numeric = {.typmod = -1,
 										.slack = SC_NUMERIC_SLACK,
@@ -204,7 +206,7 @@ set_number(Builder *builder, ScJsonValue number)
 
 /* Read a scalar, as the value of the newest member. */
 static SC_ALWAYS_INLINE bool
-read_scalar(Builder *builder, ScJsonScan *scan)
+read_scalar(JsonbBuilder *builder, ScJsonScan *scan)
 {
 	ScJsonValue value = sc_json_scalar(scan);
 	uint32_t entry;
@@ -241,7 +243,7 @@ read_scalar(Builder *builder, ScJsonScan *scan)
 
 /* Push a member, and read its key if it is to have one. */
 static SC_ALWAYS_INLINE bool
-start_member(Builder *builder, ScJsonScan *scan, bool has_key)
+start_member(JsonbBuilder *builder, ScJsonScan *scan, bool has_key)
 {
 	ScJsonValue key;
 
@@ -264,7 +266,7 @@ start_member(Builder *builder, ScJsonScan *scan, bool has_key)
 
 /* Read an array or an object, as the value of the newest member. */
 static SC_ALWAYS_INLINE bool
-read_container(Builder *builder, ScJsonScan *scan)
+read_container(JsonbBuilder *builder, ScJsonScan *scan)
 {
 	Level levels[1 + SC_JSON_MAX_DEPTH];
 	Level *level = levels; /* this one only marks the outside */
@@ -304,7 +306,7 @@ read_container(Builder *builder, ScJsonScan *scan)
 
 /* Read a whole text, as the value of a new member. */
 static SC_ALWAYS_INLINE bool
-read_document(Builder *builder, ScJsonScan *scan)
+read_document(JsonbBuilder *builder, ScJsonScan *scan)
 {
 	Level wrapper;
 
@@ -325,7 +327,7 @@ sc_parse_jsonb(const ScValueType *type, const char *text, size_t len,
 {
 	const ScJsonSettings *settings = type->state;
 	const size_t available = room->limit - dest;
-	Builder builder = {.utf8 = settings->utf8};
+	JsonbBuilder builder = {.utf8 = settings->utf8};
 	ScJsonIndex index;
 	ScJsonScan scan;
 	size_t size;

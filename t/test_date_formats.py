@@ -180,3 +180,44 @@ def test_each_option_covers_its_own_types_and_their_domains(db):
     assert load_row(b"3/4/2024,5.6.2024 7:08:09.7", both).rows == expected
     assert load_row(b"3/4/2024,2024-06-05 7:08:10", dates).rows == expected
     assert load_row(b"3/4/1999,2024-06-05", dates).error.sqlstate == "23514"
+
+
+CLOCK = 'YYYY-MM-DD"T"HH24:MI:SS'
+
+
+@pytest.mark.parametrize("pattern, zone", [
+    (CLOCK + '"Z"', "+00"), (CLOCK + ".MSZ", "+00"), (CLOCK + '".000z"', "+00"),
+    ('Dy, DD Mon YYYY HH24:MI:SS "GMT"', "+00"), ('YYYY-DDD HH24:MI:SS "(UTC)"', "+00"),
+    ("Dy Mon DD HH24:MI:SS +0000 YYYY", "+00"), (CLOCK + "+05:30", "+05:30"),
+    ("YYYYDDD HH24MISS-08", "-08"), (CLOCK + ' "GMT+2"', "+02"), (CLOCK + ' "UTC-03:30"', "-03:30"),
+    (CLOCK + ' "CET"', "+01"), (CLOCK + ' "PDT"', "-07"),
+    (CLOCK + ' "UTC"TZH:TZM', None), (CLOCK + ' "Zone met"', None), (CLOCK + "-000", None),
+    ("YYYY-MM-DD-HH24-MI-SS-00", None), ("HH24:MI:SS YYYY-MM-DD-01", None)])
+def test_zone_in_the_text_of_a_pattern(db, pattern, zone):
+    """It counts for a timestamptz, in both directions and on both paths, and for nothing else."""
+    db.set("TimeZone", "America/New_York")
+    db.execute("CREATE TABLE t (zoned timestamptz, plain timestamp);"
+               "INSERT INTO t SELECT v, v FROM unnest('{2024-01-01 02:00Z, 2024-07-31 23:59:59Z,"
+               " 2500-03-01 01:00Z}'::timestamptz[]) v")
+    moment = f"zoned AT TIME ZONE interval '{zone if ':' in zone else zone + ':00'}'" if zone else (
+        "zoned")
+    expected = db.copy_to(f"(SELECT to_char({moment}, {literal(pattern)}),"
+                          f" to_char(plain, {literal(pattern)}) FROM t)").data
+    options = f"FORMAT simd_text, timestamp_format {literal(pattern)}"
+    assert db.copy_to("t", options).data == expected
+    if zone:
+        assert db.last_copy().slow_values == (6 if "DDD" in pattern or "MSZ" in pattern else 0)
+
+    db.execute("CREATE TABLE u (LIKE t)")
+    assert db.load("u", expected, options, query="TABLE u").rows == db.rows("TABLE t")
+    if zone:
+        assert db.last_copy().slow_values == (6 if "DDD" in pattern else 0)
+
+
+def test_zone_without_a_fixed_offset_in_the_text_of_a_pattern(db):
+    db.execute("CREATE TABLE t (zoned timestamptz, plain timestamp)")
+    options = f"""FORMAT simd_text, timestamp_format '{CLOCK} "MSK"'"""
+    data = b"2024-01-01T00:00:00 MSK\n"
+    for outcome in db.copy_to("t", options), db.copy_from("t (zoned)", data, options):
+        assert outcome.error.sqlstate == "22023" and "TZ" in outcome.error.hint
+    assert db.copy_from("t (plain)", data, options).count == 1

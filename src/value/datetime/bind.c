@@ -193,6 +193,8 @@ sc_date_bind_input(ScValueType *type, Oid basetype, ScDateSettings *dates,
 
 	if (found == NULL)
 		return false;
+	if (pattern != NULL && spelled && basetype == TIMESTAMPTZOID)
+		sc_pattern_check_literal_zone(pattern);
 	type->slack = SC_DATETIME_PARSE_SLACK;
 	if (pattern == NULL || !spelled)
 		type->parse = found->parse;

@@ -73,12 +73,22 @@ typedef struct ScPatternToken
 	bool translated; /* has the prefix TM */
 } ScPatternToken;
 
+/* A pattern with no field for the zone may name one in its literal text. */
+typedef enum ScLiteralZone
+{
+	SC_LITERAL_ZONE_NONE,
+	SC_LITERAL_ZONE_FIXED,	/* such as Z, GMT or +05:30 */
+	SC_LITERAL_ZONE_VARYING /* an abbreviation whose meaning has changed */
+} ScLiteralZone;
+
 typedef struct ScPattern
 {
 	const char *source;
 	uint32_t fields; /* a bit for each ScPatternField that is told */
 	bool short_year;
 	bool twelve_hours;
+	ScLiteralZone literal_zone;
+	int32_t literal_offset; /* of a fixed one, in seconds east of Greenwich */
 	int ntokens;
 	ScPatternToken tokens[SC_PATTERN_MAX_TOKENS];
 } ScPattern;
@@ -153,5 +163,13 @@ extern ScPattern *sc_pattern_for_option(const char *option,
 										const char *source);
 extern char *sc_pattern_respell(const char *option, const ScPattern *pattern,
 								const char *text);
+
+/*
+ * pattern_zone.c is for the backend too.  The first sets literal_zone and
+ * literal_offset.  The second raises an error unless the pattern can be used
+ * for a timestamptz.
+ */
+extern void sc_pattern_find_literal_zone(ScPattern *pattern);
+extern void sc_pattern_check_literal_zone(const ScPattern *pattern);
 
 #endif /* SC_VALUE_DATETIME_PATTERN_H */

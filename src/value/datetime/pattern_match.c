@@ -309,8 +309,10 @@ sc_pattern_time(const ScPattern *pattern, const ScPatternMatch *match,
 					  numbers[SC_PATTERN_SECOND] +
 					  numbers[SC_PATTERN_DAY_SECOND];
 	moment->usecs = numbers[SC_PATTERN_FRACTION];
-	moment->has_offset = sc_pattern_tells(pattern, SC_PATTERN_ZONE);
-	moment->offset = match->west ? -offset : offset;
+	moment->has_offset = sc_pattern_tells(pattern, SC_PATTERN_ZONE) ||
+						 pattern->literal_zone == SC_LITERAL_ZONE_FIXED;
+	moment->offset = pattern->literal_offset +
+					 (match->west ? -offset : offset);
 	return moment->seconds < SC_SECS_PER_DAY &&
 		   numbers[SC_PATTERN_MINUTE] < 60 &&
 		   numbers[SC_PATTERN_SECOND] < 60 &&

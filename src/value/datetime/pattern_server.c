@@ -153,6 +153,7 @@ sc_pattern_for_option(const char *option, const char *source)
 						errmsg("invalid %s \"%s\"", option, source),
 						errdetail("%s", faults[fault].detail),
 						errhint("%s", faults[fault].hint)));
+	sc_pattern_find_literal_zone(pattern);
 	return pattern;
 }
 

@@ -30,6 +30,7 @@ struct ScSpelledOutput
 	const char *option;
 	Datum format; /* the pattern, as a text */
 	bool tells_era;
+	bool zoned; /* is it a timestamptz, to be written in local time? */
 	ScDateSteps steps;
 };
 
@@ -112,13 +113,19 @@ alphabet_of(const ScDateSteps *steps)
 
 static void
 bind_date(ScSpelledOutput *spelled, const char *option, const char *format,
-		  ScValuePrinter print, ScValueType *type)
+		  ScValueType *type)
 {
 	const ScPattern *pattern = sc_pattern_for_option(option, pstrdup(format));
 
 	spelled->option = option;
 	spelled->format = CStringGetTextDatum(format);
 	spelled->tells_era = tells_era(pattern);
+	if (spelled->basetype == TIMESTAMPTZOID)
+	{
+		sc_pattern_check_literal_zone(pattern);
+		spelled->zoned = pattern->literal_zone == SC_LITERAL_ZONE_NONE;
+		spelled->steps.offset = pattern->literal_offset;
+	}
 
 	if (type->print == NULL ||
 		!sc_date_steps_compile(pattern, &spelled->steps))
@@ -126,7 +133,11 @@ bind_date(ScSpelledOutput *spelled, const char *option, const char *format,
 		type->print = NULL;
 		return;
 	}
-	type->print = print;
+	if (spelled->basetype == DATEOID)
+		type->print = sc_print_patterned_date;
+	else
+		type->print = spelled->zoned ? sc_print_patterned_timestamptz
+									 : sc_print_patterned_timestamp;
 	type->state = &spelled->steps;
 	type->slack = (uint32) spelled->steps.count * SC_LONGEST_DATE_STEP;
 	type->alphabet = alphabet_of(&spelled->steps);
@@ -170,12 +181,9 @@ sc_spelled_output_bind(const ScSpelling *spelling, Form_pg_attribute attr,
 	spelled->basetype = basetype;
 
 	if (basetype == DATEOID)
-		bind_date(spelled, "date_format", spelling->date_format,
-				  sc_print_patterned_date, type);
+		bind_date(spelled, "date_format", spelling->date_format, type);
 	else if (basetype == TIMESTAMPOID || basetype == TIMESTAMPTZOID)
 		bind_date(spelled, "timestamp_format", spelling->timestamp_format,
-				  basetype == TIMESTAMPOID ? sc_print_patterned_timestamp
-										   : sc_print_patterned_timestamptz,
 				  type);
 	else
 		bind_number(spelled, spelling, type);
@@ -198,14 +206,13 @@ static void
 check_era(const ScSpelledOutput *spelled, Timestamp moment, FmgrInfo *plain,
 		  Datum value)
 {
-	bool zoned = spelled->basetype == TIMESTAMPTZOID;
 	struct pg_tm local;
 	fsec_t fraction;
 	int offset;
 
 	if (!spelled->tells_era &&
-		timestamp2tm(moment, zoned ? &offset : NULL, &local, &fraction, NULL,
-					 NULL) == 0 &&
+		timestamp2tm(moment, spelled->zoned ? &offset : NULL, &local,
+					 &fraction, NULL, NULL) == 0 &&
 		local.tm_year <= 0)
 		ereport(
 			ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
@@ -229,10 +236,11 @@ output_date(const ScSpelledOutput *spelled, FmgrInfo *plain, Datum value)
 	if (TIMESTAMP_NOT_FINITE(DatumGetTimestamp(moment)))
 		return OutputFunctionCall(plain, value);
 
+	moment = TimestampGetDatum(DatumGetTimestamp(moment) +
+							   spelled->steps.offset * USECS_PER_SEC);
 	check_era(spelled, DatumGetTimestamp(moment), plain, value);
 	return TextDatumGetCString(DirectFunctionCall2Coll(
-		spelled->basetype == TIMESTAMPTZOID ? timestamptz_to_char
-											: timestamp_to_char,
+		spelled->zoned ? timestamptz_to_char : timestamp_to_char,
 		DEFAULT_COLLATION_OID, moment, spelled->format));
 }
 

@@ -63,14 +63,14 @@ sc_print_spelled_number(const ScValueType *type, const char *stored,
 	return end != NULL ? sc_insert_separators(spelling, dest, end) : NULL;
 }
 
-typedef struct Keyword
+typedef struct PrintedKeyword
 {
 	const char *name;
 	ScDatePart part;
 	uint8_t width;
-} Keyword;
+} PrintedKeyword;
 
-static const Keyword keywords[] = {
+static const PrintedKeyword keywords[] = {
 	{"YYYY", SC_PART_YEAR, 4},
 	{"YY", SC_PART_YEAR_OF_CENTURY, 2},
 	{"MM", SC_PART_MONTH, 2},
@@ -120,7 +120,7 @@ compile_keyword(const char *name, const char **source, ScDateStep *step)
 
 	for (size_t i = 0; i < sizeof(keywords) / sizeof(keywords[0]); i++)
 	{
-		const Keyword *keyword = &keywords[i];
+		const PrintedKeyword *keyword = &keywords[i];
 
 		if (strcmp(keyword->name, name) != 0 ||
 			strncasecmp(written, name, strlen(name)) != 0)
@@ -324,9 +324,11 @@ char *
 sc_print_patterned_timestamp(const ScValueType *type, const char *stored,
 							 size_t size, char *dest)
 {
-	uint64_t usecs = calendar_usecs(stored);
+	const ScDateSteps *steps = type->state;
+	uint64_t usecs = calendar_usecs(stored) +
+					 (int64_t) steps->offset * SC_USECS_PER_SEC;
 
-	return print_local_time(type->state, usecs / SC_USECS_PER_SEC,
+	return print_local_time(steps, usecs / SC_USECS_PER_SEC,
 							usecs % SC_USECS_PER_SEC, 0, dest);
 }
 

@@ -75,6 +75,8 @@ typedef struct ScDateStep
 /* The state of the printers below. */
 typedef struct ScDateSteps
 {
+	/* A timestamptz in a fixed zone is a timestamp so many seconds later. */
+	int32_t offset;
 	int count;
 	ScDateStep steps[SC_PATTERN_MAX_TOKENS];
 } ScDateSteps;

@@ -78,7 +78,9 @@ class Server:
         def inside(path: Path) -> Path:
             return root / path.relative_to("/")
 
-        for directory in (self.sharedir / "extension", self.pkglibdir / "bitcode",
+        headers = Path(self.config["INCLUDEDIR-SERVER"])
+        for directory in (headers / "extension", headers,
+                          self.sharedir / "extension", self.pkglibdir / "bitcode",
                           self.sharedir, self.pkglibdir, self.bindir):
             _link_entries(directory, inside(directory))
         for program in RELOCATED:

@@ -33,6 +33,7 @@ struct ScInput
 {
 	MemoryContext context;
 	ScCompression compression;
+	bool binary;
 	bool forgiving;
 	bool replace_invalid;
 	bool from_client;
@@ -73,6 +74,7 @@ sc_input_open(const ScSourceSpec *source, const ScInputSpec *spec)
 
 	input->context = CurrentMemoryContext;
 	input->compression = spec->compression;
+	input->binary = spec->binary;
 	input->forgiving = spec->forgiving;
 	input->replace_invalid = spec->replace_invalid;
 	input->encoding_given = spec->encoding >= 0;
@@ -81,7 +83,7 @@ sc_input_open(const ScSourceSpec *source, const ScInputSpec *spec)
 
 	/* psql passes bytes on unchanged only if it is asked for binary data. */
 	input->from_client = source->kind == SC_SOURCE_CLIENT;
-	input->sent_as_text = input->from_client &&
+	input->sent_as_text = input->from_client && !spec->binary &&
 						  sc_codec(spec->compression) == NULL;
 	input->source = open_source(input, source);
 	return input;
@@ -176,9 +178,15 @@ sc_input_start(ScInput *input, ScValidation *validation)
 	sc_lookahead_init(start, &input->source->stream);
 	if (is_compressed(input))
 		start = stack_decompressor(input);
-	stream = input->forgiving ? obey_mark(input, start) : &start->stream;
-	stream = sc_encoding_stack(&input->encoding, stream,
-							   input->replace_invalid, validation);
+	stream = &start->stream;
+	*validation = SC_VALIDATE_NOTHING;
+	if (!input->binary)
+	{
+		if (input->forgiving)
+			stream = obey_mark(input, start);
+		stream = sc_encoding_stack(&input->encoding, stream,
+								   input->replace_invalid, validation);
+	}
 
 	MemoryContextSwitchTo(caller_context);
 	return stream;

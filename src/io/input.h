@@ -17,6 +17,7 @@ typedef struct ScInput ScInput;
 typedef struct ScInputSpec
 {
 	ScCompression compression;
+	bool binary;		  /* is there no text, so that the rest is unused? */
 	int encoding;		  /* -1 for the client's */
 	bool forgiving;		  /* are byte-order marks obeyed, and hints given? */
 	bool replace_invalid; /* are bad characters replaced, not marked? */

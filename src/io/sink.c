@@ -46,6 +46,7 @@ sc_sink_init(ScSink *sink, ScSinkKind kind, const char *name, bool compressed)
 	*sink = (ScSink){.kind = kind,
 					 .name = name,
 					 .compressed = compressed,
+					 .binary = compressed,
 					 .program = {.fd = -1},
 					 .pipe = -1};
 }
@@ -104,10 +105,10 @@ announce_data(const ScSink *sink, int nfields)
 	StringInfoData message;
 
 	pq_beginmessage(&message, COPY_OUT_RESPONSE);
-	pq_sendbyte(&message, sink->compressed);
+	pq_sendbyte(&message, sink->binary);
 	pq_sendint16(&message, (uint16) nfields);
 	for (int i = 0; i < nfields; i++)
-		pq_sendint16(&message, sink->compressed);
+		pq_sendint16(&message, sink->binary);
 	pq_endmessage(&message);
 }
 

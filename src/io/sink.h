@@ -24,6 +24,7 @@ typedef struct ScSink
 	ScSinkKind kind;
 	const char *name; /* of the file, or the command */
 	bool compressed;
+	bool binary;  /* is a client to be told so?  The owner may set it. */
 	uint64 bytes; /* written so far */
 
 	FILE *file;

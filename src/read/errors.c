@@ -78,7 +78,7 @@ sc_reader_context(const ScReader *reader)
 		context.name = reader->source.name;
 	else
 		context.name = sc_name_with_source(reader, reader->errors.source);
-	if (reader->errors.place.show_line)
+	if (reader->errors.place.show_line && !reader->spec->file->binary)
 		context.line = current_line(&reader->source.cursor);
 	return context;
 }
@@ -95,6 +95,10 @@ sc_reader_error_context(void *reader)
 		errcontext("COPY %s, line %llu, transform of column %s: \"%s\"",
 				   context.name, lineno, place->column,
 				   sc_shown_text(context.line.data, context.line.len));
+	else if (place->column != NULL &&
+			 ((ScReader *) reader)->spec->file->binary)
+		errcontext("COPY %s, line %llu, column %s", context.name, lineno,
+				   place->column);
 	else if (place->column != NULL && place->value != NULL)
 		errcontext("COPY %s, line %llu, column %s: \"%s\"", context.name,
 				   lineno, place->column,

@@ -7,6 +7,7 @@
  *	sources.c	one source after another, and their headers
  *	cursor.c	the records of one source
  *	pipeline.c	batches on their way, on one thread or several
+ *	routine*.c	rows that a format's own CopyFromRoutine reads
  *	lines.c		lines that may not be rows
  *	position.c	records that are not a line each
  *	columns.c	the plan for fields, input functions and defaults
@@ -72,7 +73,8 @@ struct ScReader
 	MemoryContext context;
 	ScCleanup cleanup;
 
-	ScAssignments *assignments; /* NULL without a transform */
+	ScAssignments *assignments;		/* NULL without a transform */
+	struct ScRoutineInput *routine; /* NULL if the syntax does without one */
 	ScOpenSource source;
 	ScColumns *columns; /* sources that map their fields alike share these */
 	bool settings_changed;

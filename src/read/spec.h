@@ -8,6 +8,7 @@
 #ifndef SC_READ_SPEC_H
 #define SC_READ_SPEC_H
 
+#include "format_api.h"
 #include "syntax/syntax.h"
 
 /* What becomes of a row with a value that its type refuses. */
@@ -43,6 +44,8 @@ typedef struct ScAdviceRequest
 
 typedef struct ScReadSpec
 {
+	const SimdcopyFormat *format;
+	List *format_options; /* those that the format has declared */
 	const ScSyntax *syntax;
 	const ScFileSpec *file;
 	const ScKernel *kernel;

@@ -25,6 +25,7 @@ typedef struct ScFileSpec
 {
 	/* The bytes */
 	ScCompression compression;
+	bool binary;		  /* if so, they have no encoding and are not shown */
 	int encoding;		  /* -1 for the client's */
 	bool replace_invalid; /* are bad characters replaced, not refused? */
 

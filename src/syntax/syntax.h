@@ -185,7 +185,8 @@ typedef struct ScSyntax
 	 * Fill in fields[] for each wanted field of a row with SC_ROW_INCOMPLETE,
 	 * in the current memory context, or raise the error for a malformed row.
 	 * Returns how many of the layout's fields the row has; the reader raises
-	 * the error for a missing one when it gets to it.
+	 * the error for a missing one when it gets to it.  A syntax without this
+	 * leaves such rows to its format's routine; see read/routine.h.
 	 */
 	uint32 (*decode)(ScParser *parser, const ScLineRef *line,
 					 ScWantedFields wanted, ScFieldValue *fields);

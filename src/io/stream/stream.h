@@ -53,7 +53,8 @@ struct ScStream
 typedef enum ScValidation
 {
 	SC_VALIDATE_NUL,
-	SC_VALIDATE_UTF8
+	SC_VALIDATE_UTF8,
+	SC_VALIDATE_NOTHING /* the bytes are not text */
 } ScValidation;
 
 #endif /* SC_IO_STREAM_STREAM_H */

@@ -84,6 +84,7 @@ struct ScReader
 	ScErrorState errors;
 	ScNoticesSent notices;
 	ScReadStats stats;
+	double unfinished; /* as last given to sc_reader_hold_progress() */
 	uint64 rows_with_nulls_set;
 	bool told_of_bad_rows;
 };

@@ -83,6 +83,7 @@ typedef struct ScReadStats
 	uint64 rejected;	/* of those, the bad ones */
 	uint64 bytes;		/* of the sources themselves, so far */
 	uint64 total_bytes; /* and in all, as far as that is known */
+	uint64 bytes_done; /* "bytes", less what sc_reader_hold_progress() holds */
 	uint64 slow_values; /* that went through their type's own function */
 	int threads;		/* the most that have worked at once */
 } ScReadStats;
@@ -217,6 +218,12 @@ extern void sc_reader_error_context(void *reader);
 /* Make that context name an earlier line, or the current row again. */
 extern void sc_reader_point_at(ScReader *reader, ScPosition position);
 extern void sc_reader_point_at_row(ScReader *reader);
+
+/*
+ * Say what share of the work for the input so far has been put off, so that
+ * the progress that is reported leaves it out.  The report never goes back.
+ */
+extern void sc_reader_hold_progress(ScReader *reader, double unfinished);
 
 /* What it would show, for a caller whose own callback has to show it. */
 typedef struct ScReadContext

@@ -19,12 +19,24 @@ void
 sc_report_progress(ScReader *reader)
 {
 	const ScOpenSource *source = &reader->source;
-	const ScReadTarget *target = reader->target;
 	ScReadStats *stats = &reader->stats;
 
 	stats->bytes = source->bytes_before + sc_input_bytes(source->cursor.input);
 	stats->threads = Max(stats->threads,
 						 source->cursor.pipeline.pool.nhelpers + 1);
+	sc_reader_hold_progress(reader, reader->unfinished);
+}
+
+void
+sc_reader_hold_progress(ScReader *reader, double unfinished)
+{
+	const ScReadTarget *target = reader->target;
+	ScReadStats *stats = &reader->stats;
+	uint64 held = (uint64) ((double) stats->bytes * unfinished);
+
+	Assert(unfinished >= 0 && unfinished < 1);
+	reader->unfinished = unfinished;
+	stats->bytes_done = Max(stats->bytes_done, stats->bytes - held);
 	if (target->progress != NULL)
 		target->progress(target->arg, stats);
 }

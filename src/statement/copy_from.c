@@ -42,7 +42,8 @@ report_progress(void *arg, const ScReadStats *stats)
 {
 	const int columns[] = {PROGRESS_COPY_BYTES_PROCESSED,
 						   PROGRESS_COPY_BYTES_TOTAL};
-	const int64 values[] = {(int64) stats->bytes, (int64) stats->total_bytes};
+	const int64 values[] = {(int64) stats->bytes_done,
+							(int64) stats->total_bytes};
 
 	pgstat_progress_update_multi_param(lengthof(columns), columns, values);
 	sc_progress_skipped(stats->rejected);

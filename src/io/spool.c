@@ -7,8 +7,10 @@
  */
 #include "postgres.h"
 
+#include "commands/progress.h"
 #include "commands/tablespace.h"
 #include "miscadmin.h"
+#include "pgstat.h"
 #include "storage/latch.h"
 #include "utils/wait_event.h"
 
@@ -42,7 +44,11 @@ copy_all(ScSource *source, File file)
 		status = source->stream.read(&source->stream, buffer, BUFFER_SIZE,
 									 &len);
 		if (status == SC_READ_DATA)
+		{
 			append(file, buffer, len, source->bytes - len);
+			pgstat_progress_update_param(PROGRESS_COPY_BYTES_PROCESSED,
+										 (int64) source->bytes);
+		}
 		else if (status == SC_READ_FAILED)
 			source->routine->raise_failure(source);
 		else if (status == SC_READ_LATER)

@@ -55,10 +55,11 @@ typedef struct ScOpenSource
 typedef struct ScErrorState
 {
 	ScPlace place;
-	int source;					 /* the number of the one that it is in */
-	bool about_text;			 /* is the line's own text being judged? */
-	bool about_bytes;			 /* has reading stopped at a bad line? */
-	int field;					 /* if so, the one being converted, or -1 */
+	int source;		  /* the number of the one that it is in */
+	bool about_text;  /* is the line's own text being judged? */
+	bool about_bytes; /* has reading stopped at a bad line? */
+	int field;		  /* if so, the one being converted, or -1 */
+	int depth; /* how many contexts the last report had; see rethrow.c */
 	ErrorContextCallback *outer; /* the callbacks from around the reader */
 } ScErrorState;
 

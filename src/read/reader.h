@@ -257,6 +257,12 @@ extern void sc_reader_reject_copy(ScReader *reader, ScPosition position,
  */
 extern char *sc_valid_text(const char *text);
 
+/*
+ * An error context callback that adds no context.  Beneath all the others of a
+ * load, it lets sc_reader_rethrow() tell where a duplicate key was met.
+ */
+extern void sc_reader_watch_errors(void *reader);
+
 /* Within PG_CATCH: throw the error again, or one that explains it better. */
 extern void sc_reader_rethrow(ScReader *reader);
 

@@ -238,11 +238,6 @@ end_source(ScReader *reader)
 	ScOpenSource *source = &reader->source;
 	ScCursor *cursor = &source->cursor;
 
-	/* A client will send the rest anyway, but a program may never. */
-	if (source->last_line.ends_data && source->last_line.suspect &&
-		sc_cursor_finds_more_text(cursor, source->parser->from_client))
-		syntax->warn_of_rest(source->parser);
-
 	sc_cursor_stop(cursor);
 	if (source->last_line.ends_data)
 		sc_input_drain(cursor->input);

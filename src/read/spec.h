@@ -34,6 +34,11 @@ typedef struct ScAdviceRequest
 	uint64 first_lineno;	/* of the faulty record */
 	bool in_bytes;			/* is the fault a bad character or line ending? */
 
+	/* If an input function has refused a text: its column, or else zero */
+	int attnum;
+	char type_category; /* pg_type.typcategory */
+	const char *value;
+
 	/*
 	 * The first lines of the source, and then the lines from the faulty one
 	 * on. Those between are left out.  The last line may be cut short.
@@ -63,7 +68,8 @@ typedef struct ScReadSpec
 	/*
 	 * Return a hint for an error that the syntax has none for, or NULL.  The
 	 * error has been caught and is about to be thrown again.  It was raised by
-	 * the reader, or by an input function that refused its value.
+	 * the reader, or by an input function that refused its value.  Nothing has
+	 * been cleaned up, so this must not use the catalogs.
 	 */
 	const char *(*advise)(const void *arg, const ScAdviceRequest *request);
 	const void *advice_arg;

@@ -40,7 +40,9 @@ typedef struct ScFileSpec
 	bool match_by_name;	   /* does it decide which field is which column? */
 	bool require_columns;  /* if so, must it name every one? */
 	bool skip_repeated_header;
-	int footer_lines;	 /* how many lines follow the rows */
+	bool keep_repeated_header; /* has the user said not to skip it? */
+	bool quotes_anywhere;	   /* has the user said that stray ones count? */
+	int footer_lines;		   /* how many lines follow the rows */
 	const char *comment; /* what a line to be skipped starts with, or NULL */
 	const char *newline; /* what ends a line, or NULL for LF, CRLF or CR */
 	bool backslash_escapes;

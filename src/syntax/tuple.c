@@ -9,6 +9,12 @@
 
 #include "syntax/tuple.h"
 
+/*
+ * The server cannot form a tuple of a gigabyte.  With this much on top of
+ * SC_LONGEST_BUILT_LINE we do not either, and so leave the verdict to it.
+ */
+#define MOST_GROWTH ((size_t) 192 * 1024 * 1024)
+
 void
 sc_tuple_start_bitmap(const ScLayout *layout, HeapTupleHeader header)
 {
@@ -37,7 +43,14 @@ sc_tuple_store_growing(const ScValueType *type, ScText text, char *dest,
 
 	sc_assert(end == NULL || (end <= room.limit && room.wanted == 0));
 	if (end != NULL && (size_t) (end - dest) > own)
-		tuple->spare -= (size_t) (end - dest) - own;
+	{
+		size_t growth = (size_t) (end - dest) - own;
+
+		if (tuple->grown + growth > MOST_GROWTH)
+			return NULL;
+		tuple->grown += growth;
+		tuple->spare -= growth;
+	}
 	tuple->wanted += room.wanted;
 	return end;
 }

@@ -39,6 +39,7 @@ typedef struct ScTuple
 	int varwidth_values;
 	uint32 flags;  /* SC_ROW_* */
 	size_t spare;  /* what growing parsers may take beyond their text */
+	size_t grown;  /* how much of that they have taken */
 	size_t wanted; /* how much more they have asked for */
 } ScTuple;
 

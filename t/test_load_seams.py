@@ -42,21 +42,6 @@ def test_equal_keys_with_different_bytes_keep_their_order(db, options, winner):
     assert db.rows("SELECT b, count(*) FROM t GROUP BY b") == [(winner, 100)]
 
 
-@pytest.mark.parametrize("index", ["(b)", "(a) INCLUDE (b)"])
-def test_an_indexed_value_is_stored_as_long_as_the_server_makes_it(db, index):
-    """Otherwise a value near the index's limit could load, and later make REINDEX fail."""
-    def sizes(format, indexes):
-        outcome = trial(db, "CREATE TABLE t (a int, b text COMPRESSION pglz);" + indexes, "t",
-                        lines((i, prose(i, 3000 + 20 * i)) for i in range(30)), f"FORMAT {format}",
-                        look=lambda db: db.rows("SELECT pg_column_size(b) FROM t ORDER BY a"))
-        assert not outcome.error
-        return outcome.rows
-
-    expected = sizes("csv", "")
-    assert sizes("simd_csv", "") != expected
-    assert sizes("simd_csv", f"CREATE INDEX ON t {index}") == expected
-
-
 def test_the_server_toasts_the_rows_of_a_system_catalog(db):
     text = prose(1, 9000)
 

@@ -32,7 +32,6 @@ typedef struct Table
 	TupleTableSlot *slot;	 /* only if its access method is not heap */
 	ScToastRules *toast;	 /* NULL if TOAST is left to the server */
 	TupleDesc stand_in;		 /* made for the first long row */
-	Bitmapset *indexed;		 /* likewise */
 } Table;
 
 static void *
@@ -47,7 +46,7 @@ open_table(ScTarget *target, void **shared)
 	if (target->rel->rd_tableam != GetHeapamTableAmRoutine())
 		table->slot = table_slot_create(target->rel,
 										&target->load->estate->es_tupleTable);
-	else if (!sc_reader_spec(target->load->reader)->core_compressor)
+	else
 		table->toast = sc_toast_rules(target->rel);
 	return table;
 }
@@ -146,7 +145,6 @@ insert_with_toast(Table *table, const ScRowSet *set)
 		MemoryContext old = MemoryContextSwitchTo(load->estate->es_query_cxt);
 
 		table->stand_in = sc_toast_stand_in(table->target->rel);
-		table->indexed = sc_toast_indexed_columns(table->target->info);
 		MemoryContextSwitchTo(old);
 	}
 
@@ -158,10 +156,10 @@ insert_with_toast(Table *table, const ScRowSet *set)
 		if (built->len > TOAST_TUPLE_THRESHOLD)
 			ahead[i] = *sc_compressed_list(built);
 	}
-	sc_toast_and_insert(table->target->rel, table->toast, table->stand_in,
-						table->indexed, (TupleTableSlot **) set->rows, ahead,
-						set->count, load->command, load->table_options,
-						table->bistate, &table->all->counts);
+	sc_toast_insert(table->target->rel, table->toast, table->stand_in,
+					(TupleTableSlot **) set->rows, ahead, set->count,
+					load->command, load->table_options, table->bistate,
+					&table->all->counts);
 }
 
 static void

@@ -139,3 +139,12 @@ def test_array_nulls_changed_by_a_trigger(db):
         CREATE TRIGGER flip BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION flip()""")
     outcome = db.compare_from("t", csv_rows(["{NULL}"] * 4), "csv", query="SELECT v[1] FROM t")
     assert outcome.rows == [(None,), ("NULL",), (None,), ("NULL",)]
+
+
+@pytest.mark.large
+def test_arrays_that_together_outgrow_a_row(db):
+    """Each is within the limits, and takes four times as much room as its text."""
+    db.execute("CREATE TABLE t ({})".format(", ".join(f"c{i} int8[]" for i in range(9))))
+    data = b"\t".join([b"{" + b"0," * (2 ** 24 - 2) + b"0}"] * 9) + b"\n"
+    outcome = db.compare_from("t", data, "text", "", via="file", query="SELECT count(*) FROM t")
+    assert "invalid memory alloc request size" in outcome.error.message

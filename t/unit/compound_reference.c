@@ -25,144 +25,7 @@
 #include "value/number/powers.h"
 #include "value/pgvector.h"
 
-/* A text, or a stored value without its varlena header. */
-typedef struct Bytes
-{
-	size_t len;
-	char data[16 * COMPOUND_MAX_LEN];
-} Bytes;
-
 static ScValueSettings settings = {.array_nulls = true};
-
-static void
-append(Bytes *bytes, const void *data, size_t len)
-{
-	assert(bytes->len + len < sizeof(bytes->data));
-	memcpy(bytes->data + bytes->len, data, len);
-	bytes->len += len;
-	bytes->data[bytes->len] = '\0';
-}
-
-static bool
-equal(const Bytes *bytes, const void *data, size_t len)
-{
-	return bytes->len == len && memcmp(bytes->data, data, len) == 0;
-}
-
-static char *
-padded_buffer(size_t size, char filler)
-{
-	char *buffer = malloc(size + SC_PADDING);
-
-	assert(buffer != NULL);
-	return memset(buffer, filler, size + SC_PADDING);
-}
-
-/*
- * Call a parser or printer, writing at "offset" in a new buffer.  A growing
- * one gets the room that it asks for.  The result includes any alignment.
- */
-static bool
-convert(const ScValueType *type, ScParse *fixed, ScParseGrowing *growing,
-		const char *input, size_t len, size_t size, size_t offset, char filler,
-		Bytes *result)
-{
-	char *source = memcpy(padded_buffer(len, filler), input, len);
-	bool answered;
-
-	do
-	{
-		char *buffer = padded_buffer(offset + size, filler);
-		char *dest = buffer + offset;
-		ScValueRoom room = {dest + size, 0};
-		char *end = fixed != NULL ? fixed(type, source, len, dest)
-								  : growing(type, source, len, dest, &room);
-
-		answered = end != NULL;
-		assert(answered ? end <= room.limit && room.wanted == 0
-						: room.wanted == 0 || room.wanted > size);
-		result->len = 0;
-		append(result, dest, answered ? end - dest : 0);
-		size = room.wanted;
-		free(buffer);
-	} while (size > 0);
-	free(source);
-	return answered;
-}
-
-/* Drop the zeroes that align a value, and the header of a varlena. */
-static void
-strip(Bytes *stored, size_t offset, size_t alignment, bool is_varlena)
-{
-	size_t skip = -offset & (alignment - 1);
-
-	if (is_varlena && (stored->data[0] & 1) != 0)
-	{
-		assert((uint8_t) stored->data[0] >> 1 == stored->len);
-		skip = 1;
-	}
-	else
-	{
-		assert(sc_load(stored->data, skip) == 0);
-		assert(!is_varlena ||
-			   sc_load(stored->data + skip, 4) == (stored->len - skip) << 2);
-		skip += is_varlena ? SC_VARLENA_HEADER : 0;
-	}
-	stored->len -= skip;
-	memmove(stored->data, stored->data + skip, stored->len);
-}
-
-static bool
-parse(ScValueType type, size_t alignment, bool is_varlena, const char *text,
-	  Bytes *stored)
-{
-	static const char fillers[] = "1,}]\"\\.:s ";
-	size_t len = strlen(text);
-	bool answered = false;
-
-	for (size_t i = 0; fillers[i] != '\0'; i++)
-	{
-		static Bytes other;
-		Bytes *result = i == 0 ? stored : &other;
-		size_t room = len + type.slack + (type.parse == NULL ? 40 * i : 0);
-		bool again;
-
-		type.packable = i % 2;
-		again = convert(&type, type.parse, type.parse_growing, text, len, room,
-						i, fillers[i], result);
-		assert(i == 0 || again == answered);
-		answered = again;
-		if (answered)
-			strip(result, i, alignment, is_varlena);
-		assert(equal(stored, result->data, result->len));
-	}
-	return answered;
-}
-
-/* Printing must succeed.  The result lasts until the next call. */
-static const char *
-print(const ScValueType *type, const Bytes *stored)
-{
-	static Bytes text;
-	size_t room = type->print != NULL ? 2 * stored->len + type->slack
-									  : stored->len % 7;
-	bool answered = convert(type, type->print, type->print_growing,
-							stored->data, stored->len, room, 0, '"', &text);
-
-	assert(answered);
-	return text.data;
-}
-
-static void
-require_round_trip(const ScValueType *type, size_t alignment, bool is_varlena,
-				   const Bytes *stored)
-{
-	static Bytes again;
-	bool answered = parse(*type, alignment, is_varlena, print(type, stored),
-						  &again);
-
-	assert(answered && equal(&again, stored->data, stored->len));
-}
 
 /*
  * Read an element of an array that is known to be good; false if it is NULL.
@@ -424,6 +287,46 @@ check_pgvector(const char *text)
 	assert(strcmp(text, "]") == 0 &&
 		   equal(&stored, expected.data, expected.len));
 	print(&type, &stored);
+	return true;
+}
+
+/* A half has eleven significant bits, and none that is worth less than 2^-24.
+ */
+static float
+nearest_half(float real)
+{
+	int last_bit = fabsf(real) < 0x1p-14F ? -24 : ilogbf(real) - 10;
+
+	return ldexpf(rintf(ldexpf(real, -last_bit)), last_bit);
+}
+
+/* No two halves print alike, so the printed reals show what was stored. */
+bool
+check_halfvec(const char *text)
+{
+	ScValueType type = {.parse_growing = sc_parse_halfvec,
+						.print_growing = sc_print_halfvec,
+						.typmod = -1};
+	static Bytes stored;
+	const char *printed;
+	char *end;
+
+	sc_powers_init();
+	if (!parse(type, 4, true, text, &stored))
+		return false;
+	printed = print(&type, &stored);
+	do
+	{
+		float expected = nearest_half(strtof(text + 1, &end));
+		float real;
+
+		text = end;
+		real = strtof(printed + 1, &end);
+		printed = end;
+		assert(fabsf(real) <= 65504 && real == expected &&
+			   signbit(real) == signbit(expected) && *text == *printed);
+	} while (*text == ',');
+	assert(strcmp(text, "]") == 0);
 	return true;
 }
 

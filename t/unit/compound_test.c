@@ -23,6 +23,7 @@ static const struct
 	{check_array, "{1,NULL, -22 ,\"333\"}"},
 	{check_array, "{\"a\\\\b\\\"\",c d,\"\",null}"},
 	{check_enum, "new paid a_label_of_more_than_sixteen_bytes paid"},
+	{check_halfvec, "[1,-0.25, 6.1e-5,2049,65519,3e-8]"},
 	{check_inet, "192.168.10.0/24"},
 	{check_inet, "2001:db8::FF00:42:8329/128"},
 	{check_inet, "::ffff:10.2.3.4"},
@@ -32,6 +33,10 @@ static const struct
 	{check_interval, "-3 4:05:06"},
 	{check_interval, "P1Y-2M3DT4H5M-6.7S"},
 	{check_pgvector, "[1,-0.25, 1.5e-20,0.12345678901234567]"},
+	{check_range, "(-19,\"9223372036854775806\"]"},
+	{check_range, "[-0.0015, 1.50e2)"},
+	{check_tsvector, "'a':1A,20 'abcdefghi''\\\\':3 'b c'"},
+	{check_tsvector, "b:1 a:2c,16383  b:37 c"},
 };
 
 /* Replace up to two bytes of the text with a stretch of the sample. */

@@ -1,0 +1,1 @@
+halfvec_fuzz_SOURCES = $(compound_test_SOURCES)

@@ -1,0 +1,1 @@
+range_fuzz_SOURCES = $(compound_test_SOURCES)

@@ -1,0 +1,1 @@
+tsvector_fuzz_SOURCES = $(compound_test_SOURCES)

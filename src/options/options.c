@@ -219,6 +219,11 @@ resolve_implications(ScOptions *options)
 		file->compression = SC_COMPRESSION_NONE;
 	if (file->match_by_name && !sc_option_given(options, "header"))
 		file->header_lines = 1;
+	file->keep_repeated_header = !file->skip_repeated_header &&
+								 sc_option_given(options,
+												 "skip_repeated_header");
+	file->quotes_anywhere = !options->literal_quotes &&
+							sc_option_given(options, "stray_quotes");
 
 	/* Under ON_ERROR, core loads such a file too, and its rows are the law. */
 	file->spelling.forgiving = !file->strict &&

@@ -44,9 +44,4 @@ extern void sc_toast_insert(Relation rel, ScToastRules *rules,
 							CommandId command, int options,
 							BulkInsertState bistate, ScToastCounts *counts);
 
-/* These keep load/heap.c building until it calls sc_toast_insert(). */
-#define sc_toast_indexed_columns(table) NULL
-#define sc_toast_and_insert(rel, rules, stand_in, indexed, ...)               \
-	sc_toast_insert(rel, rules, stand_in, __VA_ARGS__)
-
 #endif /* SC_TOAST_INSERT_H */

@@ -107,6 +107,12 @@ typedef struct SimdcopyApi
 					int maxread);
 
 	/*
+	 * Take *len bytes without copying them.  At the end of the input, *len is
+	 * lowered to what there is.  They last until more input is taken.
+	 */
+	const char *(*get_bytes)(CopyFromState cstate, int *len);
+
+	/*
 	 * Take the next line, which ends in LF, in CR LF or with the input.
 	 * Returns NULL if there is none.  The line is without its ending, is not
 	 * NUL-terminated, and lasts until more input is taken.

@@ -12,6 +12,7 @@
 #include "postgres.h"
 
 #include "commands/copyfrom_internal.h"
+#include "commands/defrem.h"
 #include "commands/progress.h"
 #include "mb/pg_wchar.h"
 #include "pgstat.h"
@@ -34,8 +35,19 @@ CopyFromState
 sc_core_begin_copy_from(ParseState *pstate, Relation rel, Node *where,
 						List *column_names, List *options)
 {
+	List *as_text = NIL;
+
+	/* In binary, core would read the header, and have no buffer for a line. */
+	for (int i = 0; i < list_length(options); i++)
+	{
+		DefElem *option = list_nth(options, i);
+
+		if (strcmp(option->defname, "format") != 0 ||
+			strcmp(defGetString(option), "binary") != 0)
+			as_text = lappend(as_text, option);
+	}
 	return BeginCopyFrom(pstate, rel, where, NULL, false, refuse_to_read,
-						 column_names, options);
+						 column_names, as_text);
 }
 
 void

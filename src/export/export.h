@@ -13,7 +13,9 @@
  *	  query.c -------+
  *
  * The queue has the rows printed by an ScPrintSyntax and compressed, on helper
- * threads if it may.  server_calls.c does for it what is not pure.
+ * threads if it may.  server_calls.c does for it what is not pure.  A
+ * format without such a syntax gets every row in a slot, and sends the bytes
+ * through sent.c.
  *
  *-------------------------------------------------------------------------
  */
@@ -24,6 +26,7 @@
 #include "utils/relcache.h"
 
 #include "compat/compat.h"
+#include "format_api.h"
 #include "io/compress/codec.h"
 #include "io/sink.h"
 #include "simdcopy.h"
@@ -47,8 +50,9 @@ typedef struct ScExportSpec
 	bool protect_start; /* keep the first value from looking like a mark? */
 
 	/* How to write it */
-	const CopyToRoutine *routine;
-	const ScPrintSyntax *syntax;
+	const SimdcopyFormat *format;
+	List *format_options;
+	const ScPrintSyntax *syntax; /* NULL if the routine makes all the bytes */
 	ScPrintOptions print;
 	ScSpelling spelling;
 	int threads; /* the most to use, the backend's own included */

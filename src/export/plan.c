@@ -17,6 +17,7 @@
 
 #include "export/writer.h"
 #include "syntax/print_stored.h"
+#include "value/binary/bind.h"
 
 StaticAssertDecl(offsetof(HeapTupleHeaderData, t_infomask2) ==
 						 SC_TUPLE_INFOMASK2 &&
@@ -64,12 +65,14 @@ sc_writer_start_plan(ScWriter *writer)
 	Assert(CurrentMemoryContext == writer->context);
 	plan->syntax = spec->syntax;
 	plan->options = spec->print;
-	plan->conversion = choose_conversion(spec->print.encoding);
+	plan->conversion = spec->format->binary
+						   ? SC_CONVERT_NOTHING
+						   : choose_conversion(spec->print.encoding);
 	plan->length_prefixed = spec->sink == SC_SINK_CLIENT &&
 							spec->compression == SC_COMPRESSION_NONE;
 	plan->nfields = list_length(spec->attnums);
 	plan->settings = sc_value_settings(NULL, true);
-	if (plan->syntax->start != NULL)
+	if (plan->syntax != NULL && plan->syntax->start != NULL)
 		plan->state = plan->syntax->start(plan);
 
 	/* This is the statement's memory, which helpers must not read. */
@@ -114,10 +117,12 @@ plan_field(ScWriter *writer, TupleDesc desc, int field, int attnum)
 	if (attr->atthasmissing)
 		column->missing = find_missing_value(desc, attnum);
 
-	if (plan->settings != NULL)
-		sc_value_bind_output(&column->type, column->attr, plan->settings);
-	else
+	if (plan->settings == NULL)
 		column->type.verbatim = -1;
+	else if (writer->spec->format->binary)
+		sc_value_bind_send(&column->type, column->attr, plan->settings);
+	else
+		sc_value_bind_output(&column->type, column->attr, plan->settings);
 	writer->spelled[field] = sc_spelled_output_bind(&writer->spec->spelling,
 													column->attr,
 													&column->type);
@@ -199,5 +204,9 @@ sc_writer_check_settings(ScWriter *writer)
 		if (type->print != NULL)
 			type->print = decline;
 		type->print_growing = NULL;
+
+		/* A send function converts text to the client's encoding. */
+		if (writer->spec->format->binary)
+			type->verbatim = -1;
 	}
 }

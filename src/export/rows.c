@@ -8,8 +8,6 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
-#include "commands/progress.h"
-#include "utils/backend_progress.h"
 #include "utils/builtins.h"
 
 #include "export/writer.h"
@@ -44,12 +42,17 @@ finish_first_line(ScWriter *writer, ScPrinter *printer)
 {
 	const ScExportSpec *spec = writer->spec;
 
-	if (spec->bom)
+	if (writer->sent.len > 0)
+	{
+		sc_print_replace_line_start(printer, 0, writer->sent.data,
+									(size_t) writer->sent.len);
+		resetStringInfo(&writer->sent);
+	}
+	else if (spec->bom)
 		insert_bom(printer);
 	else if (spec->protect_start && spec->syntax->protect_start != NULL &&
 			 starts_with_signature(writer, printer->out))
 		spec->syntax->protect_start(printer);
-	writer->has_first_line = true;
 }
 
 /* Print writer->values. */
@@ -63,23 +66,21 @@ print_line(ScWriter *writer)
 		elog(ERROR, "could not print a row");
 	if (unlikely(!writer->has_first_line))
 		finish_first_line(writer, printer);
-	sc_queue_advance(&writer->queue);
-
-	/* Like core, count the rows that wait in a buffer. */
-	if (!writer->sink.compressed && !plan->length_prefixed)
-		pgstat_progress_update_param(
-			PROGRESS_COPY_BYTES_PROCESSED,
-			(int64) (writer->sink.bytes + writer->queue.filling->text.len));
+	sc_writer_advance(writer);
 }
 
 /* The header is a row of texts, under every rule but FORCE_QUOTE. */
-static void
-print_header(ScWriter *writer, TupleDesc desc)
+void
+sc_writer_print_header(ScWriter *writer, TupleDesc desc)
 {
 	int nfields = list_length(writer->spec->attnums);
-	TupleDesc names = CreateTemplateTupleDesc(nfields);
 	List *attnums = NIL;
+	TupleDesc names;
 
+	if (!writer->spec->header)
+		return;
+
+	names = CreateTemplateTupleDesc(nfields);
 	for (int i = 0; i < nfields; i++)
 	{
 		int attnum = list_nth_int(writer->spec->attnums, i);
@@ -95,17 +96,6 @@ print_header(ScWriter *writer, TupleDesc desc)
 		writer->values[i] = (const char *) cstring_to_text(
 			NameStr(TupleDescAttr(names, i)->attname));
 	print_line(writer);
-}
-
-void
-sc_writer_start_rows(ScWriter *writer, TupleDesc desc)
-{
-	const ScExportSpec *spec = writer->spec;
-
-	sc_writer_start_plan(writer);
-	if (spec->header)
-		print_header(writer, desc);
-	sc_writer_plan_columns(writer, desc, spec->attnums, spec->force_quote);
 }
 
 void
@@ -131,7 +121,7 @@ sc_writer_print_slot(ScWriter *writer, TupleTableSlot *slot)
 }
 
 void
-sc_writer_finish_rows(ScWriter *writer)
+sc_writer_print_lone_bom(ScWriter *writer)
 {
 	/* With no line to lead, the mark stands alone. */
 	if (writer->spec->bom && !writer->has_first_line)
@@ -141,8 +131,4 @@ sc_writer_finish_rows(ScWriter *writer)
 		printer->out->len = sc_print_prefix_size(&writer->plan);
 		insert_bom(printer);
 	}
-	sc_queue_finish(&writer->queue);
-
-	/* The query's AFTER triggers may take long, and need no idle threads. */
-	sc_queue_close(&writer->queue);
 }

@@ -15,6 +15,7 @@
 #include "access/heapam.h"
 #include "access/table.h"
 #include "access/tableam.h"
+#include "access/tupconvert.h"
 #include "catalog/pg_inherits.h"
 #include "miscadmin.h"
 #include "pgstat.h"
@@ -91,12 +92,17 @@ put_rest_of_page(ScWriter *writer, HeapScanDesc scan)
 						 offsets, count);
 }
 
+/* Unless "map" is NULL, each row is first made one of its "outdesc". */
 static void
-scan_table(ScWriter *writer, Relation table)
+scan_table(ScWriter *writer, Relation table, const TupleConversionMap *map)
 {
 	TableScanDesc scan = sc_table_beginscan(table, GetActiveSnapshot());
 	TupleTableSlot *slot = table_slot_create(table, NULL);
-	bool by_page = scans_by_page(scan);
+	TupleTableSlot *mapped = map != NULL
+								 ? MakeSingleTupleTableSlot(map->outdesc,
+															&TTSOpsVirtual)
+								 : NULL;
+	bool by_page = writer->spec->syntax != NULL && scans_by_page(scan);
 
 	sc_toast_reader_begin(&writer->toast, table);
 	while (table_scan_getnextslot(scan, ForwardScanDirection, slot))
@@ -104,20 +110,24 @@ scan_table(ScWriter *writer, Relation table)
 		CHECK_FOR_INTERRUPTS();
 		if (by_page && writer->has_first_line)
 			put_rest_of_page(writer, (HeapScanDesc) scan);
+		else if (map != NULL)
+			sc_writer_put_slot(writer, execute_attr_map_slot(map->attrMap,
+															 slot, mapped));
 		else
 			sc_writer_put_slot(writer, slot);
 	}
 
 	sc_toast_reader_end(&writer->toast);
+	if (mapped != NULL)
+		ExecDropSingleTupleTableSlot(mapped);
 	ExecDropSingleTupleTableSlot(slot);
 	table_endscan(scan);
 }
 
 /* A partition has its parent's columns, but perhaps in other places. */
 static void
-scan_partition(ScWriter *writer, Relation parent, Oid relid)
+plan_partition(ScWriter *writer, Relation parent, Relation partition)
 {
-	Relation partition = table_open(relid, NoLock);
 	AttrMap *map = sc_attrmap_by_name(RelationGetDescr(partition),
 									  RelationGetDescr(parent));
 	List *attnums = NIL;
@@ -129,8 +139,24 @@ scan_partition(ScWriter *writer, Relation parent, Oid relid)
 						   writer->spec->force_quote);
 	list_free(attnums);
 	free_attrmap(map);
+}
 
-	scan_table(writer, partition);
+/* A printer can be told where the columns are, but a routine cannot. */
+static void
+scan_partition(ScWriter *writer, Relation parent, Oid relid)
+{
+	Relation partition = table_open(relid, NoLock);
+	TupleConversionMap *map = NULL;
+
+	if (writer->spec->syntax != NULL)
+		plan_partition(writer, parent, partition);
+	else
+		map = convert_tuples_by_name(RelationGetDescr(partition),
+									 RelationGetDescr(parent));
+
+	scan_table(writer, partition, map);
+	if (map != NULL)
+		free_conversion_map(map);
 	table_close(partition, NoLock);
 }
 
@@ -143,7 +169,7 @@ sc_scan_tables(ScWriter *writer, Relation rel, List *tables)
 
 		CHECK_FOR_INTERRUPTS();
 		if (relid == RelationGetRelid(rel))
-			scan_table(writer, rel);
+			scan_table(writer, rel, NULL);
 		else
 			scan_partition(writer, rel, relid);
 	}

@@ -101,26 +101,44 @@ fetch_value(ScPrintServer *server, const char *stored)
 	return writer->fetched.data;
 }
 
-static void
-output_value(ScPrintServer *server, const ScPrintColumn *column,
-			 const char *stored, ScPrintBuffer *into)
+static ScPrintBytes
+call_type_function(const ScWriter *writer, const ScPrintColumn *column,
+				   Datum value)
 {
-	ScWriter *writer = writer_of(server);
 	const ScPrintSyntax *syntax = writer->plan.syntax;
-	MemoryContext caller = MemoryContextSwitchTo(writer->value_context);
 	const ScSpelledOutput *spelled = writer->spelled[column->position];
 	FmgrInfo *function = &writer->output_functions[column->position];
-	Datum value = fetch_att(stored, column->by_value, column->len);
 	const char *text;
 
-	CHECK_FOR_INTERRUPTS();
+	if (writer->spec->format->binary)
+	{
+		bytea *sent = SendFunctionCall(function, value);
+
+		return (ScPrintBytes){VARDATA(sent), VARSIZE(sent) - VARHDRSZ};
+	}
+
 	if (syntax->output != NULL)
 		text = syntax->output(column, value);
 	else if (spelled != NULL)
 		text = sc_spelled_output(spelled, function, value);
 	else
 		text = OutputFunctionCall(function, value);
-	fill_buffer(server, into, text, strlen(text));
+	return (ScPrintBytes){text, strlen(text)};
+}
+
+static void
+output_value(ScPrintServer *server, const ScPrintColumn *column,
+			 const char *stored, ScPrintBuffer *into)
+{
+	ScWriter *writer = writer_of(server);
+	MemoryContext caller = MemoryContextSwitchTo(writer->value_context);
+	ScPrintBytes bytes;
+
+	CHECK_FOR_INTERRUPTS();
+	bytes = call_type_function(writer, column,
+							   fetch_att(stored, column->by_value,
+										 column->len));
+	fill_buffer(server, into, bytes.data, bytes.len);
 	leave_value_context(writer, caller);
 
 	writer->spec->report->slow_values++;

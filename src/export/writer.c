@@ -41,9 +41,11 @@ sc_writer_create(const ScExportSpec *spec, const ScQueueConfig *config)
 	writer->server = sc_writer_server_calls;
 	writer->context = context;
 	writer->plan_context = create_context(context, "simdcopy TO plan");
+	writer->file_context = create_context(context, "simdcopy TO file");
 	writer->value_context = create_context(context, "simdcopy TO value");
 	sc_sink_init(&writer->sink, spec->sink, spec->target,
 				 spec->compression != SC_COMPRESSION_NONE);
+	writer->sink.binary |= spec->format->binary;
 	sc_cleanup_register(&writer->cleanup, release_resources, writer);
 
 	/*
@@ -96,16 +98,24 @@ sc_writer_open(ScWriter *writer, TupleDesc desc, Oid relid)
 	start_progress(spec->sink, relid);
 	open_output(writer);
 
-	writer->output_functions = palloc(nfields * sizeof(FmgrInfo));
+	initStringInfo(&writer->sent);
+	writer->run = (SimdcopyRun){.options = spec->format_options,
+								.attnums = spec->attnums};
+	writer->output_functions = palloc0(nfields * sizeof(FmgrInfo));
 	for (int i = 0; i < nfields; i++)
 	{
 		int attnum = list_nth_int(spec->attnums, i);
 
-		spec->routine->CopyToOutFunc(writer,
-									 TupleDescAttr(desc, attnum - 1)->atttypid,
-									 &writer->output_functions[i]);
+		spec->format->to->CopyToOutFunc(
+			writer, TupleDescAttr(desc, attnum - 1)->atttypid,
+			&writer->output_functions[i]);
 	}
-	spec->routine->CopyToStart(writer, desc);
+	sc_writer_start_plan(writer);
+
+	MemoryContextSwitchTo(writer->file_context);
+	spec->format->to->CopyToStart(writer, desc);
+	if (spec->syntax != NULL)
+		sc_writer_plan_columns(writer, desc, spec->attnums, spec->force_quote);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -120,9 +130,38 @@ count_rows(ScWriter *writer, size_t count)
 }
 
 void
+sc_writer_advance(ScWriter *writer)
+{
+	writer->has_first_line = true;
+	sc_queue_advance(&writer->queue);
+
+	/* Like core, count the rows that wait in a buffer. */
+	if (!writer->sink.compressed && !writer->plan.length_prefixed)
+		pgstat_progress_update_param(
+			PROGRESS_COPY_BYTES_PROCESSED,
+			(int64) (writer->sink.bytes + writer->queue.filling->text.len));
+}
+
+/* Give a routine that makes its own bytes what core would give it. */
+static void
+send_row(ScWriter *writer, TupleTableSlot *slot)
+{
+	MemoryContext caller = MemoryContextSwitchTo(writer->value_context);
+
+	slot_getallattrs(slot);
+	writer->spec->format->to->CopyToOneRow(writer, slot);
+	sc_writer_flush(writer);
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(writer->value_context);
+}
+
+void
 sc_writer_put_slot(ScWriter *writer, TupleTableSlot *slot)
 {
-	writer->spec->routine->CopyToOneRow(writer, slot);
+	if (writer->spec->syntax != NULL)
+		writer->spec->format->to->CopyToOneRow(writer, slot);
+	else
+		send_row(writer, slot);
 	count_rows(writer, 1);
 }
 
@@ -138,7 +177,15 @@ sc_writer_put_tuples(ScWriter *writer, const char *page, size_t size,
 void
 sc_writer_end_data(ScWriter *writer)
 {
-	writer->spec->routine->CopyToEnd(writer);
+	MemoryContext caller = MemoryContextSwitchTo(writer->file_context);
+
+	writer->spec->format->to->CopyToEnd(writer);
+	sc_writer_flush(writer);
+	MemoryContextSwitchTo(caller);
+	sc_queue_finish(&writer->queue);
+
+	/* The query's AFTER triggers may take long, and need no idle threads. */
+	sc_queue_close(&writer->queue);
 	sc_sink_end(&writer->sink);
 }
 

@@ -34,12 +34,16 @@ typedef struct CopyToStateData
 	const char **values; /* by column, for a row that comes in a slot */
 	bool has_first_line;
 
+	SimdcopyRun run;
+	StringInfoData sent; /* by the routine, and not yet in the queue */
+
 	ScToastReader toast;
 	ScPrintBuffer fetched; /* the value that was fetched last */
 
 	MemoryContext context;
 	MemoryContext plan_context;	 /* reset when the columns change */
-	MemoryContext value_context; /* reset after each value */
+	MemoryContext file_context;	 /* for CopyToStart and CopyToEnd */
+	MemoryContext value_context; /* reset after each value or sent row */
 	ScCleanup cleanup;
 } ScWriter;
 
@@ -62,6 +66,9 @@ extern void sc_writer_put_tuples(ScWriter *writer, const char *page,
 								 size_t size, const uint32 *offsets,
 								 size_t count);
 
+/* A row or a message has been added to the queue's printer. */
+extern void sc_writer_advance(ScWriter *writer);
+
 /* Write what is left, and then close the file or wait for the program. */
 extern void sc_writer_end_data(ScWriter *writer);
 extern void sc_writer_close(ScWriter *writer);
@@ -73,9 +80,17 @@ extern void sc_writer_free(ScWriter *writer);
 
 /* ---- rows.c: these three are the work of a format's CopyToRoutine ---- */
 
-extern void sc_writer_start_rows(ScWriter *writer, TupleDesc desc);
+extern void sc_writer_print_header(ScWriter *writer, TupleDesc desc);
 extern void sc_writer_print_slot(ScWriter *writer, TupleTableSlot *slot);
-extern void sc_writer_finish_rows(ScWriter *writer);
+extern void sc_writer_print_lone_bom(ScWriter *writer);
+
+/* ---- sent.c: calls of SimdcopyApi ---- */
+
+extern SimdcopyRun *sc_writer_run(ScWriter *writer);
+extern FmgrInfo *sc_writer_out_function(ScWriter *writer, int field);
+extern void sc_writer_send_data(ScWriter *writer, const void *data,
+								size_t len);
+extern void sc_writer_flush(ScWriter *writer);
 
 /* ---- plan.c ---- */
 

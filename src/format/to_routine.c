@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * to_routine.c
- *	  The CopyToRoutine of our formats.
+ *	  The CopyToRoutine of our text formats.
  *
  * One routine serves them all, since the writer prints through the format's
  * ScPrintSyntax.  It sees the rows that come in slots.  The pages of a heap
@@ -29,7 +29,7 @@ to_out_func(CopyToState writer, Oid atttypid, FmgrInfo *finfo)
 
 const CopyToRoutine sc_to_routine = {
 	.CopyToOutFunc = to_out_func,
-	.CopyToStart = sc_writer_start_rows,
+	.CopyToStart = sc_writer_print_header,
 	.CopyToOneRow = sc_writer_print_slot,
-	.CopyToEnd = sc_writer_finish_rows,
+	.CopyToEnd = sc_writer_print_lone_bom,
 };

@@ -65,6 +65,20 @@ suits_format(const ScOptions *options, const ScOptionDef *def)
 	return sc_format_takes(options->format, def->uses, options->is_from);
 }
 
+bool
+sc_option_is_ours(DefElem *option, const ScFormat *format, bool is_from)
+{
+	int index = find_def(option->defname);
+	const ScOptionDef *def;
+
+	if (index < 0)
+		return false;
+	def = &sc_option_defs[index];
+	return (def->is_cores == NULL || !def->is_cores(option)) &&
+		   (def->uses & (is_from ? SC_FOR_FROM : SC_FOR_TO)) &&
+		   sc_format_takes(format, def->uses, is_from);
+}
+
 /* Is it an option of the format's own, in this direction? */
 static bool
 is_declared(const ScFormat *format, bool is_from, const char *name)
@@ -227,8 +241,13 @@ resolve_implications(ScOptions *options)
 
 	/* Under ON_ERROR, core loads such a file too, and its rows are the law. */
 	file->spelling.forgiving = !file->strict &&
+							   sc_format_takes(options->format, SC_FOR_TEXTUAL,
+											   true) &&
 							   options->read.on_error == SC_ON_ERROR_STOP;
 
+	file->binary = options->format->definition->binary;
+	options->read.format = options->format->definition;
+	options->read.format_options = options->for_format;
 	options->read.syntax = options->format->syntax;
 	options->read.file = file;
 	options->read.kernel = sc_kernel;

@@ -83,4 +83,8 @@ extern List *sc_options_written(const ScOptions *options);
 /* Does the statement have this option, whatever its value? */
 extern bool sc_option_given(const ScOptions *options, const char *name);
 
+/* Does the format take an option that this server's COPY does not? */
+extern bool sc_option_is_ours(DefElem *option, const ScFormat *format,
+							  bool is_from);
+
 #endif /* SC_OPTIONS_OPTIONS_H */

@@ -3,7 +3,7 @@
  * handover.c
  *	  Passing a statement on to built-in COPY.
  *
- * The format is renamed to text or csv, so the statement runs at built-in
+ * The format is given its built-in name, so the statement runs at built-in
  * speed and without our forgiving defaults, and the user is told so.  A
  * statement that asks for something core lacks must not run without it.  It
  * gets an error, though core's own comes first if core has one.
@@ -144,9 +144,10 @@ sc_handover_mention(const ScCopy *copy)
 			"That is because %s. Such a statement runs at built-in "
 			"speed%s.",
 			reason,
-			loses_forgiveness(copy)
-				? ", takes a byte-order mark for data, and cannot read compressed or UTF-16 input"
-				: ""),
+			!loses_forgiveness(copy) ? ""
+			: copy->options->file.binary
+				? ", and cannot read compressed input"
+				: ", takes a byte-order mark for data, and cannot read compressed or UTF-16 input"),
 		hint_at_remedy(reason));
 }
 
@@ -182,7 +183,8 @@ static const char *
 likely_shortcoming(const ScCopy *copy, int code)
 {
 	/* Compressed and UTF-16 input start with bytes that no encoding allows. */
-	if (code == ERRCODE_CHARACTER_NOT_IN_REPERTOIRE && loses_forgiveness(copy))
+	if (code == ERRCODE_CHARACTER_NOT_IN_REPERTOIRE &&
+		loses_forgiveness(copy) && !copy->options->file.binary)
 		return "read compressed or UTF-16 input";
 	if (code == ERRCODE_UNDEFINED_FILE && sc_handover_has_pattern(copy))
 		return "expand wildcards";

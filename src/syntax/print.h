@@ -167,7 +167,7 @@ struct ScPrintSyntax
 	 * Return the text of a Datum that no fast path took, as a C string in the
 	 * current memory context, which is reset afterwards.  It is called on the
 	 * backend, through ScPrintServer.output(), and may raise errors.  If this
-	 * is NULL, the type's output function is called.
+	 * is NULL, the type's output or send function is called.
 	 */
 	char *(*output)(const ScPrintColumn *column, uint64_t datum);
 
@@ -305,19 +305,26 @@ sc_print_begin_row(ScPrinter *printer, const ScPrintPlan *plan)
 	return out->data + out->len + sc_print_prefix_size(plan);
 }
 
-/* Add the line ending at "dest", and make the row a part of the output. */
+/* Make the row that ends at "dest" a part of the output. */
 static SC_ALWAYS_INLINE void
-sc_print_end_row(ScPrinter *printer, const ScPrintPlan *plan, char *dest)
+sc_print_end_message(ScPrinter *printer, const ScPrintPlan *plan, char *dest)
 {
 	ScPrintBuffer *out = printer->out;
 	char *row = out->data + out->len;
 
-	if (plan->options.crlf)
-		*dest++ = '\r';
-	*dest++ = '\n';
 	out->len += (size_t) (dest - row);
 	sc_assert(out->len <= out->room);
 	sc_print_set_prefix(plan, row, dest);
+}
+
+/* Do that after adding the line ending. */
+static SC_ALWAYS_INLINE void
+sc_print_end_row(ScPrinter *printer, const ScPrintPlan *plan, char *dest)
+{
+	if (plan->options.crlf)
+		*dest++ = '\r';
+	*dest++ = '\n';
+	sc_print_end_message(printer, plan, dest);
 }
 
 /*

@@ -26,6 +26,7 @@
 #include "statement/handover.h"
 #include "statement/hooks/beneath.h"
 #include "statement/hooks/dispatch.h"
+#include "statement/hooks/hint.h"
 
 /* A statement in one of our formats, and the call that it came with. */
 typedef struct Request
@@ -185,11 +186,16 @@ utility_hook(PlannedStmt *pstmt, const char *query_string, bool read_only_tree,
 						  qc};
 	Request request = {sc_copy_consider(pstmt, query_string, query_env),
 					   &call};
+	ErrorContextCallback hints = {error_context_stack, sc_hint_at_formats,
+								  &call};
 
+	if (IsA(pstmt->utilityStmt, CopyStmt))
+		error_context_stack = &hints;
 	if (request.copy != NULL)
 		process(&request);
 	else
 		sc_call_next(&call, pstmt, read_only_tree);
+	error_context_stack = hints.previous;
 }
 
 /*

@@ -176,17 +176,13 @@ def test_memory_for_a_line_of_bad_characters(db, table, piece):
     assert db.value("SELECT raw FROM r WHERE length(raw) > 20000") == line
 
 
-@pytest.mark.parametrize("data, hint", [
-    (b"1,pi\xf1a\n", "ENCODING 'WIN1252'"),
-    ("1,a\n".encode("utf-16-le"), "UTF-16 without a byte-order mark"),
-    ("1,a\n".encode("utf-16-be"), "UTF-16 without a byte-order mark"),
-    ("1,a\n".encode("utf-32"), "UTF-32"),
-    (b"1,a\0bc\n", "invalid_bytes 'replace'")])
-def test_hints(db, table, data, hint):
+@pytest.mark.parametrize("data", [
+    b"1,pi\xf1a\n", "1,a\n".encode("utf-16-le"), "1,a\n".encode("utf-32"), b"1,a\0bc\n"])
+def test_hint(db, table, data):
     expected = db.load("t", data, "FORMAT csv").error
     error = loaded(db, data)
     assert error._replace(hint=None) == expected
-    assert hint in error.hint
+    assert "the option ENCODING" in error.hint
     assert loaded(db, data, "STRICT true") == expected
 
 

@@ -13,6 +13,8 @@ from harness import Session, wait_for
 
 CODECS = ("lz4", "zstd", "gzip")
 MAGIC = {"lz4": b"\x04\x22\x4d\x18", "zstd": b"\x28\xb5\x2f\xfd", "gzip": b"\x1f\x8b\x08"}
+
+# Only under strict does a file keep what a failed export wrote.
 SINKS = ("'{}'", "PROGRAM 'cat > {}'", "STDOUT")
 
 
@@ -35,7 +37,8 @@ def back(db):
 def failed_export(db, source, sink, options):
     """Returns the error's SQLSTATE, and what was written."""
     path = db.file()
-    outcome = db.attempt(f"COPY {source} TO {sink.format(path)} (FORMAT simd_csv, {options})")
+    outcome = db.attempt(f"COPY {source} TO {sink.format(path)}"
+                         f" (FORMAT simd_csv, strict, {options})")
     return outcome.error.sqlstate, outcome.data if sink == "STDOUT" else path.read_bytes()
 
 
@@ -99,7 +102,7 @@ def test_killed_backend(db, back, new_cluster):
             exports.append((codec, session, path, f"""
                 COPY (SELECT g, md5(g::text) || pg_sleep(CASE WHEN g > {rows} THEN 600 ELSE 0 END)
                       FROM generate_series(1, 60000) g)
-                TO {sink.format(path)} (FORMAT simd_csv, COMPRESSION '{codec}')"""))
+                TO {sink.format(path)} (FORMAT simd_csv, strict, COMPRESSION '{codec}')"""))
 
     def run(session, path, statement):
         pgconn = session.conn.pgconn

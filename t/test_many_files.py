@@ -29,8 +29,8 @@ def feed(db, server_dir):
 @pytest.mark.parametrize("force", ["", BEFORE], ids=["batch", "core"])
 def test_each_file_stands_alone(db, feed, server_dir, force):
     db.execute(force or "SELECT")
-    files = {"B.csv": gzip.compress(b"\xef\xbb\xbfb;a\r\nx;1\r\n"), "a10.csv": b"a\n2",
-             "a2.csv": "\ufeffA|extra|B\n3|?|é\n".encode("utf-16-le"), "empty.csv": b""}
+    files = {"B.csv": gzip.compress(b"\xef\xbb\xbfb;a\r\nx;1\r\n"), "a2.csv": b"a\n2",
+             "a10.csv": "\ufeffA|extra|B\n3|?|é\n".encode("utf-16-le"), "empty.csv": b""}
     feed({**files, "other.txt": b"junk"})
     (server_dir / "directory.csv").mkdir()
     assert feed.load("*.csv", "match_by 'name', DELIMITER 'auto'").count == 3
@@ -44,6 +44,65 @@ def test_patterns(db, feed, pattern, expected):
     feed({name: b"%d,\n" % n for n, name in enumerate(["f1", "f2", "f3", "g[1]", "g1", ".h1"], 1)})
     assert feed.load(pattern).error is None
     assert db.rows("SELECT a FROM t") == [(a,) for a in expected]
+
+
+def test_numbers_in_names_order_as_numbers(db, feed):
+    names = ["p", "p-0", "p-01", "p-1", "p-1.2", "p-1.10", "p-002", "p-9", "p-10", "p-10b",
+             "p-" + "9" * 30, "p-1" + "0" * 30, "p-a", "q-1"]
+    feed({name: b"%d,\n" % n for n, name in enumerate(names)})
+    assert feed.load("*").count == len(names)
+    assert db.rows("SELECT a FROM t") == [(n,) for n in range(len(names))]
+
+
+@pytest.mark.parametrize("twin", ["symlink", "hardlink", "gzip", "directory"])
+def test_file_that_matches_twice(db, feed, server_dir, twin):
+    (server_dir / "d").mkdir()
+    feed({"d/a.csv": b",x\n", "d/a.csv.b": b",y\n"})
+    assert feed.load("*/*").count == 2
+    if twin == "gzip":
+        feed({"d/a.csv.gz": gzip.compress(b",x\n")})
+    elif twin == "directory":
+        (server_dir / "latest").symlink_to("d")
+    else:
+        getattr(server_dir / "d/z.csv", f"{twin}_to")(server_dir / "d/a.csv")
+    error = feed.load("*/*").error
+    assert error.sqlstate == "58P02" and error.message.count(f'"{server_dir}/') == 2
+
+
+@pytest.mark.parametrize("name, content", [
+    ("f.gz", b""), ("f.gz", b"\x1f"), ("f.ZST", b""), ("f.lz4", b"\x04\x22"), ("f.zip", b"")])
+def test_stub_of_a_compressed_file(db, feed, name, content):
+    feed({"f": b"1,a\n", name: content})
+    for pattern in ("f*", name):
+        error = feed.load(pattern).error
+        assert error.sqlstate == "22P04" and f'{name}" is ' in error.message
+    feed({name: b"2,not compressed after all\n"})
+    assert feed.load("f*").count == 2
+
+
+@pytest.mark.parametrize("first, second", [
+    (b"a,b\n", b"b,a\n"), (b"a,b\n", b"7,8\n"), (b"7,8\n", b"a,b\n"), (b"a,b\n", b"ab,\n")])
+def test_headers_must_agree(db, feed, server_dir, first, second):
+    feed({"f0": b"", "f1": first + b"1,2\n", "f2": first, "f3": second + b"3,4\n"})
+    error = feed.load("f*", "HEADER").error
+    assert error.sqlstate == "22P04" and "match_by" in error.hint
+    assert f'"{server_dir}/f1"' in error.message and f'"{server_dir}/f3"' in error.message
+    assert feed.load("f*", "HEADER, match_by 'position'").count == 2
+
+
+def test_headers_may_be_saved_in_other_ways(db, feed):
+    feed({"f1": b"Monday\nid,first_name\n1,x\n",
+          "f2": b'\xef\xbb\xbfTuesday\r\n"ID", "First Name"\r\n2,y\r\n'})
+    assert feed.load("f*", "HEADER 2").count == 2
+
+
+def test_messages_about_a_header_name_its_file(db, feed, server_dir):
+    feed({"f1": b"a,b\n1,x\n", "f2": b"a,c\n2,y\n", "g": b"d\n"})
+    notices = feed.load("f*", "match_by name").notices
+    assert len(notices) == 2 and all(f'"{server_dir}/f2"' in each.message for each in notices)
+    for pattern, options, name in [("f*", "match_by name, require_columns", "f2"),
+                                   ("f*", "HEADER match", "f2"), ("g*", "match_by name", "g")]:
+        assert f'"{server_dir}/{name}"' in feed.load(pattern, options).error.message
 
 
 def test_no_match(db, feed, server_dir):
@@ -62,7 +121,10 @@ def test_what_cannot_be_read_is_not_passed_over(db, feed, server_dir):
     (server_dir / "d1/g").chmod(0)
     assert feed.load("d1/*").error.sqlstate == "42501"
     (server_dir / "d2").chmod(0)
-    assert feed.load("d?/f*").error.sqlstate == "42501"
+    for pattern in ("d?/f*", "d?/f", "*/f"):
+        assert feed.load(pattern).error.sqlstate == "42501"
+    (server_dir / "d2").chmod(0o444)
+    assert feed.load("*/f").error.sqlstate == "42501"
     (server_dir / "d2").chmod(0o755)
     assert db.rows("TABLE t") == []
 

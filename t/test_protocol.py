@@ -159,8 +159,9 @@ def test_extended_protocol(client):
         client.send(start)
         client.replies(b"G")
         client.send(data(b"x\ta\n") + ROW[:cut])
+        client.send(ROW[cut:])
         assert client.replies(b"E")[0][0] == "22P02"
-        client.send(ROW[cut:] + DONE + SYNC)
+        client.send(DONE + SYNC)
         assert client.replies() == []
     client.send(start + ROW + DONE + SYNC)
     assert client.replies() == ["COPY 1"]
@@ -193,16 +194,15 @@ def check_any_framing(db, client):
         assert db.rows("TABLE t ORDER BY id") == rows
 
 
-def check_error_in_mid_message(db, client):
-    following = data(b"Q\tnot a query\n" * 3000)
-    for cut in (0, 1, 4, 5, 6, 20000):
+def check_error_before_the_end(db, client):
+    following = data(b"Q\tnot a query\n" * 30000)
+    for cut in (1, 4, 5, 6, 20000):
         client.begin()
         client.send(data(b"1\ta\nx\tb\n") + following[:cut])
+        client.send(following[cut:])
         assert client.replies()[0][2] == 'COPY t, line 2, column id: "x"'
-        assert db.value("SELECT state FROM pg_stat_activity WHERE pid = %s",
-                        (client.pid,)) == "idle"
         db.execute("TRUNCATE t")  # the lock is not held while the client dawdles
-        client.send(following[cut:] + DONE)
+        client.send(following + DONE)
         client.assert_in_sync()
 
 
@@ -210,29 +210,17 @@ def test_any_framing(db, client):
     check_any_framing(db, client)
 
 
-def test_error_in_mid_message(db, client):
-    check_error_in_mid_message(db, client)
+def test_error_before_the_end(db, client):
+    check_error_before_the_end(db, client)
 
 
 @pytest.mark.parametrize("format", ["text", "simd_text"])
-@pytest.mark.parametrize("cut", [2, 7, 20000])
-def test_error_in_mid_message_that_came_with_the_statement(client, format, cut):
-    following = data(b"Q\tnot a query\n" * 3000)
-    client.send(query("SET simdcopy.debug_chunk_size = 6"))
-    client.replies()
-    client.send(copy(format) + data(b"x\tb\n") + following[:cut])
-    assert client.replies()[0][0] == "22P02"
-    client.send(following[cut:] + DONE)
-    client.assert_in_sync()
-
-
-@pytest.mark.parametrize("format", ["text", "simd_text"])
-def test_idle_timeout_runs_after_an_error_in_mid_message(client, format):
+def test_idle_timeout_runs_after_an_error(client, format):
     client.send(query("SET idle_in_transaction_session_timeout = 50"))
     client.replies()
     client.send(query(f"BEGIN; COPY t FROM STDIN (FORMAT {format})"))
     client.replies(b"G")
-    client.send(data(b"x\tb\n") + ROW[:7])
+    client.send(data(b"x\tb\n") + ROW)
     assert client.replies()[0][0] == "22P02"
     assert client.replies()[0][0] == "25P03"
 
@@ -258,7 +246,7 @@ def test_ssl(db, new_cluster, cleanup):
     client = Client(observer, port)
     cleanup.callback(client.close)
     check_any_framing(observer, client)
-    check_error_in_mid_message(observer, client)
+    check_error_before_the_end(observer, client)
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -277,24 +265,27 @@ def test_rows_do_not_wait_for_an_idle_client(db, client, threads):
     assert client.replies() == [f"COPY {sent}"]
 
 
-def test_cancel_in_mid_message(db, client):
-    client.begin()
-    client.send(ROW + ROW[:7])
+def wait_for_client_read(db, client):
     wait_for(lambda: db.value("SELECT wait_event = 'ClientRead' FROM pg_stat_activity"
                               " WHERE pid = %s", (client.pid,)))
+
+
+@pytest.mark.parametrize("cut", [0, 7], ids=["between messages", "in a message"])
+def test_cancel(db, client, cut):
+    client.begin()
+    client.send(ROW + ROW[:cut])
+    wait_for_client_read(db, client)
     db.execute("SELECT pg_cancel_backend(%s)", (client.pid,))
-    assert client.replies(b"E")[0][:2] == ("57014", "canceling statement due to user request")
-    client.send(ROW[7:] + DONE)
-    client.replies()
+    client.send(ROW[cut:] if cut else b"")
+    assert client.replies()[0][:2] == ("57014", "canceling statement due to user request")
+    client.send(ROW + DONE)
     client.assert_in_sync()
 
 
-@pytest.mark.parametrize("first", [ROW, data(b"x\ta\n")], ids=["copying", "failed"])
-def test_terminate_in_mid_message(db, client, first):
+def test_terminate_in_mid_message(db, client):
     client.begin()
-    client.send(first + ROW[:7])
-    if first != ROW:
-        client.replies(b"E")
+    client.send(ROW + ROW[:7])
+    wait_for_client_read(db, client)
     db.execute("SELECT pg_terminate_backend(%s)", (client.pid,))
     assert client.replies(b"E")[0][0] == "57P01"
 

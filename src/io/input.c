@@ -21,6 +21,7 @@
 #include "io/encoding/utf16.h"
 #include "io/input.h"
 #include "io/source.h"
+#include "util/text.h"
 
 #define UTF8_MARK_SIZE 3
 #define UTF16_MARK_SIZE 2
@@ -32,6 +33,7 @@
 struct ScInput
 {
 	MemoryContext context;
+	const char *file_name; /* NULL if the source is not a file */
 	ScCompression compression;
 	bool binary;
 	bool forgiving;
@@ -49,30 +51,13 @@ struct ScInput
 	ScUtf16 *utf16; /* or NULL */
 };
 
-static ScSource *
-open_source(const ScInput *input, const ScSourceSpec *source)
-{
-	switch (source->kind)
-	{
-		case SC_SOURCE_FILE:
-			return sc_file_source(source->name);
-		case SC_SOURCE_PROGRAM:
-			return sc_program_source(source->name);
-		case SC_SOURCE_MEMORY:
-			return sc_memory_source(source->data, source->size);
-		case SC_SOURCE_CLIENT:
-			sc_client_ask_for_data(source->nfields, !input->sent_as_text);
-			return sc_client_source();
-	}
-	pg_unreachable();
-}
-
 ScInput *
 sc_input_open(const ScSourceSpec *source, const ScInputSpec *spec)
 {
 	ScInput *input = palloc0(sizeof(ScInput));
 
 	input->context = CurrentMemoryContext;
+	input->file_name = sc_source_file_name(source);
 	input->compression = spec->compression;
 	input->binary = spec->binary;
 	input->forgiving = spec->forgiving;
@@ -85,7 +70,7 @@ sc_input_open(const ScSourceSpec *source, const ScInputSpec *spec)
 	input->from_client = source->kind == SC_SOURCE_CLIENT;
 	input->sent_as_text = input->from_client && !spec->binary &&
 						  sc_codec(spec->compression) == NULL;
-	input->source = open_source(input, source);
+	input->source = sc_source_open(source, !input->sent_as_text);
 	return input;
 }
 
@@ -110,13 +95,33 @@ sniff(ScInput *input, ScLookahead *start,
 	return magic;
 }
 
+/* No compressor writes so little, but a download that fails at once does. */
+static void
+refuse_stub_of_archive(const ScInput *input)
+{
+	const ScReadBuffer *first = &input->raw_start.input;
+	const char *name = input->file_name;
+
+	if (name != NULL && input->source->status == SC_READ_END &&
+		(sc_compression_for_name(name) != SC_COMPRESSION_NONE ||
+		 sc_foreign_packer(name) != NULL) &&
+		sc_magic_container(first->next, first->len, false) ==
+			SC_MAGIC_UNDECIDED)
+		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
+				errmsg("compressed file \"%s\" is %s", sc_valid_text(name),
+					   first->len == 0 ? "empty" : "truncated"),
+				errhint("Check that the file was written and copied whole."));
+}
+
 static bool
 is_compressed(ScInput *input)
 {
 	if (input->compression != SC_COMPRESSION_AUTO)
 		return input->compression != SC_COMPRESSION_NONE;
-	return sniff(input, &input->raw_start, sc_magic_container) !=
-		   SC_MAGIC_NONE;
+	if (sniff(input, &input->raw_start, sc_magic_container) != SC_MAGIC_NONE)
+		return true;
+	refuse_stub_of_archive(input);
+	return false;
 }
 
 static ScLookahead *

@@ -11,19 +11,18 @@
  */
 #include "postgres.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "libpq/libpq.h"
 #include "libpq/pqformat.h"
 #include "miscadmin.h"
-#include "storage/fd.h"
 #include "storage/latch.h"
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
 #include "utils/wait_event.h"
 
+#include "io/output_file.h"
 #include "io/sink.h"
 
 /* Message types of the client protocol */
@@ -37,9 +36,6 @@
 /* How long the rows before an error may wait for a pipe to take them. */
 #define FAILING_WRITE_MS 300
 
-/* A failed file is at least as long as a magic number. */
-#define FAILURE_MARK_SIZE 4
-
 void
 sc_sink_init(ScSink *sink, ScSinkKind kind, const char *name, bool compressed)
 {
@@ -52,50 +48,23 @@ sc_sink_init(ScSink *sink, ScSinkKind kind, const char *name, bool compressed)
 }
 
 static void
-create_file(ScSink *sink)
-{
-	mode_t saved_mask = umask(S_IWGRP | S_IWOTH);
-
-	PG_TRY();
-	{
-		sink->file = AllocateFile(sink->name, PG_BINARY_W);
-	}
-	PG_FINALLY();
-	{
-		umask(saved_mask);
-	}
-	PG_END_TRY();
-}
-
-static void
 open_file(ScSink *sink)
 {
+	ScOutputFile *file = palloc0(sizeof(ScOutputFile));
 	struct stat status;
 
-	if (!is_absolute_path(sink->name))
-		ereport(ERROR, errcode(ERRCODE_INVALID_NAME),
-				errmsg("relative path not allowed for COPY to file"));
+	file->name = pstrdup(sink->name);
+	file->in_place = sink->in_place;
+	file->compressed = sink->compressed;
+	sink->files = lappend(sink->files, file);
+	sc_output_open(file);
+	sink->stream = file->stream;
 
-	create_file(sink);
-	if (sink->file == NULL)
-	{
-		bool misplaced = errno == ENOENT || errno == EACCES;
-
-		ereport(
-			ERROR, errcode_for_file_access(),
-			errmsg("could not open file \"%s\" for writing: %m", sink->name),
-			misplaced
-				? errhint(
-					  "COPY TO instructs the PostgreSQL server process to write a file. "
-					  "You may want a client-side facility such as psql's \\copy.")
-				: 0);
-	}
-
-	if (fstat(fileno(sink->file), &status) != 0)
+	if (fstat(fileno(sink->stream), &status) != 0)
 		ereport(ERROR, errcode_for_file_access(),
 				errmsg("could not stat file \"%s\": %m", sink->name));
 	if (S_ISFIFO(status.st_mode))
-		sink->pipe = fileno(sink->file);
+		sink->pipe = fileno(sink->stream);
 }
 
 /* Compressed data is announced as binary, so that clients leave it alone. */
@@ -190,7 +159,7 @@ write_some(const ScSink *sink, const char *data, size_t len)
 	ssize_t written;
 
 	if (sink->pipe < 0)
-		return fwrite(data, len, 1, sink->file) == 1 ? (ssize_t) len : -1;
+		return fwrite(data, len, 1, sink->stream) == 1 ? (ssize_t) len : -1;
 
 	written = write(sink->pipe, data, len);
 	if (written >= 0 || (errno != EAGAIN && errno != EINTR))
@@ -274,38 +243,44 @@ sc_sink_flush(ScSink *sink)
 {
 	if (sink->kind == SC_SINK_CLIENT)
 		(void) pq_flush();
-	else if (sink->pipe < 0 && fflush(sink->file) != 0)
+	else if (sink->pipe < 0 && fflush(sink->stream) != 0)
 		raise_write_failure(sink);
+}
+
+static void
+stop_writing(ScSink *sink)
+{
+	sink->torn = true;
+	sink->stream = NULL;
+	sink->pipe = -1;
+}
+
+void
+sc_sink_next_file(ScSink *sink, const char *name)
+{
+	Assert(sink->kind == SC_SINK_FILE && !sink->torn);
+	stop_writing(sink);
+	sc_output_close(llast(sink->files));
+
+	sink->name = name;
+	sc_sink_open(sink, 0);
+	sink->torn = false;
 }
 
 void
 sc_sink_close(ScSink *sink)
 {
-	FILE *file = sink->file;
-
-	sink->torn = true;
-	sink->file = NULL;
-	sink->pipe = -1;
+	stop_writing(sink);
 	if (sink->kind == SC_SINK_PROGRAM)
 		sc_program_finish(&sink->program, false);
-	else if (sink->kind == SC_SINK_FILE && FreeFile(file) != 0)
-		ereport(ERROR, errcode_for_file_access(),
-				errmsg("could not close file \"%s\": %m", sink->name));
-}
+	if (sink->kind != SC_SINK_FILE)
+		return;
 
-/*
- * If the disk had no room even for the header, the file is empty, and some
- * readers take that for no rows.  A few zero bytes are no compressed file and
- * no text either, and as a hole they need no room.
- */
-static void
-mark_empty_file(FILE *file)
-{
-	struct stat status;
-
-	if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) &&
-		status.st_size == 0 && ftruncate(fileno(file), FAILURE_MARK_SIZE) != 0)
-		return; /* an error is on its way already */
+	/* This is the last moment at which a cancel can leave no trace. */
+	sc_output_close(llast(sink->files));
+	CHECK_FOR_INTERRUPTS();
+	for (int i = 0; i < list_length(sink->files); i++)
+		sc_output_publish(list_nth(sink->files, i));
 }
 
 void
@@ -314,15 +289,30 @@ sc_sink_note_failure(ScSink *sink)
 	sink->failing = true;
 	sink->give_up_at = TimestampTzPlusMilliseconds(GetCurrentTimestamp(),
 												   FAILING_WRITE_MS);
-	if (sink->file != NULL && sink->compressed)
-		mark_empty_file(sink->file);
 }
 
 void
 sc_sink_abandon(ScSink *sink)
 {
-	sink->torn = true;
-	sink->file = NULL;
-	sink->pipe = -1;
+	stop_writing(sink);
+	for (int i = 0; i < list_length(sink->files); i++)
+		sc_output_discard(list_nth(sink->files, i));
 	sc_program_stop(&sink->program);
+}
+
+ScCompression
+sc_compression_for_output(const char *filename)
+{
+	const char *packer = sc_foreign_packer(filename);
+
+	if (packer != NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg(
+				"COPY cannot write %s format, which the name \"%s\" asks for",
+				packer, filename),
+			errhint(
+				"End the name in .gz, .zst or .lz4, pass the output to %s with TO PROGRAM, or add COMPRESSION 'none' for plain output under this name.",
+				packer));
+	return sc_compression_for_name(filename);
 }

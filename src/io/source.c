@@ -36,3 +36,20 @@ sc_source_init(ScSource *source, const ScSourceRoutine *routine,
 	atomic_init(&source->status, SC_READ_DATA);
 	atomic_init(&source->bytes, 0);
 }
+
+ScSource *
+sc_source_open(const ScSourceSpec *spec, bool binary)
+{
+	switch (spec->kind)
+	{
+		case SC_SOURCE_FILE:
+			return sc_file_source(spec);
+		case SC_SOURCE_PROGRAM:
+			return sc_program_source(spec->name);
+		case SC_SOURCE_MEMORY:
+			return sc_memory_source(spec->data, spec->size);
+		case SC_SOURCE_CLIENT:
+			return sc_client_source(spec->nfields, binary);
+	}
+	pg_unreachable();
+}

@@ -10,6 +10,7 @@
 #define SC_IO_SOURCE_H
 
 #include <stdatomic.h>
+#include <sys/stat.h>
 
 #include "io/stream/stream.h"
 
@@ -38,7 +39,22 @@ typedef struct ScSourceSpec
 	const char *data; /* in memory, the bytes */
 	uint64 size;	  /* their number, or a file's if it is known */
 	int nfields;	  /* how many a client is told to send */
+
+	/* What a file was when it was listed */
+	dev_t device;
+	ino_t inode;
+	struct timespec modified;
+	bool must_not_change; /* is it an error if it is not that to its end? */
 } ScSourceSpec;
+
+static inline void
+sc_source_take_status(ScSourceSpec *spec, const struct stat *status)
+{
+	spec->size = (uint64) status->st_size;
+	spec->device = status->st_dev;
+	spec->inode = status->st_ino;
+	spec->modified = status->st_mtim;
+}
 
 /* The name of the file that the user knows the source by, or NULL. */
 static inline const char *
@@ -86,13 +102,13 @@ struct ScSource
 extern void sc_source_init(ScSource *source, const ScSourceRoutine *routine,
 						   bool backend_only);
 
-/* Each of these opens a source in the current memory context. */
-extern ScSource *sc_file_source(const char *path);
+/* Open a source in the current memory context.  "binary" is for a client. */
+extern ScSource *sc_source_open(const ScSourceSpec *spec, bool binary);
+
+/* These open one kind each. */
+extern ScSource *sc_file_source(const ScSourceSpec *spec);
 extern ScSource *sc_program_source(const char *command);
 extern ScSource *sc_memory_source(const char *data, size_t len);
-extern ScSource *sc_client_source(void);
-
-/* Tell the client to start sending. */
-extern void sc_client_ask_for_data(int columns, bool binary);
+extern ScSource *sc_client_source(int columns, bool binary);
 
 #endif /* SC_IO_SOURCE_H */

@@ -21,6 +21,7 @@
 
 #include "io/program.h"
 #include "io/source.h"
+#include "util/text.h"
 
 /* This is the largest pipe that Linux grants by default. */
 #define PIPE_SIZE (1024 * 1024)
@@ -28,6 +29,7 @@
 typedef struct FileSource
 {
 	ScSource source;
+	const ScSourceSpec *spec; /* NULL for a program */
 	int fd;
 	int saved_errno;
 	ScProgram program; /* if there is one, it owns the descriptor */
@@ -71,6 +73,26 @@ file_raise_failure(ScSource *source)
 }
 
 static void
+file_finish(ScSource *source)
+{
+	FileSource *self = (FileSource *) source;
+	const ScSourceSpec *spec = self->spec;
+	struct stat status;
+
+	if (spec->must_not_change &&
+		(fstat(self->fd, &status) != 0 || status.st_ino != spec->inode ||
+		 (uint64) status.st_size != spec->size ||
+		 status.st_mtim.tv_sec != spec->modified.tv_sec ||
+		 status.st_mtim.tv_nsec != spec->modified.tv_nsec))
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_IN_USE),
+			errmsg("file \"%s\" changed while it was being loaded",
+				   sc_valid_text(spec->name)),
+			errhint(
+				"Run the statement again once the file is complete. To avoid this, write files under a name that the pattern does not match, and then rename them."));
+}
+
+static void
 file_close(ScSource *source)
 {
 	FileSource *self = (FileSource *) source;
@@ -99,6 +121,7 @@ static const ScSourceRoutine file_routine = {
 	.read = file_read,
 	.wait = file_wait,
 	.raise_failure = file_raise_failure,
+	.finish = file_finish,
 	.close = file_close,
 };
 
@@ -139,12 +162,14 @@ raise_open_failure(const char *path)
  * under a helper thread.
  */
 ScSource *
-sc_file_source(const char *path)
+sc_file_source(const ScSourceSpec *spec)
 {
+	const char *path = spec->name;
 	FileSource *self = palloc0(sizeof(FileSource));
 	struct stat status;
 
 	sc_source_init(&self->source, &file_routine, false);
+	self->spec = spec;
 	self->fd = BasicOpenFile(path, O_RDONLY | O_CLOEXEC);
 	if (self->fd < 0)
 		raise_open_failure(path);

@@ -63,19 +63,6 @@ copy_all(ScSource *source, File file)
 	pfree(buffer);
 }
 
-static ScSource *
-open_stream(const ScSourceSpec *spec, bool binary)
-{
-	if (spec->kind == SC_SOURCE_PROGRAM)
-		return sc_program_source(spec->name);
-	if (spec->kind == SC_SOURCE_FILE)
-		return sc_file_source(spec->name);
-
-	Assert(spec->kind == SC_SOURCE_CLIENT);
-	sc_client_ask_for_data(spec->nfields, binary);
-	return sc_client_source();
-}
-
 File
 sc_spool(ScSourceSpec *spec, bool binary)
 {
@@ -84,7 +71,7 @@ sc_spool(ScSourceSpec *spec, bool binary)
 
 	PrepareTempTablespaces();
 	file = OpenTemporaryFile(false);
-	source = open_stream(spec, binary);
+	source = sc_source_open(spec, binary);
 	PG_TRY();
 	{
 		copy_all(source, file);

@@ -10,11 +10,23 @@
 
 #include "read/reader.h"
 
+/* The columns of a table, by the release that made it. */
+typedef enum ScRejectsLayout
+{
+	SC_REJECTS_1_0, /* line, column_name, sqlstate, message and raw */
+	SC_REJECTS_1_1, /* also file and rejected_at */
+	SC_REJECTS_1_2	/* also target, header and column_list */
+} ScRejectsLayout;
+
+extern ScRejectsLayout sc_rejects_layout(Oid relid);
+
 /*
  * Find or create the table that "name" stands for in SQL, and make sure that
- * the user can write to it.  It must not be the table that is being loaded.
+ * the user can write to it.  The rows are meant for "target", which may be
+ * InvalidOid, under a list of String nodes if the statement has one.
  */
-extern ScBadRowSink *sc_rejects_open(const char *name, Oid loaded);
+extern ScBadRowSink *sc_rejects_open(const char *name, Oid target,
+									 List *column_list);
 
 /* Write the rows that are still waiting. */
 extern void sc_rejects_close(ScBadRowSink *sink);

@@ -52,12 +52,13 @@ sc_note_bad_value(ScReader *reader)
 
 /* Count a bad row, and say whether it is one too many. */
 static bool
-count_bad_row(ScReader *reader)
+count_bad_row(ScReader *reader, int source)
 {
 	int64 limit = reader->spec->reject_limit;
 
 	reader->errors.about_text = false;
 	reader->stats.rejected++;
+	reader->by_source[source].rejected++;
 	sc_report_progress(reader);
 	return limit > 0 && reader->stats.rejected > (uint64) limit;
 }
@@ -65,7 +66,7 @@ count_bad_row(ScReader *reader)
 void
 sc_count_skipped_row(ScReader *reader)
 {
-	if (count_bad_row(reader))
+	if (count_bad_row(reader, reader->source.number))
 		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
 				errmsg("skipped more than REJECT_LIMIT (" INT64_FORMAT
 					   ") rows due to data type incompatibility",
@@ -99,18 +100,20 @@ void
 sc_reader_reject_copy(ScReader *reader, ScPosition position, const bytea *raw,
 					  const ErrorData *error)
 {
-	const ScSourceSpec *source = sc_source_spec(reader,
-												sc_position_source(position));
+	int number = sc_position_source(position);
 	const char *column = reader->errors.place.column;
-	ScBadRow row = {.file = sc_source_file_name(source),
+	ScBadRow row = {.source = number,
+					.file = sc_source_file_name(
+						sc_source_spec(reader, number)),
 					.lineno = sc_reader_line_at(reader, position),
 					.column = column != NULL ? column : error->column_name,
 					.value = reader->errors.place.value,
 					.error = error,
-					.raw = raw};
+					.raw = raw,
+					.header = reader->by_source[number].header};
 
 	Assert(reader->sink != NULL);
-	if (count_bad_row(reader))
+	if (count_bad_row(reader, number))
 		ereport(
 			ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
 			errmsg("rejected more than REJECT_LIMIT (" INT64_FORMAT ") rows",

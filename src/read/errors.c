@@ -23,26 +23,6 @@ sc_shown_text(const char *text, size_t len)
 					pg_mbcliplen(text, SHOWN_BYTES + 1, SHOWN_BYTES), text);
 }
 
-char *
-sc_valid_text(const char *text)
-{
-	int len = (int) strlen(text);
-	StringInfoData result;
-
-	initStringInfo(&result);
-	for (int i = 0; i < len; i++)
-	{
-		int valid = pg_encoding_verifymbstr(GetDatabaseEncoding(), text + i,
-											len - i);
-
-		appendBinaryStringInfo(&result, text + i, valid);
-		i += valid;
-		if (i < len)
-			appendStringInfo(&result, "\\x%02x", (unsigned char) text[i]);
-	}
-	return result.data;
-}
-
 /* The line that the cursor is at, which is empty before the first. */
 static ScText
 current_line(const ScCursor *cursor)

@@ -5,6 +5,7 @@
  *
  *	reader.c	its life, and the loops over batches and rows
  *	sources.c	one source after another, and their headers
+ *	headers.c	what is remembered of those
  *	cursor.c	the records of one source
  *	pipeline.c	batches on their way, on one thread or several
  *	routine*.c	rows that a format's own CopyFromRoutine reads
@@ -18,7 +19,6 @@
  *	merge.c		those values into the tuple
  *	presence.c	the columns that a line has left out
  *	bad_rows.c	bad rows that do not stop the reading
- *	catch.c		surviving an error
  *	errors.c	an error's context
  *	rethrow.c	an error's hint
  *
@@ -82,6 +82,10 @@ struct ScReader
 	ScReadRow row;
 	ScLineMap lines;
 
+	ScSourceStats *by_source; /* one for each */
+	ScText first_header;	  /* which the others must agree with */
+	int first_header_source;
+
 	ScErrorState errors;
 	ScNoticesSent notices;
 	ScReadStats stats;
@@ -117,6 +121,12 @@ extern bool sc_find_record(ScReader *reader);
  */
 extern void sc_settle_layout(ScReader *reader);
 
+/* headers.c: check and keep the last header line of the current source. */
+extern void sc_note_header(ScReader *reader, const ScLineRef *line);
+
+/* headers.c: keep the bytes that must precede a bad row to read it again. */
+extern void sc_keep_header(ScReader *reader, ScText header);
+
 /* sources.c: bring the counts up to date, and tell the target. */
 extern void sc_report_progress(ScReader *reader);
 
@@ -128,13 +138,6 @@ extern bool sc_examine_line(ScReader *reader, bool is_header);
 
 /* lines.c: raise the error for a batch that has stopped at a fault. */
 extern void sc_raise_batch_status(ScReader *reader);
-
-/*
- * bad_rows.c: take a step for the current row.  Returns false if it raised an
- * error and the row has been set aside for that.
- */
-extern bool sc_attempt(ScReader *reader, ScCatchLevel level, ScStep step,
-					   void *arg);
 
 /* bad_rows.c: set aside the current row, which is not yet finished. */
 extern void sc_reject_current_row(ScReader *reader, const ErrorData *error);

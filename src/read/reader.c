@@ -36,6 +36,9 @@ sc_reader_create(const ScReadSpec *spec, const ScReadTarget *target,
 	reader->context = context;
 	reader->source.context = AllocSetContextCreate(context, "simdcopy source",
 												   ALLOCSET_DEFAULT_SIZES);
+	reader->by_source = MemoryContextAllocZero(context,
+											   list_length(sources) *
+												   sizeof(ScSourceStats));
 	reader->errors.field = -1;
 	reader->errors.outer = error_context_stack;
 	reader->notices.quiet = spec->quiet;
@@ -207,6 +210,18 @@ const ScReadStats *
 sc_reader_stats(const ScReader *reader)
 {
 	return &reader->stats;
+}
+
+const ScSourceStats *
+sc_reader_source_stats(const ScReader *reader)
+{
+	return reader->by_source;
+}
+
+int
+sc_reader_source_number(const ScReader *reader)
+{
+	return reader->source.number;
 }
 
 List *

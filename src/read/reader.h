@@ -22,6 +22,8 @@
 
 #include "io/source.h"
 #include "read/spec.h"
+#include "util/catch.h"
+#include "util/text.h"
 
 typedef struct ScReader ScReader;
 
@@ -59,12 +61,14 @@ typedef struct ScReadRow
 /* A row that does not stop the reading. */
 typedef struct ScBadRow
 {
+	int source;		  /* its number */
 	const char *file; /* NULL if the source is not one */
 	uint64 lineno;
 	const char *column; /* NULL unless the fault is one column's */
 	const char *value;	/* the text that the column has refused, or NULL */
 	const ErrorData *error;
-	const bytea *raw; /* the line without its ending */
+	const bytea *raw;	 /* the line without its ending */
+	const bytea *header; /* as in ScSourceStats */
 } ScBadRow;
 
 typedef struct ScBadRowSink ScBadRowSink;
@@ -87,6 +91,16 @@ typedef struct ScReadStats
 	uint64 slow_values; /* that went through their type's own function */
 	int threads;		/* the most that have worked at once */
 } ScReadStats;
+
+/* What is known of one source. */
+typedef struct ScSourceStats
+{
+	uint64 rows; /* as above, once the source has ended */
+	uint64 rejected;
+
+	/* If there is a sink: the last header line, with its ending, or NULL */
+	const bytea *header;
+} ScSourceStats;
 
 /* What the rows are for.  Each callback gets "arg". */
 typedef struct ScReadTarget
@@ -182,6 +196,12 @@ extern void sc_reader_free(ScReader *reader);
 extern const ScReadSpec *sc_reader_spec(const ScReader *reader);
 extern const ScReadStats *sc_reader_stats(const ScReader *reader);
 
+/* An array, in the order of the sources. */
+extern const ScSourceStats *sc_reader_source_stats(const ScReader *reader);
+
+/* The number of the source that the current batch is from. */
+extern int sc_reader_source_number(const ScReader *reader);
+
 /* What the tuple builder made of a row of the current batch. */
 extern const ScRow *sc_reader_built_row(const ScReader *reader,
 										ScRowOrigin origin);
@@ -243,19 +263,19 @@ extern void sc_reader_reject(ScReader *reader, ScRowOrigin origin,
 							 const ErrorData *error);
 
 /*
+ * Take a step for the row that was last returned.  Returns false if that
+ * raised an error, and there is a sink that has taken the row for it.
+ */
+extern bool sc_attempt(ScReader *reader, ScCatchLevel level, ScStep step,
+					   void *arg);
+
+/*
  * For a row that is kept beyond its batch: its line as a sink would get it, in
  * the current memory context, and the way to set it aside later.
  */
 extern bytea *sc_reader_raw_line(const ScReader *reader, ScRowOrigin origin);
 extern void sc_reader_reject_copy(ScReader *reader, ScPosition position,
 								  const bytea *raw, const ErrorData *error);
-
-/*
- * A copy of a text in which any byte that is invalid in the database encoding
- * is written in hex.  The name of a file can have those, and so can a message
- * that quotes input which was let in unchecked, as SQL_ASCII.
- */
-extern char *sc_valid_text(const char *text);
 
 /*
  * An error context callback that adds no context.  Beneath all the others of a

@@ -157,6 +157,7 @@ create_parser(ScReader *reader, const ScSourceSpec *source)
 	ScParser base = {.spec = reader->spec->file,
 					 .kernel = reader->spec->kernel,
 					 .name = reader->target->name,
+					 .of_file = "",
 					 .desc = reader->target->desc,
 					 .attnums = columns_with_fields(reader),
 					 .from_client = source->kind == SC_SOURCE_CLIENT,
@@ -165,6 +166,9 @@ create_parser(ScReader *reader, const ScSourceSpec *source)
 					 .sent = &reader->notices,
 					 .layout = &no_layout};
 
+	if (source->one_of_many)
+		base.of_file = psprintf(" of file \"%s\"",
+								sc_valid_text(source->name));
 	if (reader->assignments != NULL)
 	{
 		base.computed = reader->assignments->targets;
@@ -242,6 +246,8 @@ end_source(ScReader *reader)
 	if (source->last_line.ends_data)
 		sc_input_drain(cursor->input);
 	sc_report_progress(reader);
+	reader->by_source[source->number].rows = reader->stats.rows -
+											 source->rows_before;
 
 	if (!reader->spec->quiet)
 		tell_of_replacements(cursor->input);
@@ -346,6 +352,8 @@ sc_read_header(ScReader *reader)
 	if (file->match_by_name)
 		bind_fields(reader, found ? &line : NULL);
 	reader->errors.about_text = false;
+	if (found)
+		sc_note_header(reader, &line);
 
 	source->header_read = true;
 	MemoryContextSwitchTo(old);

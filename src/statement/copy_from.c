@@ -178,7 +178,8 @@ sc_copy_from(ScCopy *copy)
 										: sc_copy_sources(copy);
 	if (options->load.rejects_table != NULL)
 		run->rejects = sc_rejects_open(options->load.rejects_table,
-									   RelationGetRelid(copy->rel));
+									   RelationGetRelid(copy->rel),
+									   copy->stmt->attlist);
 
 	run->reader = sc_reader_create(&options->read, &target, run->sources,
 								   run->rejects);

@@ -39,6 +39,7 @@ typedef struct ScFileSpec
 	bool header_match;	   /* must the last of them name the columns? */
 	bool match_by_name;	   /* does it decide which field is which column? */
 	bool require_columns;  /* if so, must it name every one? */
+	bool any_headers;	   /* if not, may the headers of files differ? */
 	bool skip_repeated_header;
 	bool keep_repeated_header; /* has the user said not to skip it? */
 	bool quotes_anywhere;	   /* has the user said that stray ones count? */

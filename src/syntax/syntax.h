@@ -45,7 +45,8 @@ typedef struct ScParser
 {
 	const ScFileSpec *spec;
 	const ScKernel *kernel;
-	const char *name; /* of what is being filled, for messages */
+	const char *name;	 /* of what is being filled, for messages */
+	const char *of_file; /* words to follow "header line" in those, or "" */
 	TupleDesc desc;
 	List *attnums;	  /* the columns that fields may go to */
 	bool from_client; /* does the source have to be read to its end? */

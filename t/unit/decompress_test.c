@@ -215,8 +215,8 @@ main(void)
 		test_large(c, noise, sc_codec(c)->max_level);
 		test_corruption(c);
 		test_zero_padding(c);
-		EXPECT(sc_compression_for_name(sc_codec(c)->suffix) == c);
 	}
+	EXPECT(sc_compression_for_name("a.ZSTD") == SC_COMPRESSION_ZSTD);
 	EXPECT(sc_compression_for_name("gz") == SC_COMPRESSION_NONE);
 	test_zstd_window();
 	test_bounded_work();

@@ -22,7 +22,6 @@ typedef enum ScCompression
 typedef struct ScCodec
 {
 	const char *name;
-	const char *suffix;
 	int min_level;
 	int max_level;
 	int default_level;
@@ -36,5 +35,11 @@ extern const ScCodec *sc_codec(ScCompression compression);
 
 /* What a file name's ending asks for, or SC_COMPRESSION_NONE. */
 extern ScCompression sc_compression_for_name(const char *filename);
+
+/* If the ending asks for a format that we lack, its program; else NULL. */
+extern const char *sc_foreign_packer(const char *filename);
+
+/* The length of a file's name without any of those endings. */
+extern size_t sc_unpacked_name_length(const char *filename);
 
 #endif /* SC_IO_COMPRESS_CODEC_H */

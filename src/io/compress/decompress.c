@@ -44,6 +44,7 @@ typedef struct Decompressor
 	bool made_output;	   /* has the current frame yielded anything? */
 	bool names_dictionary; /* does it, being lz4, name a dictionary? */
 	bool in_padding;	   /* have zero bytes followed the last gzip member? */
+	bool starved;		   /* can nothing be done until more input comes? */
 	size_t to_skip;		   /* the rest of a skippable frame */
 	LZ4F_dctx *lz4;
 	ZSTD_DCtx *zstd;
@@ -358,12 +359,14 @@ decompressor_read(ScStream *stream, char *dest, size_t room, size_t *len)
 	while (*len < room && status == SC_READ_DATA &&
 		   self->error.kind == SC_DECOMPRESS_OK)
 	{
-		if (advance(self, dest + *len, room - *len, len))
+		/* libzstd fails if it is called too often without progress. */
+		if (!self->starved && advance(self, dest + *len, room - *len, len))
 			continue;
 		if (fills++ < MAX_FILLS)
 			status = sc_read_buffer_fill(&self->input, stream->upstream);
 		else
 			status = SC_READ_LATER;
+		self->starved = status != SC_READ_DATA;
 	}
 	if (status == SC_READ_END)
 		check_ending(self);

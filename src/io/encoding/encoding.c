@@ -272,31 +272,12 @@ sc_encoding_stack(ScEncoding *encoding, ScStream *upstream, bool replace,
 	return stack_transcoder(encoding, upstream, convert_step);
 }
 
-/* Return the hint that the bytes at a bad character suggest, or NULL. */
-static const char *
-guess_cause(const char *bytes, int len)
-{
-	if (len >= 4 && (memcmp(bytes, "\xff\xfe\0\0", 4) == 0 ||
-					 memcmp(bytes, "\0\0\xfe\xff", 4) == 0))
-		return "The input looks like UTF-32, which the ENCODING option cannot "
-			   "name. Convert it to UTF-8.";
-	if (bytes[0] == '\0')
-	{
-		if (len < 3 || bytes[1] == '\0' || bytes[2] != '\0')
-			return NULL;
-		return "The input looks like UTF-16 without a byte-order mark, which "
-			   "the ENCODING option cannot name. Save it with a mark, or as "
-			   "UTF-8.";
-	}
-	return NULL;
-}
-
 /* The server's functions raise the error, so a callback must add the hint. */
 static void
-add_hint(void *hint)
+add_hint(void *arg)
 {
-	if (hint != NULL)
-		errhint("%s", (const char *) hint);
+	errhint(
+		"Name the input's encoding with the option ENCODING, as in ENCODING 'WIN1252'; UTF-16 needs a byte-order mark instead. If the encoding is right, invalid_bytes 'replace' loads the rest of such a value.");
 }
 
 void
@@ -323,8 +304,7 @@ sc_encoding_raise(const ScEncoding *encoding, const char *text, size_t len,
 						   surrogate));
 	}
 	else if (with_hint)
-		callback.arg = (void *) guess_cause(bad.bytes, bad.len);
-	error_context_stack = &callback;
+		error_context_stack = &callback;
 
 	/* What follows a whole character may be cut short, and must not count. */
 	if (valid_length(encoding, bad.bytes, bad.len) > 0)

@@ -83,21 +83,87 @@ refuse_table_options(const ScOptions *options)
 				errhint("Use COPY."));
 }
 
+/* A row, with the columns whose domains may refuse a NULL. */
+typedef struct Row
+{
+	TupleDesc desc;
+	Datum *values;
+	bool *nulls;
+	List *constrained; /* their indexes */
+	void **caches;	   /* for domain_check(), by column */
+	MemoryContext context;
+} Row;
+
+static Row
+make_row(TupleDesc desc)
+{
+	Row row = {.desc = desc,
+			   .values = palloc(desc->natts * sizeof(Datum)),
+			   .nulls = palloc(desc->natts * sizeof(bool)),
+			   .caches = palloc0(desc->natts * sizeof(void *)),
+			   .context = CurrentMemoryContext};
+
+	for (int i = 0; i < desc->natts; i++)
+	{
+		Form_pg_attribute attr = TupleDescAttr(desc, i);
+
+		if (!attr->attisdropped &&
+			get_typtype(attr->atttypid) == TYPTYPE_DOMAIN)
+			row.constrained = lappend_int(row.constrained, i);
+	}
+	return row;
+}
+
+/*
+ * A column that the input lacks is NULL without its type having been asked.
+ * The domain is asked until it has allowed that once.
+ */
+static void
+check_nulls(void *arg)
+{
+	Row *row = arg;
+
+	for (int i = list_length(row->constrained) - 1; i >= 0; i--)
+	{
+		int index = list_nth_int(row->constrained, i);
+
+		if (!row->nulls[index])
+			continue;
+		domain_check((Datum) 0, true,
+					 TupleDescAttr(row->desc, index)->atttypid,
+					 &row->caches[index], row->context);
+		row->constrained = list_delete_nth_cell(row->constrained, i);
+	}
+}
+
+static bool
+has_unchecked_null(const Row *row)
+{
+	for (int i = 0; i < list_length(row->constrained); i++)
+	{
+		if (row->nulls[list_nth_int(row->constrained, i)])
+			return true;
+	}
+	return false;
+}
+
 static uint64
 store_rows(ScReader *reader, TupleDesc desc, Tuplestorestate *store)
 {
 	ErrorContextCallback errors = {error_context_stack,
 								   sc_reader_error_context, reader};
 	ExprContext *econtext = CreateStandaloneExprContext();
-	Datum *values = palloc(desc->natts * sizeof(Datum));
-	bool *nulls = palloc(desc->natts * sizeof(bool));
+	Row row = make_row(desc);
 	uint64 count = 0;
 
 	sc_reader_start(reader);
 	error_context_stack = &errors;
-	while (sc_reader_next_values(reader, econtext, values, nulls))
+	while (sc_reader_next_values(reader, econtext, row.values, row.nulls))
 	{
-		tuplestore_putvalues(store, desc, values, nulls);
+		if (has_unchecked_null(&row) &&
+			!sc_attempt(reader, SC_CATCH_SUBTRANSACTION, check_nulls, &row))
+			continue;
+		tuplestore_putvalues(store, desc, row.values, row.nulls);
 		count++;
 	}
 	error_context_stack = errors.previous;
@@ -138,7 +204,9 @@ read_sources(FunctionCallInfo fcinfo, const ScOptions *options, List *sources)
 	if (sources == NIL)
 		return;
 	if (options->load.rejects_table != NULL)
-		rejects = sc_rejects_open(options->load.rejects_table, InvalidOid);
+		rejects = sc_rejects_open(options->load.rejects_table,
+								  get_typ_typrelid(target.desc->tdtypeid),
+								  NIL);
 
 	reader = sc_reader_create(&options->read, &target, sources, rejects);
 	PG_TRY();

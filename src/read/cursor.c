@@ -38,6 +38,7 @@ sc_cursor_open(ScCursor *cursor, const ScReadSpec *spec,
 	ScChunker *chunker = &cursor->pipeline.chunker;
 	const ScFileSpec *file = spec->file;
 	ScInputSpec input = {.compression = file->compression,
+						 .binary = file->binary,
 						 .encoding = file->encoding,
 						 .forgiving = !file->strict,
 						 .replace_invalid = file->replace_invalid};
@@ -58,9 +59,8 @@ sc_cursor_open(ScCursor *cursor, const ScReadSpec *spec,
 	cursor->input = sc_input_open(source, &input);
 }
 
-/* This waits for the first bytes, so it is put off until they are needed. */
-static void
-start_stream(ScCursor *cursor)
+void
+sc_cursor_start(ScCursor *cursor)
 {
 	ScChunker *chunker = &cursor->pipeline.chunker;
 	ScValidation validation;
@@ -72,6 +72,7 @@ start_stream(ScCursor *cursor)
 		chunker->stream = cursor->syntax->filter(cursor->parser,
 												 chunker->stream);
 	chunker->validate_utf8 = validation == SC_VALIDATE_UTF8;
+	chunker->binary = validation == SC_VALIDATE_NOTHING;
 }
 
 /* Read ahead until there are "wanted" bytes.  Returns false at the end. */
@@ -104,7 +105,7 @@ sc_cursor_inspect(ScCursor *cursor)
 	size_t skip = 0;
 	bool decided = false;
 
-	start_stream(cursor);
+	sc_cursor_start(cursor);
 	while (!decided)
 	{
 		bool more = peek(cursor, wanted);
@@ -222,7 +223,7 @@ sc_cursor_fetch(ScCursor *cursor, bool may_wait)
 {
 	ScProgress progress;
 
-	start_stream(cursor);
+	sc_cursor_start(cursor);
 	if (cursor->batch != NULL)
 	{
 		Assert(cursor->batch->status == SC_BATCH_MORE);

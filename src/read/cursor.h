@@ -15,7 +15,8 @@
 #include "read/spec.h"
 
 /*
- * Others may read these members, but only this header and cursor.c set them.
+ * Others may read these members, but only this header and cursor.c set them,
+ * except while routine.c makes the records.
  */
 typedef struct ScCursor
 {
@@ -38,6 +39,12 @@ typedef struct ScCursor
 /* Open a source in the current memory context, with a zeroed cursor. */
 extern void sc_cursor_open(ScCursor *cursor, const ScReadSpec *spec,
 						   const ScSourceSpec *source, ScParser *parser);
+
+/*
+ * Set up the chunker's stream, unless that has been done.  This waits for the
+ * first bytes, so it is put off until they are needed.
+ */
+extern void sc_cursor_start(ScCursor *cursor);
 
 /* Let a syntax see the first bytes, before any batch is asked for. */
 extern void sc_cursor_inspect(ScCursor *cursor);

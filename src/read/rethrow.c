@@ -78,8 +78,9 @@ find_hint(ScReader *reader, const ErrorData *error)
 	if (hint == NULL && (errors->about_text || errors->about_bytes))
 		return ask_owner(reader, error);
 
-	/* Only a transform names a column while the line's text is not judged. */
-	if (hint == NULL && errors->place.column != NULL && error->hint == NULL &&
+	/* A transform names its column while the line's text is not judged. */
+	if (hint == NULL && reader->assignments != NULL &&
+		errors->place.column != NULL && error->hint == NULL &&
 		reader->sink == NULL && reader->spec->on_error == SC_ON_ERROR_STOP)
 		return "Mend the transform, or use the option rejects_table to set such rows aside.";
 	return hint;

@@ -96,6 +96,8 @@ read_chunk(ScChunker *chunker, ScBatch *batch)
 size_t
 sc_chunker_validate(const ScChunker *chunker, const char *text, size_t len)
 {
+	if (chunker->binary)
+		return len;
 	return chunker->validate_utf8 ? chunker->kernel->validate_utf8(text, len)
 								  : strnlen(text, len);
 }

@@ -48,6 +48,7 @@ typedef struct ScChunker
 	size_t chunk_size;
 	size_t max_line_size;
 	bool validate_utf8; /* otherwise only NUL is invalid */
+	bool binary;		/* is nothing invalid? */
 	bool tolerant;		/* pass bad lines on, instead of stopping at one */
 
 	/* What has been looked at ahead is read from here before the stream. */

@@ -252,7 +252,6 @@ resolve_implications(ScOptions *options)
 	options->read.file = file;
 	options->read.kernel = sc_kernel;
 	options->read.threads = options->threads;
-	options->read.core_compressor = file->strict && !options->accelerated;
 	if (options->load.on_conflict == SC_ON_CONFLICT_ERROR)
 		options->read.duplicate_hint =
 			"Use the option on_conflict nothing to leave such rows out, or on_conflict update to let them replace the earlier ones.";

@@ -224,7 +224,8 @@ def test_rows_before_an_error_are_delivered(db, source):
     assert outcome.error and len(outcome.messages) == 499
     for target in ("'{}'", "PROGRAM 'cat > {}'"):
         path = db.file()
-        db.attempt(f"COPY {source} TO {target.format(path)} (FORMAT simd_csv, ENCODING 'LATIN1')")
+        db.attempt(f"COPY {source} TO {target.format(path)} (FORMAT simd_csv, strict,"
+                   " ENCODING 'LATIN1')")
         assert path.read_bytes() == outcome.data
 
 

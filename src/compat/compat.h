@@ -77,15 +77,6 @@ sc_check_permissions(ParseState *pstate, AclMode mode, Bitmapset *columns)
 
 #define SC_HAVE_LOGIN_TRIGGERS (PG_VERSION_NUM >= 170000)
 
-/* ---- The client protocol ---- */
-
-/* Does the server's receive buffer hold anything?  Needs libpq/libpq.h. */
-#if PG_VERSION_NUM >= 170000
-#define sc_client_bytes_buffered() (pq_buffer_remaining_data() > 0)
-#else
-#define sc_client_bytes_buffered() pq_buffer_has_data()
-#endif
-
 /* ---- COPY TO ---- */
 
 #if PG_VERSION_NUM >= 160000

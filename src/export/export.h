@@ -38,7 +38,8 @@ typedef struct ScExportSpec
 {
 	/* Where to write */
 	ScSinkKind sink;
-	const char *target;		   /* the file's name or the command */
+	const char *target; /* the file's name or the command */
+	bool in_place; /* is a file written as core does, not whole or never? */
 	ScCompression compression; /* never auto */
 	int compression_level;
 

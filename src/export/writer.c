@@ -46,6 +46,7 @@ sc_writer_create(const ScExportSpec *spec, const ScQueueConfig *config)
 	sc_sink_init(&writer->sink, spec->sink, spec->target,
 				 spec->compression != SC_COMPRESSION_NONE);
 	writer->sink.binary |= spec->format->binary;
+	writer->sink.in_place = spec->in_place;
 	sc_cleanup_register(&writer->cleanup, release_resources, writer);
 
 	/*

@@ -231,6 +231,8 @@ resolve_implications(ScOptions *options)
 		options->threads = Min(sc_parallel, sc_max_parallel);
 	if (file->strict && !sc_option_given(options, "compression"))
 		file->compression = SC_COMPRESSION_NONE;
+	file->any_headers = !file->match_by_name &&
+						sc_option_given(options, "match_by");
 	if (file->match_by_name && !sc_option_given(options, "header"))
 		file->header_lines = 1;
 	file->keep_repeated_header = !file->skip_repeated_header &&

@@ -66,7 +66,7 @@ resolve_compression(const ScOptions *options, const CopyStmt *stmt)
 		return options->file.compression;
 	if (stmt->filename == NULL || stmt->is_program || options->file.strict)
 		return SC_COMPRESSION_NONE;
-	return sc_compression_for_name(stmt->filename);
+	return sc_compression_for_output(stmt->filename);
 }
 
 static int
@@ -104,6 +104,7 @@ make_spec(ScCopy *copy, Relation rel, TupleDesc desc)
 		.header = options->file.header_lines > 0,
 		.bom = options->bom,
 		.protect_start = !options->file.strict,
+		.in_place = options->file.strict,
 		.format = copy->format->definition,
 		.format_options = options->for_format,
 		.syntax = copy->format->printing,

@@ -39,7 +39,7 @@ bool
 sc_names_compressed_file(const CopyStmt *stmt)
 {
 	return stmt->filename != NULL && !stmt->is_program &&
-		   sc_compression_for_name(stmt->filename) != SC_COMPRESSION_NONE;
+		   stmt->filename[sc_unpacked_name_length(stmt->filename)] != '\0';
 }
 
 const char *

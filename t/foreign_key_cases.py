@@ -2,12 +2,16 @@
 
 import hashlib
 import re
+import threading
 from typing import Callable, NamedTuple
 
-from harness.tables import trial
+from harness import wait_for
+from harness.tables import in_background, trial
 
 PARENT = ("CREATE TABLE p (id int PRIMARY KEY, note text);"
           "INSERT INTO p SELECT generate_series(1, 1000);")
+
+LONG_ROWS = (b"0" * 100 + b",7\n") * 5000  # more than the buffers on the way can hold back
 
 COUNTS = re.compile(r'foreign key "(.*)": keys looked up: (\d+), rounds: \d+, rows queued: (\d+)')
 
@@ -44,6 +48,25 @@ def same_as_core(db, setup, data, *, orphan=None, error=None, target="t", look=r
         outcome.notices = [note for note in outcome.notices if "PL/pgSQL" in (note.context or "")]
     assert actual == expected
     return counts
+
+
+def paused_load(db, before, after, options, table="t"):
+    """Start a load that stops between two pieces of data until the Event is set."""
+    resume = threading.Event()
+
+    def pieces():
+        yield before
+        while db.conn.pgconn.flush():
+            pass
+        assert resume.wait(60)
+        yield after
+
+    return in_background(db.copy_from, table, pieces(), options), resume
+
+
+def wait_for_rows(other, db, count):
+    wait_for(lambda: other.rows("SELECT FROM pg_stat_progress_copy"
+                                f" WHERE pid = {db.pid} AND tuples_processed >= {count}"))
 
 
 class Kind(NamedTuple):

@@ -207,7 +207,7 @@ def test_a_trigger_deletes_a_parent_that_was_locked(db, action):
              + function("act", "IF NEW.a = 3000 THEN DELETE FROM p WHERE id = 1; END IF;"
                         " RETURN NEW;") + trigger("BEFORE", "act"))
     same_as_core(db, setup, children([1] * 3000 + [2] * 10))
-    same_as_core(db, setup, children([1] * 3000 + [2, 1]), orphan=3002)
+    same_as_core(db, setup, children([1] * 3000 + [2, 1]), error="23503")
 
 
 def test_a_function_deletes_a_parent_of_rows_just_loaded(db):

@@ -1,11 +1,8 @@
 """Foreign keys while other transactions change the parent, at each isolation level."""
 
-import threading
-
 import pytest
 
-from foreign_key_cases import PARENT, checks
-from harness import wait_for
+from foreign_key_cases import LONG_ROWS, PARENT, checks, paused_load, wait_for_rows
 from harness.tables import in_background, lines, wait_until_blocked
 
 PARTITIONED = """
@@ -16,7 +13,6 @@ PARTITIONED = """
 CHILD = "CREATE TABLE t (a int, k int REFERENCES p);"
 LEVELS = ["READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"]
 DATA = lines(enumerate([1, 2, 7, 3]))
-LONG_ROWS = (b"0" * 100 + b",7\n") * 5000  # more than the buffers on the way can hold back
 
 every_level = pytest.mark.parametrize("level", LEVELS)
 both_parents = pytest.mark.parametrize("parent", [PARENT, PARTITIONED],
@@ -77,25 +73,6 @@ def test_a_parent_changes(db, connect, parent, level):
     assert {None, "23503" if level == "READ COMMITTED" else "40001"} <= states
 
 
-def paused_load(db, before, after, options):
-    """Start a load that stops between two pieces of data until the Event is set."""
-    resume = threading.Event()
-
-    def pieces():
-        yield before
-        while db.conn.pgconn.flush():
-            pass
-        assert resume.wait(60)
-        yield after
-
-    return in_background(db.copy_from, "t", pieces(), options), resume
-
-
-def wait_for_rows(other, db, count):
-    wait_for(lambda: other.rows("SELECT FROM pg_stat_progress_copy"
-                                f" WHERE pid = {db.pid} AND tuples_processed >= {count}"))
-
-
 @both_parents
 @every_level
 def test_a_parent_arrives_during_the_load(db, connect, parent, level):
@@ -112,14 +89,14 @@ def test_a_parent_arrives_during_the_load(db, connect, parent, level):
         db.execute("ROLLBACK; DELETE FROM p WHERE id = 2000")
     assert results[0] == results[1]
     if level == "READ COMMITTED":
-        assert checks(outcome)["t_k_fkey"][1] == 1
+        assert checks(outcome)["t_k_fkey"][1] == 0
 
 
 @both_parents
-def test_a_parent_that_was_checked_cannot_go(db, connect, parent):
+def test_a_parent_that_has_spared_a_row_from_rejection_cannot_go(db, connect, parent):
     db.execute(parent + CHILD)
     other, observer = connect(), connect()
-    load, resume = paused_load(db, LONG_ROWS, b"1,7\n", "FORMAT simd_csv")
+    load, resume = paused_load(db, LONG_ROWS, b"1,7\n", "FORMAT simd_csv, rejects_table 'r'")
     wait_for_rows(observer, db, 2000)
     delete = in_background(other.attempt, "DELETE FROM p WHERE id = 7")
     wait_until_blocked(observer, other)
@@ -133,7 +110,7 @@ def test_a_deferred_key_waits_for_nobody(db, connect):
     other = connect()
     other.execute("BEGIN; SELECT FROM p WHERE id = 7 FOR UPDATE")
     db.execute("BEGIN; SET LOCAL lock_timeout = '20s'; SET LOCAL client_min_messages = debug1")
-    assert checks(db.copy_from("t", DATA, "FORMAT simd_csv")) == {"t_k_fkey": (4, 1)}
+    assert checks(db.copy_from("t", DATA, "FORMAT simd_csv")) == {"t_k_fkey": (4, 2)}
     other.execute("DELETE FROM p WHERE id = 7; COMMIT")
     assert db.attempt("COMMIT").error.sqlstate == "23503"
 

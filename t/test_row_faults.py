@@ -62,6 +62,52 @@ def test_only_the_keys_on_a_rows_way_count(db, key):
     assert db.rows("TABLE t") == [(1, 0), (2, 1)]
 
 
+# A comparison of points that fails in the midst of a query, and with a setting changed.
+COMPARISON = function(
+    "compare", "IF a[0] = 2 OR b[0] = 2 THEN PERFORM 1 / (a[0] - a[0]) FROM pg_class; END IF;"
+    " RETURN sign(a[0] - b[0]);", "int", "a point, b point",
+    "IMMUTABLE SET work_mem = '77MB'") + """
+    CREATE FUNCTION hash(a point, int8) RETURNS int8 IMMUTABLE RETURN compare(a, a);
+    CREATE OPERATOR CLASS ordered DEFAULT FOR TYPE point USING btree AS OPERATOR 1 <<,
+        OPERATOR 2 <^, OPERATOR 3 ~=, OPERATOR 4 >^, OPERATOR 5 >>,
+        FUNCTION 1 compare(point, point);
+    CREATE OPERATOR CLASS hashed FOR TYPE point USING hash AS OPERATOR 1 ~=,
+        FUNCTION 2 hash(point, int8);"""
+BY_HASH = """CREATE TABLE {} (a point) PARTITION BY HASH (a hashed);
+             CREATE TABLE {} PARTITION OF {} FOR VALUES WITH (MODULUS 1, REMAINDER 0)"""
+
+
+@pytest.mark.parametrize("definition", [
+    "CREATE TABLE t (a point CHECK (GREATEST(a, point '0,0') IS NOT NULL))",
+    "CREATE TABLE t (a point CHECK (ARRAY[a] < '{\"9,9\"}'))",
+    "CREATE TYPE w AS (p point); CREATE TABLE t (a point CHECK (ROW(a)::w < '(\"9,9\")'::w))",
+    "CREATE TABLE t (a point) PARTITION BY RANGE (a); CREATE TABLE d PARTITION OF t DEFAULT;"
+    "CREATE TABLE p PARTITION OF t FOR VALUES FROM ('0,0') TO ('9,9')",
+    BY_HASH.format("t", "p", "t"), BY_HASH.format("r0", "t", "r0"),
+], ids=["greatest", "array", "row", "range key", "hash key", "hash partition"])
+def test_built_in_code_that_calls_a_users_comparison(db, definition):
+    with db.conn.transaction(force_rollback=True):
+        db.execute(COMPARISON + definition)
+        assert rejected(db, b"1,1\n2,2\n3,3\n") == (2, [(2, "22012")])
+        assert db.value("SHOW work_mem") != "77MB"
+
+
+def test_no_row_is_written_in_a_subtransaction(db):
+    """A subscriber would be told of it, and be shown its rows before it knew their fate."""
+    db.execute(function("f", "RETURN 10 / $1;", "int", "int", "IMMUTABLE") + """
+        CREATE TABLE p (id int PRIMARY KEY); INSERT INTO p SELECT generate_series(1, 9);
+        CREATE DOMAIN d AS int CHECK (f(VALUE - 1) < 99);
+        CREATE TABLE t (a d CHECK (f(a - 2) < 99) REFERENCES p DEFERRABLE, b text)
+            PARTITION BY LIST (f(a - 3));
+        CREATE TABLE rest PARTITION OF t DEFAULT; CREATE INDEX ON t (a)""")
+    data = b"".join(b"%d\t%s\n" % (i % 11, b"x" * 9000 * (i == 5)) for i in range(3300))
+    with db.conn.transaction():
+        assert rejected(db, data)[0] == 1800
+        assert db.rows("SELECT xmin::text FROM t UNION SELECT xmin::text FROM r"
+                       " UNION SELECT xmax::text FROM p WHERE id > 3") == \
+            db.rows("SELECT xid(pg_current_xact_id())::text")
+
+
 def test_check_that_is_not_enforced_is_not_planned(db, pg_version):
     if pg_version < 18:
         pytest.skip("NOT ENFORCED is new in 18")

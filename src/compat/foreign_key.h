@@ -12,7 +12,6 @@
 #include "access/tableam.h"
 #include "catalog/pg_namespace.h"
 #include "catalog/pg_proc.h"
-#include "commands/trigger.h"
 #include "utils/acl.h"
 
 #if PG_VERSION_NUM >= 190000
@@ -59,16 +58,9 @@
 #define SC_CORE_NAMES_CONCURRENT_DELETE (PG_VERSION_NUM >= 190000)
 
 /*
- * Since 19, core may gather this many rows of a key before it checks them.
- * It checks the rest in a callback, once the statement's triggers have fired.
+ * Since 19, core gathers some rows of a key before it checks them.  It checks
+ * the last few only once all of the statement's other triggers have fired.
  */
-#if PG_VERSION_NUM >= 190000
-#define SC_CORE_KEY_BATCH 64
-#define sc_call_after_triggers(function, arg)                                 \
-	RegisterAfterTriggerBatchCallback(function, arg)
-#else
-#define SC_CORE_KEY_BATCH 1
-#define sc_call_after_triggers(function, arg) Assert(false)
-#endif
+#define SC_CORE_GATHERS_KEY_CHECKS (PG_VERSION_NUM >= 190000)
 
 #endif /* SC_COMPAT_FOREIGN_KEY_H */

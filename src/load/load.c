@@ -13,12 +13,11 @@
 
 #include "access/tableam.h"
 #include "access/xact.h"
-#include "commands/progress.h"
 #include "commands/trigger.h"
 #include "executor/nodeModifyTable.h"
 #include "foreign/fdwapi.h"
-#include "pgstat.h"
 
+#include "load/foreign_key/foreign_keys.h"
 #include "load/load.h"
 #include "load/partition.h"
 #include "load/stage/stage.h"
@@ -31,7 +30,6 @@ typedef struct Loop
 	ScLoad load;
 	ScRouter *router; /* NULL unless the table is partitioned */
 	ExprState *where;
-	uint64 excluded;
 
 	/* A row's values outlive the executor's per-tuple memory in this. */
 	ExprContext *row_context;
@@ -99,7 +97,7 @@ end_load(Loop *loop)
 	sc_stages_close(load);
 	sc_conflicts_end(load);
 	ExecASInsertTriggers(estate, load->root->info, load->transitions);
-	AfterTriggerEndQuery(estate);
+	sc_fire_after_triggers(load);
 
 	ExecResetTupleTable(estate->es_tupleTable, false);
 	if (loop->router != NULL)
@@ -144,8 +142,7 @@ passes_where(Loop *loop)
 	econtext->ecxt_scantuple = loop->slot;
 	if (ExecQual(loop->where, econtext))
 		return true;
-	pgstat_progress_update_param(PROGRESS_COPY_TUPLES_EXCLUDED,
-								 (int64) ++loop->excluded);
+	sc_count_excluded(&loop->load, 1);
 	return false;
 }
 

@@ -9,7 +9,8 @@
  * of built-in operators fails, since it then holds nothing but memory.  But a
  * user's function in a key can hold anything.  So we compute such keys first,
  * in a subtransaction.  They are immutable, and so will not fail the next
- * time.
+ * time.  If a user's function compares the keys, we rehearse all of the
+ *routing.
  *
  *-------------------------------------------------------------------------
  */
@@ -33,6 +34,7 @@ struct ScRouter
 
 	/* The ExprStates of the keys that only a subtransaction can survive */
 	List *risky_keys;
+	bool rehearses_all; /* is there a risk that those do not cover? */
 
 	/* The row in hand, and its partition */
 	TupleTableSlot *slot;
@@ -43,8 +45,9 @@ struct ScRouter
  * The expressions in a table's partition key, in terms of the root's columns.
  */
 static List *
-key_expressions(Oid relid, Relation root)
+key_expressions(ScRouter *router, Oid relid)
 {
+	Relation root = router->load->root->rel;
 	HeapTuple tuple = SearchSysCache1(PARTRELID, ObjectIdGetDatum(relid));
 	List *exprs = NIL;
 	List *vars;
@@ -68,7 +71,10 @@ key_expressions(Oid relid, Relation root)
 		/* The whole row of a partition has another type than the root's. */
 		if (var->varattno == InvalidAttrNumber &&
 			relid != RelationGetRelid(root))
+		{
+			router->rehearses_all = true;
 			return NIL;
+		}
 		if (var->varattno != InvalidAttrNumber)
 			var->varattno = (AttrNumber) attnameAttNum(
 				root, get_attname(relid, var->varattno, false), false);
@@ -76,16 +82,19 @@ key_expressions(Oid relid, Relation root)
 	return exprs;
 }
 
-static List *
-prepare_risky_keys(Relation root)
+static void
+find_risks(ScRouter *router)
 {
+	Relation root = router->load->root->rel;
 	List *relids = find_all_inheritors(RelationGetRelid(root), NoLock, NULL);
 	List *risky = NIL;
 
 	for (int i = 0; i < list_length(relids); i++)
 	{
-		List *exprs = key_expressions(list_nth_oid(relids, i), root);
+		List *exprs = key_expressions(router, list_nth_oid(relids, i));
 
+		router->rehearses_all |= sc_partitions_by_user_code(
+			list_nth_oid(relids, i));
 		for (int k = 0; k < list_length(exprs); k++)
 		{
 			Expr *expr = expression_planner(list_nth(exprs, k));
@@ -95,7 +104,7 @@ prepare_risky_keys(Relation root)
 				risky = list_append_unique(risky, expr);
 		}
 	}
-	return ExecInitExprList(risky, NULL);
+	router->risky_keys = ExecInitExprList(risky, NULL);
 }
 
 ScRouter *
@@ -107,7 +116,7 @@ sc_router_create(ScLoad *load)
 	router->routing = ExecSetupPartitionTupleRouting(load->estate,
 													 load->root->rel);
 	if (sc_reader_can_reject(load->reader))
-		router->risky_keys = prepare_risky_keys(load->root->rel);
+		find_risks(router);
 	return router;
 }
 
@@ -176,8 +185,10 @@ sc_route(ScRouter *router, TupleTableSlot *slot, ErrorData **error)
 	/*
 	 * The key that fails may be that of a level which the row never reaches.
 	 */
-	if (router->risky_keys != NIL &&
-		sc_catch(SC_CATCH_SUBTRANSACTION, compute_risky_keys, router) != NULL)
+	if (router->rehearses_all ||
+		(router->risky_keys != NIL &&
+		 sc_catch(SC_CATCH_SUBTRANSACTION, compute_risky_keys, router) !=
+			 NULL))
 		*error = sc_catch(SC_CATCH_SUBTRANSACTION, rehearse, router);
 	if (*error != NULL)
 		return NULL;

@@ -4,9 +4,9 @@
  *	  The stage that queues the AFTER ROW triggers of new rows.
  *
  * The triggers that check foreign keys are queued only for doubtful rows: see
- * load/foreign_key/child.h.  To leave them out for the others, we show core a
- *copy of the table's triggers in which they are disabled.  The table's own
- *list is never touched, so whoever else queues triggers gets all of them.
+ * foreign_key/README.  To leave them out for the others, we show core a copy
+ * of the table's triggers in which they are disabled.  The table's own list is
+ * never touched, so whoever else queues triggers gets all of them.
  *
  *-------------------------------------------------------------------------
  */
@@ -16,13 +16,11 @@
 #include "commands/trigger.h"
 
 #include "load/foreign_key/child.h"
-#include "load/foreign_key/foreign_keys.h"
-#include "load/stage/writers.h"
 
 typedef struct Table
 {
 	ScTarget *target;
-	List *keys;			 /* of ScChildKey */
+	ScChildTable *child; /* NULL if we check none of its keys */
 	ResultRelInfo *info; /* the target's, or a copy with its own triggers */
 	bool has_others;	 /* is there anything to queue besides those keys? */
 	bool has_user_triggers;
@@ -32,7 +30,9 @@ typedef struct Table
 static Trigger *
 copied_trigger(const Table *table, const ScChildKey *key)
 {
-	return &table->info->ri_TrigDesc->triggers[key->trigger];
+	return &table->info->ri_TrigDesc
+				->triggers[key->trigger -
+						   table->target->info->ri_TrigDesc->triggers];
 }
 
 static void
@@ -45,9 +45,9 @@ take_over_keys(Table *table)
 	*table->info = *target->info;
 	table->info->ri_TrigDesc = triggers;
 
-	for (int i = 0; i < list_length(table->keys); i++)
+	for (int k = 0; k < table->child->nkeys; k++)
 	{
-		const ScChildKey *key = list_nth(table->keys, i);
+		const ScChildKey *key = &table->child->keys[k];
 
 		copied_trigger(table, key)->tgenabled = TRIGGER_DISABLED;
 		table->refers_to_itself |= sc_loads_parent(target->load,
@@ -71,9 +71,11 @@ take_over_keys(Table *table)
 static void *
 open_triggers(ScTarget *target, void **shared)
 {
+	const TriggerDesc *triggers = target->info->ri_TrigDesc;
 	Table *table;
 
-	if (target->info->ri_TrigDesc == NULL && target->load->transitions == NULL)
+	if ((triggers == NULL || !triggers->trig_insert_after_row) &&
+		target->load->transitions == NULL)
 		return NULL;
 
 	/* Core would make this map in whatever context a row finds it in. */
@@ -82,98 +84,91 @@ open_triggers(ScTarget *target, void **shared)
 
 	table = palloc(sizeof(Table));
 	*table = (Table){.target = target,
-					 .keys = sc_foreign_keys_of(target),
+					 .child = target->stages[SC_STAGE_FOREIGN_KEYS],
 					 .info = target->info,
 					 .has_others = true};
-	if (table->keys != NIL)
+	if (table->child != NULL)
 		take_over_keys(table);
 	return table;
 }
 
-/* Queue a row's triggers, with the checks of the keys that it may violate. */
+/* Enable the triggers of those keys that a row may violate, or of none. */
 static void
-queue_row(Table *table, ScLoadRow *row, List *doubted_keys)
+enable_key_checks(Table *table, ScLoadRow *row)
 {
-	ScLoad *load = table->target->load;
-	HeapTuple tuple = sc_row_tuple(row);
-
-	for (int i = 0; i < list_length(doubted_keys); i++)
+	for (int k = 0; k < table->child->nkeys; k++)
 	{
-		ScChildKey *key = list_nth(doubted_keys, i);
-		bool doubtful = sc_row_is_doubtful(key, tuple);
+		ScChildKey *key = &table->child->keys[k];
+		bool doubtful = row != NULL && sc_key_is_enabled(key) &&
+						sc_row_is_doubtful(key, sc_row_tuple(row));
 
 		if (doubtful)
-			sc_expect_key_check(key, &(ScLoadedRow){tuple->t_self,
-													row->origin.position});
+		{
+			sc_expect_key_check(&(ScKeyCheck){key, row->origin.position,
+											  sc_row_tuple(row)->t_self});
+			key->shared->nqueued++;
+		}
 		copied_trigger(table, key)->tgenabled = doubtful ? TRIGGER_FIRES_ALWAYS
 														 : TRIGGER_DISABLED;
 	}
-
-	/* A trigger's WHEN condition is evaluated now, and may fail. */
-	sc_reader_point_at(load->reader, row->origin.position);
-	ExecARInsertTriggers(load->estate, table->info,
-						 sc_row_slot(table->target, row), row->recheck,
-						 load->transitions);
 }
 
-static void
-postpone_checks(Table *table, ScChildKey *key, HeapTuple *tuples,
-				const uint64 *positions, int count)
-{
-	sc_postpone_key_checks(key, tuples, positions, count);
-	if (!sc_key_checks_are_due(key))
-		return;
-
-	/* A parent that has just been loaded can be found only by its entry. */
-	if (table->refers_to_itself)
-		sc_settle_stage(table->target->load, SC_STAGE_INDEXES);
-	sc_check_waiting_rows(key->shared);
-}
-
-/* Check a set's keys.  Return those that queue_row() has yet to see to. */
-static List *
+/* Returns false if some rows are doubtful, and their checks are not queued. */
+static bool
 check_keys(Table *table, const ScRowSet *set)
 {
-	HeapTuple tuples[SC_FLUSH_ROWS];
-	uint64 positions[SC_FLUSH_ROWS];
-	List *doubted_keys = NIL;
+	ScKeyChecks *checks = table->child->checks;
+	bool all_locked;
 
-	for (int i = 0; i < set->count; i++)
+	/* A check that was put off would lose its turn among the user's triggers.
+	 */
+	if (table->has_user_triggers)
 	{
-		tuples[i] = sc_row_tuple(set->rows[i]);
-		positions[i] = set->rows[i]->origin.position;
+		(void) sc_hold_round(checks, SC_ROUND_EARLY);
+		sc_want_parents(table->child, set, true);
+		all_locked = sc_hold_round(checks, SC_ROUND_EARLY);
+
+		/* No later round answers for these rows. */
+		sc_record_rows(table->child, set);
+		checks->first_open_run = checks->nruns;
+		return all_locked;
 	}
 
-	for (int i = 0; i < list_length(table->keys); i++)
+	sc_want_parents(table->child, set, true);
+	sc_record_rows(table->child, set);
+	if (sc_round_is_due(checks))
 	{
-		ScChildKey *key = list_nth(table->keys, i);
-
-		copied_trigger(table, key)->tgenabled = TRIGGER_DISABLED;
-
-		/* A trigger may have changed session_replication_role. */
-		if (!sc_trigger_is_enabled(sc_key_trigger(key)->tgenabled))
-			continue;
-
-		/* A postponed check would lose its turn among the user's triggers. */
-		if (!table->has_user_triggers &&
-			sc_can_postpone_key_checks(key->shared->checks))
-			postpone_checks(table, key, tuples, positions, set->count);
-		else if (!sc_lock_parents_of(key, tuples, set->count))
-			doubted_keys = lappend(doubted_keys, key);
+		/* A parent that has just been loaded can be found only by its entry.
+		 */
+		if (table->refers_to_itself)
+			sc_settle_stage(table->target->load, SC_STAGE_INDEXES);
+		(void) sc_hold_round(checks, SC_ROUND_EARLY);
 	}
-	return doubted_keys;
+	return true;
 }
 
 static void
 queue_triggers(void *state, ScRowSet *set)
 {
 	Table *table = state;
-	List *doubted_keys = table->keys != NIL ? check_keys(table, set) : NIL;
+	ScLoad *load = table->target->load;
+	bool has_doubts = table->child != NULL && !check_keys(table, set);
 
-	if (!table->has_others && doubted_keys == NIL)
-		return;
-	for (int i = 0; i < set->count; i++)
-		queue_row(table, set->rows[i], doubted_keys);
+	for (int i = 0; table->has_others && i < set->count; i++)
+	{
+		ScLoadRow *row = set->rows[i];
+
+		if (has_doubts)
+			enable_key_checks(table, row);
+
+		/* A trigger's WHEN condition is evaluated now, and may fail. */
+		sc_reader_point_at(load->reader, row->origin.position);
+		ExecARInsertTriggers(load->estate, table->info,
+							 sc_row_slot(table->target, row), row->recheck,
+							 load->transitions);
+	}
+	if (has_doubts)
+		enable_key_checks(table, NULL);
 }
 
 const ScLoadStage sc_trigger_stage = {

@@ -4,17 +4,19 @@
  *	  Catching an error that is a row's fault, and going on.
  *
  * In general, only aborting a subtransaction cleans up after an error.  But a
- * built-in input function, or a CHECK of built-in immutable operators, leaves
- * nothing behind but memory and what a resource owner tracks.  It takes no
- * LWLock that it could still hold when it refuses a value, and changes no
- * setting and no table.  There a subtransaction would cost several times as
- * much as the whole row, so we do without.  No other file does.
+ * built-in input function, or a CHECK of built-in immutable operators on types
+ * with built-in comparisons, leaves nothing behind but memory and what a
+ *resource owner tracks.  It takes no LWLock that it could still hold when it
+ *refuses a value, and changes no setting and no table.  There a subtransaction
+ *would cost several times as much as the whole row, so we do without.  No
+ *other file does.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
 #include "access/htup_details.h"
+#include "access/relation.h"
 #include "access/transam.h"
 #include "access/xact.h"
 #include "catalog/pg_language.h"
@@ -23,11 +25,15 @@
 #include "mb/pg_wchar.h"
 #include "nodes/nodeFuncs.h"
 #include "pgstat.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
+#include "utils/partcache.h"
+#include "utils/rel.h"
 #include "utils/resowner.h"
 #include "utils/syscache.h"
 
+#include "util/calls.h"
 #include "util/catch.h"
 
 /* No more than this is kept of each text of an error. */
@@ -72,12 +78,122 @@ function_needs_cleanup(Oid function, void *context)
 }
 
 static bool
+comparison_needs_cleanup(Oid function, void *context)
+{
+	return !is_builtin(function);
+}
+
+/* The columns of an anonymous row may be of any type. */
+static bool
+operand_needs_cleanup(Oid type, void *context)
+{
+	return type == RECORDOID ||
+		   sc_search_type_comparisons(type, comparison_needs_cleanup, NULL) ||
+		   sc_search_type_parts(type, operand_needs_cleanup, NULL);
+}
+
+/*
+ * Does the node compare its operands with functions that it does not name?
+ * A function that takes any type has to look them up.
+ */
+static bool
+is_polymorphic(Oid function, void *context)
+{
+	Oid *types;
+	int count;
+
+	(void) get_func_signature(function, &types, &count);
+	for (int i = 0; i < count; i++)
+	{
+		if (get_typtype(types[i]) == TYPTYPE_PSEUDO)
+			return true;
+	}
+	return false;
+}
+
+static bool
+has_risky_type(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	if (!OidIsValid(sc_type_of_node(node)))
+		return expression_tree_walker(node, has_risky_type, NULL);
+	return operand_needs_cleanup(sc_type_of_node(node), NULL);
+}
+
+static bool
+has_risky_operand(Node *node)
+{
+	return (IsA(node, MinMaxExpr) || IsA(node, RowCompareExpr) ||
+			check_functions_in_node(node, is_polymorphic, NULL)) &&
+		   expression_tree_walker(node, has_risky_type, NULL);
+}
+
+/* This one hashes by the operator classes of the table that it is given. */
+static bool
+hashes_for_risky_table(Node *node)
+{
+	const FuncExpr *call = (FuncExpr *) node;
+	const Const *table;
+
+	if (!IsA(node, FuncExpr) || call->funcid != F_SATISFIES_HASH_PARTITION)
+		return false;
+	table = linitial(call->args);
+	return !IsA(table, Const) ||
+		   sc_partitions_by_user_code(DatumGetObjectId(table->constvalue));
+}
+
+static bool
 needs_cleanup(Node *node, void *context)
 {
 	return node != NULL &&
 		   (IsA(node, CoerceToDomain) ||
 			check_functions_in_node(node, function_needs_cleanup, NULL) ||
+			has_risky_operand(node) || hashes_for_risky_table(node) ||
 			expression_tree_walker(node, needs_cleanup, NULL));
+}
+
+/* We trust an extension's comparison in C to hold nothing but memory. */
+static bool
+is_interpreted(Oid function, void *context)
+{
+	HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
+	Oid language;
+
+	if (!HeapTupleIsValid(tuple))
+		elog(ERROR, "cache lookup failed for function %u", function);
+	language = ((Form_pg_proc) GETSTRUCT(tuple))->prolang;
+	ReleaseSysCache(tuple);
+	return language != INTERNALlanguageId && language != ClanguageId;
+}
+
+static bool
+compares_by_interpreter(Oid type, void *context)
+{
+	return sc_search_type_comparisons(type, is_interpreted, NULL) ||
+		   sc_search_type_parts(type, compares_by_interpreter, NULL);
+}
+
+bool
+sc_partitions_by_user_code(Oid relid)
+{
+	Relation rel;
+	bool found = false;
+
+	if (get_rel_relkind(relid) != RELKIND_PARTITIONED_TABLE ||
+		(rel = try_relation_open(relid, AccessShareLock)) == NULL)
+		return false;
+
+	for (int i = 0; !found && i < RelationGetPartitionKey(rel)->partnatts; i++)
+	{
+		PartitionKey key = RelationGetPartitionKey(rel);
+
+		found = is_interpreted(key->partsupfunc[i].fn_oid, NULL) ||
+				sc_search_type_parts(key->parttypid[i],
+									 compares_by_interpreter, NULL);
+	}
+	relation_close(rel, AccessShareLock);
+	return found;
 }
 
 ScCatchLevel
@@ -215,18 +331,11 @@ leave(ScCatchLevel level, ResourceOwner inner, ResourceOwner outer,
 	CurrentResourceOwner = outer;
 }
 
-ErrorData *
-sc_catch(ScCatchLevel level, ScStep step, void *arg)
+/* Take a step, and return its error without cleaning up after it. */
+static ErrorData *
+attempt(ScStep step, void *arg)
 {
-	MemoryContext context = CurrentMemoryContext;
-	ResourceOwner outer = CurrentResourceOwner;
-	ResourceOwner inner;
 	ErrorData *volatile error = NULL;
-	bool forgiven;
-
-	enter(level);
-	inner = CurrentResourceOwner;
-	MemoryContextSwitchTo(context);
 
 	PG_TRY();
 	{
@@ -237,7 +346,22 @@ sc_catch(ScCatchLevel level, ScStep step, void *arg)
 		error = take_error();
 	}
 	PG_END_TRY();
+	return error;
+}
 
+ErrorData *
+sc_catch(ScCatchLevel level, ScStep step, void *arg)
+{
+	MemoryContext context = CurrentMemoryContext;
+	ResourceOwner outer = CurrentResourceOwner;
+	ResourceOwner inner;
+	ErrorData *error;
+	bool forgiven;
+
+	enter(level);
+	inner = CurrentResourceOwner;
+	MemoryContextSwitchTo(context);
+	error = attempt(step, arg);
 	forgiven = error == NULL || is_rows_fault(error->sqlerrcode, level);
 
 	/* After any other error, only a real abort may clean up. */
@@ -250,4 +374,24 @@ sc_catch(ScCatchLevel level, ScStep step, void *arg)
 	if (error != NULL)
 		sc_clip_error(error);
 	return error;
+}
+
+bool
+sc_rehearse(ScStep step, void *arg)
+{
+	MemoryContext context = CurrentMemoryContext;
+	ResourceOwner owner = CurrentResourceOwner;
+	ErrorData *error;
+
+	BeginInternalSubTransaction(NULL);
+	MemoryContextSwitchTo(context);
+	error = attempt(step, arg);
+	roll_back();
+	MemoryContextSwitchTo(context);
+	CurrentResourceOwner = owner;
+
+	if (error != NULL && ERRCODE_TO_CATEGORY(error->sqlerrcode) ==
+							 ERRCODE_OPERATOR_INTERVENTION)
+		ReThrowError(error);
+	return error == NULL;
 }

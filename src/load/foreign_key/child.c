@@ -1,42 +1,27 @@
 /*-------------------------------------------------------------------------
  *
  * child.c
- *	  Finding out which new rows have a parent that can be locked at once.
+ *	  The keys of new rows, and which parents they want.
  *
- * A row whose key is known to be locked costs one probe of a hash table.
- * Any other waits, as a few bytes, until enough keys have gathered for their
- * sorted lookups to share pages of the parent.  The first rounds are small,
- * so that the common keys are soon known.
+ * A row whose key has been seen before costs one probe of a hash table.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
 #include "access/htup_details.h"
-#include "access/xact.h"
+#include "access/tableam.h"
+#include "catalog/pg_trigger.h"
 #include "commands/trigger.h"
 #include "miscadmin.h"
 #include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 #include "utils/rel.h"
 
 #include "load/foreign_key/child.h"
-#include "load/foreign_key/parent.h"
 #include "load/stage/writers.h"
 
-/* Rows that wait for the first round; each later one takes more. */
-#define FIRST_ROUND 1000
-#define ROUND_GROWTH 4
-
-/* Larger rounds gain little, and this keeps the arrays below a gigabyte. */
+/* Larger rounds gain little, and this keeps their arrays below a gigabyte. */
 #define LARGEST_ROUND (4 * 1024 * 1024)
-
-typedef struct WaitingRow
-{
-	ScChildKey *child;
-	Datum key;
-	ScLoadedRow row;
-} WaitingRow;
 
 typedef enum KeyState
 {
@@ -45,14 +30,23 @@ typedef enum KeyState
 	KEY_MIXED	  /* it has some NULLs, which MATCH FULL forbids */
 } KeyState;
 
-ScKeyChecks *
-sc_begin_key_checks(EState *estate, ScNameRow name_row, void *name_row_arg)
+/* Half of maintenance_work_mem is for a round, and half for the sets. */
+static Size
+half_budget(void)
 {
-	ScKeyChecks *checks = MemoryContextAlloc(estate->es_query_cxt,
-											 sizeof(ScKeyChecks));
+	return (Size) maintenance_work_mem * 1024 / 2;
+}
 
-	*checks = (ScKeyChecks){estate, name_row, name_row_arg,
-							GetCurrentTransactionNestLevel(), NIL};
+ScKeyChecks *
+sc_begin_key_checks(ScLoad *load)
+{
+	ScKeyChecks *checks = palloc0(sizeof(ScKeyChecks));
+
+	checks->load = load;
+	checks->round = 1;
+	checks->most_wanted = (int64) Min(half_budget() / (sizeof(ScWantedParent) +
+													   sizeof(ScKeyLookup)),
+									  LARGEST_ROUND);
 	return checks;
 }
 
@@ -64,14 +58,11 @@ is_key_check(const Trigger *trigger)
 		   sc_trigger_is_enabled(trigger->tgenabled);
 }
 
-/*
- * Find or make the state of a constraint.  Half of its budget is for the set,
- * and half for the waiting rows.  Returns NULL if the key is left to core.
- */
+/* Find or make the state of a constraint.  NULL leaves the key to core. */
 static ScSharedKey *
-share_key(ScKeyChecks *checks, Oid constraint, Relation child, Size budget)
+share_key(ScKeyChecks *checks, const ScChildKey *key, Size budget)
 {
-	Oid topmost = sc_topmost_constraint(constraint);
+	Oid topmost = sc_topmost_constraint(key->trigger->tgconstraint);
 	ScForeignKey *fkey;
 	ScSharedKey *shared;
 
@@ -82,62 +73,65 @@ share_key(ScKeyChecks *checks, Oid constraint, Relation child, Size budget)
 			return shared;
 	}
 
-	fkey = sc_describe_foreign_key(constraint, child);
+	fkey = sc_describe_foreign_key(topmost, key->table->target->rel,
+								   key->attnums);
 	if (fkey == NULL)
 		return NULL;
 	shared = palloc0(sizeof(ScSharedKey));
-	shared->checks = checks;
 	shared->fkey = fkey;
-	shared->set = sc_create_key_set(fkey, budget / 2);
+	shared->set = sc_create_key_set(fkey, budget);
 	initStringInfo(&shared->buffer);
-	shared->most_waiting =
-		(int) Min(budget / 2 / (sizeof(WaitingRow) + sizeof(ScKeyLookup)),
-				  LARGEST_ROUND);
-	shared->next_round_at = Min(FIRST_ROUND, shared->most_waiting);
 	checks->shared = lappend(checks->shared, shared);
 	return shared;
 }
 
-List *
-sc_open_child_keys(ScKeyChecks *checks, ResultRelInfo *info)
+ScChildTable *
+sc_open_child_table(ScKeyChecks *checks, ScTarget *target)
 {
-	const TriggerDesc *triggers = info->ri_TrigDesc;
-	Relation rel = info->ri_RelationDesc;
-	List *keys = NIL;
-	int nkeys = 0;
-	MemoryContext old;
+	const TriggerDesc *triggers = target->info->ri_TrigDesc;
+	ScChildTable *table;
+	int count = 0;
 
-	if (triggers == NULL || rel->rd_rel->relkind != RELKIND_RELATION)
-		return NIL;
 	for (int i = 0; i < triggers->numtriggers; i++)
-		nkeys += is_key_check(&triggers->triggers[i]);
-	if (nkeys == 0)
-		return NIL;
+		count += is_key_check(&triggers->triggers[i]);
+	table = palloc0(offsetof(ScChildTable, keys) + count * sizeof(ScChildKey));
+	table->checks = checks;
+	table->target = target;
+	table->last_run = -1;
 
-	old = MemoryContextSwitchTo(checks->estate->es_query_cxt);
 	for (int i = 0; i < triggers->numtriggers; i++)
 	{
-		Oid constraint = triggers->triggers[i].tgconstraint;
-		ScSharedKey *shared;
-		ScChildKey *key;
+		const Trigger *trigger = &triggers->triggers[i];
+		ScChildKey key = {.table = table, .trigger = trigger};
 
-		if (!is_key_check(&triggers->triggers[i]))
-			continue;
-		shared = share_key(checks, constraint, rel,
-						   (Size) maintenance_work_mem * 1024 / nkeys);
-		if (shared == NULL)
-			continue;
+		if (is_key_check(trigger) &&
+			sc_referencing_columns(trigger->tgconstraint, target->rel,
+								   key.attnums))
+			key.shared = share_key(checks, &key, half_budget() / count);
 
-		key = palloc0(sizeof(ScChildKey));
-		key->shared = shared;
-		key->info = info;
-		key->trigger = i;
-		sc_referencing_columns(constraint, key->attnums);
-		sc_intercept_key_trigger(key);
-		keys = lappend(keys, key);
+		if (key.shared != NULL)
+			table->keys[table->nkeys++] = key;
+		else if (trigger->tgenabled != TRIGGER_DISABLED &&
+				 TRIGGER_TYPE_MATCHES(trigger->tgtype, TRIGGER_TYPE_ROW,
+									  TRIGGER_TYPE_AFTER, TRIGGER_TYPE_INSERT))
+		{
+			checks->has_other_triggers = true;
+			checks->has_other_checks |= trigger->tgfoid == F_RI_FKEY_CHECK_INS;
+		}
 	}
-	MemoryContextSwitchTo(old);
-	return keys;
+	if (table->nkeys == 0)
+		return NULL;
+
+	checks->tables = lappend(checks->tables, table);
+	table->slot = table_slot_create(target->rel,
+									&checks->load->estate->es_tupleTable);
+	return table;
+}
+
+bool
+sc_key_is_enabled(const ScChildKey *key)
+{
+	return sc_trigger_is_enabled(key->trigger->tgenabled);
 }
 
 /* A complete key goes to *result, and lasts until the next call. */
@@ -145,7 +139,7 @@ static inline KeyState
 key_of_row(ScChildKey *key, HeapTuple row, Datum *result)
 {
 	const ScForeignKey *fkey = key->shared->fkey;
-	TupleDesc desc = RelationGetDescr(key->info->ri_RelationDesc);
+	TupleDesc desc = RelationGetDescr(key->table->target->rel);
 	Datum values[INDEX_MAX_KEYS];
 	int nulls = 0;
 	bool isnull;
@@ -169,184 +163,110 @@ key_of_row(ScChildKey *key, HeapTuple row, Datum *result)
 	return KEY_COMPLETE;
 }
 
-/* Get the set ready for more keys.  Waiting rows point into it. */
-static void
-prepare_set(ScSharedKey *shared)
+static pg_noinline void
+add_wanted(ScKeyChecks *checks, const ScWantedParent *wanted)
 {
-	if (shared->nwaiting == 0)
-		sc_trim_key_set(shared->set);
-	sc_refresh_key_set(shared->set);
+	checks->wanted = sc_make_room(checks, checks->wanted, checks->nwanted,
+								  sizeof(ScWantedParent));
+	checks->wanted[checks->nwanted++] = *wanted;
 }
 
-bool
-sc_lock_parents_of(ScChildKey *key, HeapTuple *rows, int count)
+static inline void
+want_parent(ScChildKey *key, HeapTuple tuple, ScPosition position, bool stored)
 {
-	ScKeySet *set = key->shared->set;
-	bool mixed = false;
+	Datum value = 0;
+	KeyState state = key_of_row(key, tuple, &value);
 
-	prepare_set(key->shared);
-	for (int i = 0; i < count; i++)
+	if (state == KEY_COMPLETE ? sc_note_key(key->shared->set, &value)
+							  : state == KEY_MIXED)
 	{
-		Datum value;
-		KeyState state = key_of_row(key, rows[i], &value);
+		ScWantedParent wanted = {.check = {key, position, tuple->t_self},
+								 .mixes_nulls = state == KEY_MIXED,
+								 .value = value};
 
-		if (state == KEY_COMPLETE)
-			sc_note_key(set, &value);
-		mixed |= state == KEY_MIXED;
+		if (!stored)
+			ItemPointerSetInvalid(&wanted.check.tid);
+		add_wanted(key->table->checks, &wanted);
 	}
-	return sc_lock_noted_keys(set, false) == SC_KEYS_LOCKED && !mixed;
+}
+
+/* Get the key's set ready for more values, now that other code has run. */
+static void
+prepare_set(const ScChildKey *key)
+{
+	const ScKeyChecks *checks = key->table->checks;
+
+	if (checks->nwanted == 0)
+		sc_trim_key_set(key->shared->set);
+	sc_refresh_key_set(key->shared->set);
+}
+
+void
+sc_want_parents(ScChildTable *table, const ScRowSet *set, bool stored)
+{
+	ScChildKey **keys = palloc(table->nkeys * sizeof(ScChildKey *));
+	int nkeys = 0;
+
+	/* An orphan that cannot be rejected is of no interest until it is in. */
+	for (int k = 0; k < table->nkeys; k++)
+	{
+		ScChildKey *key = &table->keys[k];
+
+		if (sc_key_is_enabled(key) && (stored || key->reprieve == NULL))
+		{
+			prepare_set(key);
+			keys[nkeys++] = key;
+		}
+	}
+
+	for (int i = 0; i < set->count; i++)
+	{
+		for (int k = 0; k < nkeys; k++)
+			want_parent(keys[k], sc_row_tuple(set->rows[i]),
+						set->rows[i]->origin.position, stored);
+	}
+	pfree(keys);
+}
+
+void
+sc_want_parent(ScChildKey *key, HeapTuple tuple)
+{
+	prepare_set(key);
+	want_parent(key, tuple, 0, false);
+}
+
+ScKeyVerdict
+sc_lock_parent_of(ScChildKey *key, HeapTuple tuple)
+{
+	ScKeyVerdict verdict;
+	Datum value;
+
+	if (key_of_row(key, tuple, &value) != KEY_COMPLETE)
+		return SC_KEY_MISSING;
+	prepare_set(key);
+	(void) sc_note_key(key->shared->set, &value);
+	verdict = sc_wait_for_parent(key->shared->fkey, value);
+	sc_resolve_key(key->shared->set, value, verdict == SC_KEY_LOCKED);
+	return verdict;
 }
 
 bool
-sc_row_is_doubtful(ScChildKey *key, HeapTuple row)
+sc_row_is_doubtful(ScChildKey *key, HeapTuple tuple)
 {
 	Datum value;
-	KeyState state = key_of_row(key, row, &value);
+	KeyState state = key_of_row(key, tuple, &value);
 
 	return state == KEY_MIXED || (state == KEY_COMPLETE &&
 								  !sc_key_is_locked(key->shared->set, value));
 }
 
-/*
- * A row's check must be rolled back together with the row, or not at all.
- * So rows wait, and are dealt with, only in the load's own subtransaction.
- */
-bool
-sc_can_postpone_key_checks(const ScKeyChecks *checks)
-{
-	return GetCurrentTransactionNestLevel() == checks->nest_level;
-}
-
-static void
-make_room_to_wait(ScSharedKey *shared, int count)
-{
-	int needed = shared->nwaiting + count;
-
-	if (needed <= shared->capacity)
-		return;
-	shared->capacity = Max(needed, Min(2 * shared->capacity,
-									   shared->most_waiting + count));
-	if (shared->waiting == NULL)
-		shared->waiting =
-			MemoryContextAlloc(shared->checks->estate->es_query_cxt,
-							   shared->capacity * sizeof(WaitingRow));
-	else
-		shared->waiting = repalloc(shared->waiting,
-								   shared->capacity * sizeof(WaitingRow));
-}
-
 void
-sc_postpone_key_checks(ScChildKey *key, HeapTuple *rows,
-					   const uint64 *positions, int count)
-{
-	ScSharedKey *shared = key->shared;
-
-	Assert(sc_can_postpone_key_checks(shared->checks));
-	prepare_set(shared);
-	make_room_to_wait(shared, count);
-	if (shared->nwaiting == 0)
-		shared->rounds_before = sc_count_key_rounds(shared->set);
-
-	for (int i = 0; i < count; i++)
-	{
-		Datum value;
-		KeyState state = key_of_row(key, rows[i], &value);
-
-		Assert(ItemPointerIsValid(&rows[i]->t_self));
-		if (state == KEY_MIXED)
-			sc_queue_key_check(key,
-							   &(ScLoadedRow){rows[i]->t_self, positions[i]});
-		else if (state == KEY_COMPLETE && !sc_note_key(shared->set, &value))
-			shared->waiting[shared->nwaiting++] =
-				(WaitingRow){key, value, {rows[i]->t_self, positions[i]}};
-	}
-}
-
-bool
-sc_key_checks_are_due(const ScChildKey *key)
-{
-	const ScSharedKey *shared = key->shared;
-
-	return shared->nwaiting >= shared->next_round_at ||
-		   (shared->nwaiting > 0 && sc_key_set_is_full(shared->set));
-}
-
-void
-sc_check_waiting_rows(ScSharedKey *shared)
-{
-	ScKeySet *set = shared->set;
-
-	if (shared->nwaiting == 0)
-		return;
-	Assert(sc_can_postpone_key_checks(shared->checks));
-	sc_refresh_key_set(set);
-
-	/* A round for other rows has taken these keys too, with unknown result. */
-	if (sc_count_key_rounds(set) != shared->rounds_before)
-	{
-		for (int i = 0; i < shared->nwaiting; i++)
-			sc_note_key(set, &shared->waiting[i].key);
-	}
-
-	if (sc_lock_noted_keys(set, false) != SC_KEYS_LOCKED)
-	{
-		for (int i = 0; i < shared->nwaiting; i++)
-		{
-			const WaitingRow *waiting = &shared->waiting[i];
-
-			if (!sc_key_is_locked(set, waiting->key))
-				sc_queue_key_check(waiting->child, &waiting->row);
-		}
-	}
-
-	if (shared->nwaiting >= shared->next_round_at)
-		shared->next_round_at = Min(shared->next_round_at * ROUND_GROWTH,
-									shared->most_waiting);
-	shared->nwaiting = 0;
-}
-
-ScKeyVerdict
-sc_check_row(ScChildKey *key, HeapTuple row, bool wait)
-{
-	ScKeySet *set = key->shared->set;
-	Datum value;
-	KeyState state = key_of_row(key, row, &value);
-
-	if (state != KEY_COMPLETE)
-		return state == KEY_MIXED ? SC_KEYS_MISSING : SC_KEYS_LOCKED;
-
-	/* The verdict must be on this row's key alone. */
-	Assert(!sc_has_noted_keys(set));
-	prepare_set(key->shared);
-	sc_note_key(set, &value);
-	return sc_lock_noted_keys(set, wait);
-}
-
-void
-sc_describe_orphan(ScChildKey *key, HeapTuple row, ScKeyViolation *violation)
+sc_describe_orphan(ScChildKey *key, HeapTuple tuple, ScKeyViolation *violation)
 {
 	const ScForeignKey *fkey = key->shared->fkey;
 
-	sc_describe_key_violation(violation, key->info->ri_RelationDesc, row,
-							  sc_key_trigger(key)->tgconstraint, fkey->parent,
+	sc_describe_key_violation(violation, key->table->target->rel, tuple,
+							  key->trigger->tgconstraint, fkey->parent,
 							  key->attnums, fkey->ncolumns);
 	violation->hint = key->reprieve;
-}
-
-void
-sc_finish_key_checks(ScKeyChecks *checks)
-{
-	for (int i = 0; i < list_length(checks->shared); i++)
-	{
-		ScSharedKey *shared = list_nth(checks->shared, i);
-
-		sc_check_waiting_rows(shared);
-		elog(DEBUG1,
-			 "foreign key \"%s\": keys looked up: " UINT64_FORMAT
-			 ", rounds: " UINT64_FORMAT ", rows queued: " UINT64_FORMAT,
-			 get_constraint_name(shared->fkey->constraint),
-			 sc_count_key_lookups(shared->set),
-			 sc_count_key_rounds(shared->set), shared->nqueued);
-	}
-	checks->shared = NIL;
 }

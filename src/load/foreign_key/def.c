@@ -7,6 +7,10 @@
  * parent's index instead, and remember the answer for each key.  This file
  * declines every constraint for which that might give another result.
  *
+ * ATTACH PARTITION adopts a table's own constraint without comparing the
+ * indexes that the two rely on.  So the index always comes from the topmost
+ * constraint, and is compared with the description whenever it is opened.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
@@ -21,6 +25,7 @@
 #include "catalog/pg_constraint.h"
 #include "catalog/pg_proc.h"
 #include "parser/parse_coerce.h"
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
@@ -30,6 +35,7 @@
 /* What we need of a row of pg_constraint. */
 typedef struct ConstraintRow
 {
+	Oid child;
 	Oid parent;
 	char match_type;
 	int ncolumns;
@@ -56,6 +62,8 @@ read_constraint(Oid constraint, ConstraintRow *row)
 
 	if (form->contype != CONSTRAINT_FOREIGN)
 		elog(ERROR, "constraint %u is not a foreign key", constraint);
+	memset(row, 0, sizeof(ConstraintRow));
+	row->child = form->conrelid;
 	row->parent = form->confrelid;
 	row->match_type = form->confmatchtype;
 	DeconstructFkConstraintRow(tuple, &row->ncolumns, row->child_columns,
@@ -79,13 +87,32 @@ sc_topmost_constraint(Oid constraint)
 	}
 }
 
-void
-sc_referencing_columns(Oid constraint, AttrNumber *attnums)
+bool
+sc_referencing_columns(Oid constraint, Relation child, AttrNumber *attnums)
 {
-	ConstraintRow row;
+	ConstraintRow own;
+	ConstraintRow topmost;
 
-	read_constraint(constraint, &row);
-	memcpy(attnums, row.child_columns, row.ncolumns * sizeof(AttrNumber));
+	read_constraint(constraint, &own);
+	read_constraint(sc_topmost_constraint(constraint), &topmost);
+	Assert(own.child == RelationGetRelid(child));
+
+	for (int i = 0; i < own.ncolumns; i++)
+	{
+		char generated = TupleDescAttr(RelationGetDescr(child),
+									   own.child_columns[i] - 1)
+							 ->attgenerated;
+
+		if (generated != '\0' && generated != ATTRIBUTE_GENERATED_STORED)
+			return false;
+		attnums[i] = own.child_columns[i];
+	}
+	return own.parent == topmost.parent &&
+		   own.match_type == topmost.match_type &&
+		   memcmp(own.parent_columns, topmost.parent_columns,
+				  sizeof(own.parent_columns)) == 0 &&
+		   memcmp(own.operators, topmost.operators, sizeof(own.operators)) ==
+			   0;
 }
 
 Oid
@@ -96,6 +123,32 @@ sc_referenced_index(Oid constraint)
 
 	ReleaseSysCache(tuple);
 	return index;
+}
+
+bool
+sc_index_fits_key(const ScForeignKey *fkey, Relation table, Relation index)
+{
+	if (index->rd_rel->relam != BTREE_AM_OID ||
+		index->rd_index->indrelid != RelationGetRelid(table) ||
+		IndexRelationGetNumberOfKeyAttributes(index) != fkey->ncolumns)
+		return false;
+
+	/* A partition's columns are the parent's by name, not by number. */
+	for (int i = 0; i < fkey->ncolumns; i++)
+	{
+		const ScForeignKeyColumn *column = &fkey->columns[i];
+		AttrNumber attnum = index->rd_index->indkey.values[i];
+
+		if (attnum <= 0 ||
+			namestrcmp(
+				&TupleDescAttr(RelationGetDescr(table), attnum - 1)->attname,
+				NameStr(column->name)) != 0 ||
+			index->rd_opfamily[i] != column->family ||
+			index->rd_opcintype[i] != column->left_type ||
+			index->rd_indcollation[i] != column->collation)
+			return false;
+	}
+	return true;
 }
 
 /*
@@ -162,7 +215,7 @@ describe_column(ScForeignKeyColumn *column, const ConstraintRow *row,
 	AttrNumber attnum = index->rd_index->indkey.values[i];
 	Oid family = index->rd_opfamily[i];
 	Form_pg_attribute attribute;
-	Oid left_type;
+	Form_pg_attribute referenced;
 	Oid equal;
 	Oid order;
 
@@ -173,16 +226,17 @@ describe_column(ScForeignKeyColumn *column, const ConstraintRow *row,
 	}
 	attribute = TupleDescAttr(RelationGetDescr(child),
 							  row->child_columns[column->place] - 1);
-	if (attribute->attgenerated != '\0' &&
-		attribute->attgenerated != ATTRIBUTE_GENERATED_STORED)
-		return false;
+	referenced = TupleDescAttr(RelationGetDescr(parent), attnum - 1);
+	column->name = referenced->attname;
+	column->family = family;
+	column->collation = index->rd_indcollation[i];
 	column->length = attribute->attlen;
 	column->by_value = attribute->attbyval;
 
 	column->equal_op = row->operators[column->place];
-	op_input_types(column->equal_op, &left_type, &column->right_type);
+	op_input_types(column->equal_op, &column->left_type, &column->right_type);
 	equal = get_opcode(column->equal_op);
-	order = get_opfamily_proc(family, left_type, column->right_type,
+	order = get_opfamily_proc(family, column->left_type, column->right_type,
 							  BTORDER_PROC);
 
 	/*
@@ -191,21 +245,20 @@ describe_column(ScForeignKeyColumn *column, const ConstraintRow *row,
 	 */
 	if (get_op_opfamily_strategy(column->equal_op, family) !=
 			BTEqualStrategyNumber ||
-		left_type != index->rd_opcintype[i] || !OidIsValid(order) ||
+		column->left_type != index->rd_opcintype[i] || !OidIsValid(order) ||
 		func_volatile(equal) != PROVOLATILE_IMMUTABLE)
 		return false;
 	fmgr_info(equal, &column->equal);
 	fmgr_info(order, &column->order);
 
 	return find_cast(column, attribute->atttypid) &&
-		   collations_agree(index->rd_indcollation[i],
-							TupleDescAttr(RelationGetDescr(parent), attnum - 1)
-								->attcollation,
+		   collations_agree(column->collation, referenced->attcollation,
 							attribute->atttypid);
 }
 
 ScForeignKey *
-sc_describe_foreign_key(Oid constraint, Relation child)
+sc_describe_foreign_key(Oid constraint, Relation child,
+						const AttrNumber *attnums)
 {
 	ConstraintRow row;
 	ScForeignKey *fkey;
@@ -213,13 +266,16 @@ sc_describe_foreign_key(Oid constraint, Relation child)
 	Relation index;
 	bool usable;
 
+	Assert(constraint == sc_topmost_constraint(constraint));
 	read_constraint(constraint, &row);
+	memcpy(row.child_columns, attnums, row.ncolumns * sizeof(AttrNumber));
 	parent = table_open(row.parent, RowShareLock);
 	index = index_open(sc_referenced_index(constraint), AccessShareLock);
 
 	fkey = palloc0(offsetof(ScForeignKey, columns) +
 				   row.ncolumns * sizeof(ScForeignKeyColumn));
-	fkey->constraint = sc_topmost_constraint(constraint);
+	fkey->constraint = constraint;
+	fkey->child = row.child;
 	fkey->parent = row.parent;
 	fkey->match_full = row.match_type == FKCONSTR_MATCH_FULL;
 	fkey->ncolumns = row.ncolumns;

@@ -22,6 +22,12 @@ typedef struct ScForeignKeyColumn
 {
 	int place; /* in the constraint's list of columns */
 
+	/* What the parent's index must have in this column */
+	NameData name;
+	Oid family;
+	Oid left_type;
+	Oid collation;
+
 	/* The child's type. */
 	int16 length;
 	bool by_value;
@@ -38,6 +44,7 @@ typedef struct ScForeignKeyColumn
 typedef struct ScForeignKey
 {
 	Oid constraint; /* the topmost, from which partitions inherit theirs */
+	Oid child;		/* the table that has that one */
 	Oid parent;
 	bool match_full;
 	bool by_value; /* is a key its only value, and not a pointer? */
@@ -58,20 +65,30 @@ typedef struct ScPackedKey
 
 extern Oid sc_topmost_constraint(Oid constraint);
 
-/* The child's columns, in the constraint's order. */
-extern void sc_referencing_columns(Oid constraint, AttrNumber *attnums);
+/*
+ * Find the columns of a table or partition, in its own constraint's order.
+ * Returns false if that constraint does not mean what the topmost one does.
+ */
+extern bool sc_referencing_columns(Oid constraint, Relation child,
+								   AttrNumber *attnums);
 
 /* The parent's unique index.  It may change until the parent is locked. */
 extern Oid sc_referenced_index(Oid constraint);
+
+/* Can this index, of the parent or of a partition, be searched for a key? */
+extern bool sc_index_fits_key(const ScForeignKey *fkey, Relation table,
+							  Relation index);
 
 /* Might core's query on this parent be made to read other tables too? */
 extern bool sc_parent_has_heirs(Relation parent);
 
 /*
- * Describe a constraint of this child, and lock its parent as core's check
- * does.  Returns NULL if only core's check is known to be right for it.
+ * Describe a topmost constraint, and lock its parent as core's check does.
+ * "attnums" are the columns of "child", which may be a partition.  Returns
+ * NULL if only core's check is known to be right for it.
  */
-extern ScForeignKey *sc_describe_foreign_key(Oid constraint, Relation child);
+extern ScForeignKey *sc_describe_foreign_key(Oid constraint, Relation child,
+											 const AttrNumber *attnums);
 
 /* ---- value.c ---- */
 

@@ -170,7 +170,7 @@ sc_find_index_entries(ScForeignKey *fkey, Relation index, Snapshot snapshot,
 		for (int j = 0; j < fkey->ncolumns; j++)
 			cursor.key.scankeys[j].sk_argument = arguments[j];
 
-		ItemPointerSetInvalid(&lookups[i].tid);
+		ItemPointerSetInvalid(&lookups[i].found->tid);
 		if (!find_entry(&cursor))
 			continue;
 
@@ -178,7 +178,7 @@ sc_find_index_entries(ScForeignKey *fkey, Relation index, Snapshot snapshot,
 		entry = (IndexTuple) PageGetItem(cursor.page,
 										 PageGetItemId(cursor.page,
 													   cursor.at));
-		lookups[i].tid = *BTreeTupleGetMaxHeapTID(entry);
+		lookups[i].found->tid = *BTreeTupleGetMaxHeapTID(entry);
 		pgstat_count_index_tuples(index, 1);
 	}
 	leave_leaf(&cursor);

@@ -1,14 +1,16 @@
 /*-------------------------------------------------------------------------
  *
  * parent.c
- *	  Finding and locking the parent's rows for many keys at once.
+ *	  Finding the parent's rows for many keys at once, and locking them.
  *
  * Core runs SELECT ... FOR KEY SHARE for each row of the child.  We do what
  * that query would do, as the same role and with the same snapshot, but
- * without the executor, in the order of the index and then of the heap.
+ * without the executor.  Rows are found in the order of the index and then of
+ * the heap.  Locking them is a step of its own, since its order is not ours to
+ * choose.
  *
- * Nothing stays open from one call to the next, so the caller is free to
- * start and end subtransactions, and triggers are free to alter the parent.
+ * Nothing stays open once a search has ended, so triggers are free to alter
+ * the parent.
  *
  *-------------------------------------------------------------------------
  */
@@ -21,6 +23,7 @@
 #include "partitioning/partdesc.h"
 #include "pgstat.h"
 #include "storage/bufmgr.h"
+#include "utils/inval.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
@@ -28,21 +31,27 @@
 #include "compat/foreign_key.h"
 #include "load/foreign_key/parent.h"
 
-/* One call of sc_lock_parents(). */
-typedef struct Search
+struct ScParentSearch
 {
 	ScForeignKey *fkey;
-	bool wait;
+	MemoryContext context; /* holds this struct too */
+
+	/* While this is registered, no row that it sees can be removed. */
 	Snapshot snapshot;
-} Search;
+	List *tables; /* of ScParentTable */
+
+	/* Is each row to be locked as it is found, waiting if need be? */
+	bool waits;
+};
 
 /* A parent or partition that holds rows. */
-typedef struct Parent
+typedef struct ScParentTable
 {
+	const ScParentSearch *search;
 	Relation table;
-	Relation index;
+	Relation index; /* open only while rows are being found */
 	TupleTableSlot *slot;
-} Parent;
+} ScParentTable;
 
 static inline int
 compare_ranks(const ScKeyLookup *a, const ScKeyLookup *b)
@@ -94,7 +103,8 @@ sort_by_key(ScForeignKey *fkey, ScKeyLookup *lookups, int count)
 
 /* Does the row in the slot still have these values in its key? */
 static bool
-has_key(const Search *search, const Parent *parent, const Datum *arguments)
+has_key(const ScParentSearch *search, ScParentTable *parent,
+		const Datum *arguments)
 {
 	for (int i = 0; i < search->fkey->ncolumns; i++)
 	{
@@ -112,23 +122,27 @@ has_key(const Search *search, const Parent *parent, const Datum *arguments)
 	return true;
 }
 
-/* Lock a row that the snapshot sees, unless that takes any more than that. */
-static bool
-lock_at_once(const Search *search, const Parent *parent, ItemPointerData tid)
+bool
+sc_lock_parent_at_once(const ScParentRow *row)
 {
+	const ScParentTable *parent = row->table;
+	Snapshot snapshot = parent->search->snapshot;
+	ItemPointerData tid = row->tid;
 	TM_FailureData failure;
+	TM_Result result =
+		table_tuple_lock(parent->table, &tid, snapshot, parent->slot,
+						 snapshot->curcid, LockTupleKeyShare, LockWaitSkip,
+						 TUPLE_LOCK_FLAG_LOCK_UPDATE_IN_PROGRESS, &failure);
 
-	return table_tuple_lock(parent->table, &tid, search->snapshot,
-							parent->slot, search->snapshot->curcid,
-							LockTupleKeyShare, LockWaitSkip,
-							TUPLE_LOCK_FLAG_LOCK_UPDATE_IN_PROGRESS,
-							&failure) == TM_Ok;
+	/* There may be more partitions than we could keep pages pinned for. */
+	ExecClearTuple(parent->slot);
+	return result == TM_Ok;
 }
 
 /* Lock a row that the snapshot sees, as the executor would. */
 static bool
-lock_or_wait(const Search *search, const Parent *parent, ItemPointerData tid,
-			 const Datum *arguments)
+lock_or_wait(const ScParentSearch *search, ScParentTable *parent,
+			 ItemPointerData tid, const Datum *arguments)
 {
 	uint8 flags = TUPLE_LOCK_FLAG_LOCK_UPDATE_IN_PROGRESS;
 	TM_FailureData failure;
@@ -160,42 +174,37 @@ lock_or_wait(const Search *search, const Parent *parent, ItemPointerData tid,
 
 /*
  * Replace the tids of lookups that lead to one page with those of the row
- * versions that the snapshot sees, and lock those.
+ * versions that the snapshot sees.
  *
  * The index page is no longer pinned, so VACUUM may have given a tid to some
  * other row meanwhile.  Such a row is too new for the snapshot.
  */
 static void
-lock_on_page(const Search *search, const Parent *parent, ScKeyLookup *lookups,
-			 int count)
+find_on_page(const ScParentSearch *search, ScParentTable *parent,
+			 ScKeyLookup *lookups, int count)
 {
-	Buffer buffer = ReadBuffer(parent->table,
-							   ItemPointerGetBlockNumber(&lookups[0].tid));
+	Buffer buffer = ReadBuffer(parent->table, ItemPointerGetBlockNumber(
+												  &lookups[0].found->tid));
 
 	LockBuffer(buffer, BUFFER_LOCK_SHARE);
 	for (int i = 0; i < count; i++)
 	{
 		HeapTupleData tuple;
 
-		if (!heap_hot_search_buffer(&lookups[i].tid, parent->table, buffer,
-									search->snapshot, &tuple, NULL, true))
-			ItemPointerSetInvalid(&lookups[i].tid);
+		if (heap_hot_search_buffer(&lookups[i].found->tid, parent->table,
+								   buffer, search->snapshot, &tuple, NULL,
+								   true))
+		{
+			lookups[i].found->table = parent;
+			pgstat_count_heap_fetch(parent->index);
+		}
 	}
-	LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
-
-	for (int i = 0; i < count; i++)
-	{
-		if (!ItemPointerIsValid(&lookups[i].tid))
-			continue;
-		pgstat_count_heap_fetch(parent->index);
-		lookups[i].locked = lock_at_once(search, parent, lookups[i].tid);
-	}
-	ReleaseBuffer(buffer);
+	UnlockReleaseBuffer(buffer);
 }
 
-/* Lock the rows that are easy to find and to lock: usually all of them. */
+/* Find the rows that are easy to find: usually all of them. */
 static void
-lock_by_shortcut(const Search *search, const Parent *parent,
+find_by_shortcut(const ScParentSearch *search, ScParentTable *parent,
 				 ScKeyLookup *lookups, int count)
 {
 	sort_by_key(search->fkey, lookups, count);
@@ -203,7 +212,8 @@ lock_by_shortcut(const Search *search, const Parent *parent,
 						  lookups, count);
 
 	for (int i = 0; i < count; i++)
-		lookups[i].rank = ItemPointerGetBlockNumberNoCheck(&lookups[i].tid);
+		lookups[i].rank = ItemPointerGetBlockNumberNoCheck(
+			&lookups[i].found->tid);
 	sort_by_rank(lookups, count);
 
 	for (int i = 0, run; i < count && lookups[i].rank != InvalidBlockNumber;
@@ -211,14 +221,14 @@ lock_by_shortcut(const Search *search, const Parent *parent,
 	{
 		CHECK_FOR_INTERRUPTS();
 		run = run_length(&lookups[i], count - i);
-		lock_on_page(search, parent, &lookups[i], run);
+		find_on_page(search, parent, &lookups[i], run);
 	}
 }
 
-/* Give the keys that are still unlocked to an ordinary index scan. */
+/* Give the keys that still have no row to an ordinary index scan. */
 static void
-lock_by_scan(const Search *search, const Parent *parent, ScKeyLookup *lookups,
-			 int count)
+find_by_scan(const ScParentSearch *search, ScParentTable *parent,
+			 ScKeyLookup *lookups, int count)
 {
 	ScForeignKey *fkey = search->fkey;
 	IndexScanDesc scan = NULL;
@@ -227,8 +237,9 @@ lock_by_scan(const Search *search, const Parent *parent, ScKeyLookup *lookups,
 	{
 		Datum arguments[INDEX_MAX_KEYS];
 		ScanKeyData keys[INDEX_MAX_KEYS];
+		ScParentRow *found = lookups[i].found;
 
-		if (lookups[i].locked)
+		if (found->table != NULL)
 			continue;
 		CHECK_FOR_INTERRUPTS();
 		sc_key_arguments(fkey, lookups[i].key, arguments);
@@ -244,13 +255,14 @@ lock_by_scan(const Search *search, const Parent *parent, ScKeyLookup *lookups,
 									  search->snapshot, fkey->ncolumns);
 		index_rescan(scan, keys, fkey->ncolumns, NULL, 0);
 
-		while (!lookups[i].locked &&
+		while (found->table == NULL &&
 			   index_getnext_slot(scan, ForwardScanDirection, parent->slot))
-			lookups[i].locked =
-				search->wait
-					? lock_or_wait(search, parent, parent->slot->tts_tid,
-								   arguments)
-					: lock_at_once(search, parent, parent->slot->tts_tid);
+		{
+			found->tid = parent->slot->tts_tid;
+			if (!search->waits ||
+				lock_or_wait(search, parent, found->tid, arguments))
+				found->table = parent;
+		}
 	}
 	if (scan != NULL)
 		index_endscan(scan);
@@ -271,27 +283,31 @@ is_usable(Relation index)
 }
 
 static bool
-lock_in_table(const Search *search, Relation table, Relation index,
+find_in_table(ScParentSearch *search, Relation table, Relation index,
 			  ScKeyLookup *lookups, int count)
 {
-	Parent parent = {table, index, NULL};
+	ScParentTable *parent = palloc(sizeof(ScParentTable));
 
 	if (!is_usable(index))
 		return false;
 
-	parent.slot = table_slot_create(table, NULL);
+	*parent = (ScParentTable){search,
+							  table_open(RelationGetRelid(table), NoLock),
+							  index, table_slot_create(table, NULL)};
+	search->tables = lappend(search->tables, parent);
 	if (count > 1 && table->rd_tableam == GetHeapamTableAmRoutine())
-		lock_by_shortcut(search, &parent, lookups, count);
-	lock_by_scan(search, &parent, lookups, count);
-	ExecDropSingleTupleTableSlot(parent.slot);
+		find_by_shortcut(search, parent, lookups, count);
+	find_by_scan(search, parent, lookups, count);
+	ExecClearTuple(parent->slot);
+	parent->index = NULL;
 	return true;
 }
 
-static bool lock_in(const Search *search, Relation table, Oid index_oid,
+static bool find_in(ScParentSearch *search, Relation table, Oid index_oid,
 					ScKeyLookup *lookups, int count);
 
 static bool
-lock_in_partitions(const Search *search, Relation table, Relation index,
+find_in_partitions(ScParentSearch *search, Relation table, Relation index,
 				   ScKeyLookup *lookups, int count)
 {
 	/*
@@ -314,7 +330,7 @@ lock_in_partitions(const Search *search, Relation table, Relation index,
 
 		run = run_length(&lookups[i], count - i);
 		decided = partition != NULL &&
-				  lock_in(search, partition,
+				  find_in(search, partition,
 						  index_get_partition(partition,
 											  RelationGetRelid(index)),
 						  &lookups[i], run);
@@ -326,7 +342,7 @@ lock_in_partitions(const Search *search, Relation table, Relation index,
 }
 
 static bool
-lock_in(const Search *search, Relation table, Oid index_oid,
+find_in(ScParentSearch *search, Relation table, Oid index_oid,
 		ScKeyLookup *lookups, int count)
 {
 	Relation index;
@@ -337,10 +353,12 @@ lock_in(const Search *search, Relation table, Oid index_oid,
 
 	check_stack_depth();
 	index = index_open(index_oid, AccessShareLock);
-	if (table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE)
-		decided = lock_in_partitions(search, table, index, lookups, count);
+	if (!sc_index_fits_key(search->fkey, table, index))
+		decided = false;
+	else if (table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE)
+		decided = find_in_partitions(search, table, index, lookups, count);
 	else
-		decided = lock_in_table(search, table, index, lookups, count);
+		decided = find_in_table(search, table, index, lookups, count);
 	index_close(index, NoLock);
 	return decided;
 }
@@ -388,22 +406,29 @@ push_snapshot(Relation table)
 	return GetActiveSnapshot();
 }
 
-bool
-sc_lock_parents(ScForeignKey *fkey, ScKeyLookup *lookups, int count, bool wait)
+static ScParentSearch *
+run_search(ScForeignKey *fkey, ScKeyLookup *lookups, int count, bool waits,
+		   bool *decided)
 {
 	MemoryContext context = AllocSetContextCreate(CurrentMemoryContext,
 												  "simdcopy parent lookup",
 												  ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old = MemoryContextSwitchTo(context);
-	Relation table = table_open(fkey->parent, RowShareLock);
-	bool decided = !sc_parent_has_heirs(table) && owner_may_check(fkey, table);
+	ScParentSearch *search = palloc(sizeof(ScParentSearch));
+	Relation table;
 
+	/* We hold the parent's lock already, so opening it would bring no news. */
+	AcceptInvalidationMessages();
+	table = table_open(fkey->parent, RowShareLock);
+	*search = (ScParentSearch){fkey, context,
+							   RegisterSnapshot(push_snapshot(table)), NIL,
+							   waits};
 	for (int i = 0; i < count; i++)
-		lookups[i].locked = false;
+		lookups[i].found->table = NULL;
 
-	if (decided)
+	*decided = !sc_parent_has_heirs(table) && owner_may_check(fkey, table);
+	if (*decided)
 	{
-		Search search = {fkey, wait, push_snapshot(table)};
 		Oid user;
 		int restrictions;
 
@@ -412,15 +437,50 @@ sc_lock_parents(ScForeignKey *fkey, ScKeyLookup *lookups, int count, bool wait)
 		SetUserIdAndSecContext(table->rd_rel->relowner,
 							   restrictions | SECURITY_LOCAL_USERID_CHANGE |
 								   SECURITY_NOFORCE_RLS);
-		decided = lock_in(&search, table,
-						  sc_referenced_index(fkey->constraint), lookups,
-						  count);
+		*decided = find_in(search, table,
+						   sc_referenced_index(fkey->constraint), lookups,
+						   count);
 		SetUserIdAndSecContext(user, restrictions);
-		PopActiveSnapshot();
 	}
 
+	PopActiveSnapshot();
 	table_close(table, NoLock);
 	MemoryContextSwitchTo(old);
-	MemoryContextDelete(context);
-	return decided;
+	return search;
+}
+
+ScParentSearch *
+sc_find_parents(ScForeignKey *fkey, ScKeyLookup *lookups, int count,
+				bool *decided)
+{
+	return run_search(fkey, lookups, count, false, decided);
+}
+
+void
+sc_end_parent_search(ScParentSearch *search)
+{
+	for (int i = 0; i < list_length(search->tables); i++)
+	{
+		ScParentTable *parent = list_nth(search->tables, i);
+
+		ExecDropSingleTupleTableSlot(parent->slot);
+		table_close(parent->table, NoLock);
+	}
+	UnregisterSnapshot(search->snapshot);
+	MemoryContextDelete(search->context);
+}
+
+ScKeyVerdict
+sc_wait_for_parent(ScForeignKey *fkey, Datum key)
+{
+	ScParentRow found;
+	bool decided;
+	ScParentSearch *search = run_search(fkey, &(ScKeyLookup){key, &found, 0},
+										1, true, &decided);
+	bool locked = found.table != NULL;
+
+	sc_end_parent_search(search);
+	return locked	 ? SC_KEY_LOCKED
+		   : decided ? SC_KEY_MISSING
+					 : SC_KEY_UNDECIDED;
 }

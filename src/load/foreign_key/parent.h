@@ -1,11 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * parent.h
- *	  Finding and locking the parent's rows for many keys at once.
- *
- *	parent.c	rights, snapshot, row locks, the ordinary scan
- *	parent_partition.c		which partition of a parent would hold a key
- *	leaf.c		a shortcut through the index for sorted keys
+ *	  Finding the parent's rows for many keys at once, and locking them.
  *
  *-------------------------------------------------------------------------
  */
@@ -18,29 +14,55 @@
 
 #include "load/foreign_key/def.h"
 
+/* A search of one parent, under one snapshot */
+typedef struct ScParentSearch ScParentSearch;
+
+/* Where a search has seen a parent's row */
+typedef struct ScParentRow
+{
+	struct ScParentTable *table; /* NULL if it has seen none */
+	ItemPointerData tid;
+} ScParentRow;
+
 typedef struct ScKeyLookup
 {
-	Datum key;	 /* the caller sets only this */
-	bool locked; /* the result: was the parent's row found and locked? */
+	/* The caller sets these two. */
+	Datum key;
+	ScParentRow *found; /* for the result */
 
-	ItemPointerData tid; /* where the index says that the row is */
-	uint64 rank;		 /* what the lookups are being sorted by */
+	uint64 rank; /* what the lookups are being sorted by */
 } ScKeyLookup;
 
+typedef enum ScKeyVerdict
+{
+	SC_KEY_LOCKED,	 /* it has a parent, which is now locked */
+	SC_KEY_MISSING,	 /* it has none */
+	SC_KEY_UNDECIDED /* only core's check can tell */
+} ScKeyVerdict;
+
 /*
- * Lock the parent's row of each key FOR KEY SHARE.  The lookups are left in
- * some other order.
+ * Find the parent's row of each key, locking none.  The lookups are left in
+ * some other order.  The results are good until the search is ended.
  *
- * With "wait", this does all that core's check does short of reporting a
- * missing row: it waits for other transactions, and may fail to serialize.
- * Without, a row that another transaction has deleted, or is in the way of
- * locking, is just left unlocked.
- *
- * Returns false if a key that is left unlocked may have a parent even so,
- * or if core's check might raise some other error.  Then core must decide.
+ * *decided is false if a key for which nothing was found may have a parent
+ * even so, or if core's check might raise some other error.
  */
-extern bool sc_lock_parents(ScForeignKey *fkey, ScKeyLookup *lookups,
-							int count, bool wait);
+extern ScParentSearch *sc_find_parents(ScForeignKey *fkey,
+									   ScKeyLookup *lookups, int count,
+									   bool *decided);
+extern void sc_end_parent_search(ScParentSearch *search);
+
+/*
+ * Lock a row that was found FOR KEY SHARE.  Returns false if another
+ * transaction is in the way, or has taken the row away.
+ */
+extern bool sc_lock_parent_at_once(const ScParentRow *row);
+
+/*
+ * Do all that core's check would do now for one key, short of reporting a
+ * missing row.  This waits for other transactions, and may fail to serialize.
+ */
+extern ScKeyVerdict sc_wait_for_parent(ScForeignKey *fkey, Datum key);
 
 /* The rank that sc_route_keys() gives a key which no partition accepts. */
 #define SC_NO_PARTITION PG_UINT64_MAX
@@ -55,7 +77,7 @@ extern bool sc_route_keys(ScForeignKey *fkey, Relation table, Relation index,
 						  int count);
 
 /*
- * Set each lookup's tid from an index entry that equals its key.  An invalid
+ * Set each result's tid from an index entry that equals its key.  An invalid
  * tid proves nothing, nor does one that leads to no visible row.
  */
 extern void sc_find_index_entries(ScForeignKey *fkey, Relation index,

@@ -5,8 +5,8 @@
  *
  * Once a parent's row is locked FOR KEY SHARE, no other transaction can take
  * it away, so further rows with that key need no check.  Our own transaction
- * can: a trigger may delete the row, and rolling back a subtransaction
- * releases the lock.  sc_refresh_key_set() watches for both.
+ * can, through a trigger for instance, and sc_refresh_key_set() watches for
+ * that.
  *
  * Most keys are integers that lie close together.  So an entry of the hash
  * table stands for a group of neighbouring keys, with a bit for each, and the
@@ -24,7 +24,6 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
-#include "load/foreign_key/parent.h"
 #include "load/foreign_key/set.h"
 
 /* A group has as many keys as a uint32 has bits. */
@@ -57,16 +56,10 @@ struct ScKeySet
 	struct keys_hash *table;
 	Size packed_bytes;
 
-	uint32 epoch; /* advancing this forgets every lock */
-	ScKeyLookup *noted;
+	uint32 epoch;	/* advancing this forgets every lock */
+	bool has_locks; /* in this epoch */
 	int nnoted;
-	int capacity;
-
-	TransactionId locker; /* that of this epoch's last round, if any */
-	CommandId command;	  /* the current one at the last refresh */
-
-	uint64 total_lookups;
-	uint64 total_rounds;
+	CommandId command; /* the current one at the last refresh */
 };
 
 static inline uint32
@@ -111,8 +104,7 @@ start_empty(ScKeySet *set)
 	set->table = keys_create(set->context, FIRST_CAPACITY, set->fkey);
 	set->packed_bytes = 0;
 	set->epoch = 0;
-	set->locker = InvalidTransactionId;
-	set->nnoted = 0;
+	set->has_locks = false;
 }
 
 ScKeySet *
@@ -125,8 +117,6 @@ sc_create_key_set(ScForeignKey *fkey, Size budget)
 	set->context = AllocSetContextCreate(CurrentMemoryContext,
 										 "simdcopy locked keys",
 										 ALLOCSET_DEFAULT_SIZES);
-	set->capacity = FIRST_CAPACITY;
-	set->noted = palloc(set->capacity * sizeof(ScKeyLookup));
 	set->command = InvalidCommandId;
 	start_empty(set);
 	return set;
@@ -145,6 +135,13 @@ may_have_changed(Oid parent)
 }
 
 void
+sc_forget_locks(ScKeySet *set)
+{
+	set->epoch++;
+	set->has_locks = false;
+}
+
+void
 sc_refresh_key_set(ScKeySet *set)
 {
 	/*
@@ -153,17 +150,9 @@ sc_refresh_key_set(ScKeySet *set)
 	 */
 	CommandId command = GetCurrentCommandId(true);
 
-	/*
-	 * Rolling back an earlier round either rolled back the last one too, or
-	 * happened before it and was noticed here.
-	 */
-	if (TransactionIdIsValid(set->locker) &&
-		(!TransactionIdIsCurrentTransactionId(set->locker) ||
-		 (command != set->command && may_have_changed(set->fkey->parent))))
-	{
-		set->epoch++;
-		set->locker = InvalidTransactionId;
-	}
+	if (set->has_locks && command != set->command &&
+		may_have_changed(set->fkey->parent))
+		sc_forget_locks(set);
 	set->command = command;
 }
 
@@ -220,58 +209,30 @@ sc_note_key(ScKeySet *set, Datum *key)
 
 	if (entry == NULL)
 		entry = add_entry(set, *key);
-	if (entry->locked & bit)
-		return true;
+	if ((entry->locked | entry->noted) & bit)
+		return false;
 
 	if (!set->fkey->by_value)
 		*key = entry->group;
-	if (!(entry->noted & bit))
-	{
-		if (set->nnoted == set->capacity)
-		{
-			set->noted = repalloc(set->noted,
-								  sizeof(ScKeyLookup) * 2 * set->capacity);
-			set->capacity *= 2;
-		}
-		set->noted[set->nnoted++].key = *key;
-		entry->noted |= bit;
-	}
-	return false;
+	entry->noted |= bit;
+	set->nnoted++;
+	return true;
 }
 
-bool
-sc_has_noted_keys(const ScKeySet *set)
+void
+sc_resolve_key(ScKeySet *set, Datum key, bool locked)
 {
-	return set->nnoted > 0;
-}
+	uint32 bit;
+	KeyEntry *entry = find_entry(set, key, &bit);
 
-ScKeyVerdict
-sc_lock_noted_keys(ScKeySet *set, bool wait)
-{
-	ScKeyVerdict verdict = SC_KEYS_LOCKED;
-	bool decided;
-
-	if (set->nnoted == 0)
-		return verdict;
-
-	decided = sc_lock_parents(set->fkey, set->noted, set->nnoted, wait);
-	for (int i = 0; i < set->nnoted; i++)
+	Assert(entry != NULL && (entry->noted & bit) != 0);
+	entry->noted &= ~bit;
+	set->nnoted--;
+	if (locked)
 	{
-		uint32 bit;
-		KeyEntry *entry = find_entry(set, set->noted[i].key, &bit);
-
-		entry->noted &= ~bit;
-		if (set->noted[i].locked)
-			entry->locked |= bit;
-		else
-			verdict = decided ? SC_KEYS_MISSING : SC_KEYS_UNDECIDED;
+		entry->locked |= bit;
+		set->has_locks = true;
 	}
-
-	set->locker = GetCurrentTransactionId();
-	set->total_lookups += set->nnoted;
-	set->total_rounds++;
-	set->nnoted = 0;
-	return verdict;
 }
 
 bool
@@ -295,20 +256,10 @@ sc_key_set_is_full(const ScKeySet *set)
 void
 sc_trim_key_set(ScKeySet *set)
 {
+	/* A round that is yet to come would point into the set. */
+	Assert(set->nnoted == 0);
 	if (!sc_key_set_is_full(set))
 		return;
 	MemoryContextReset(set->context);
 	start_empty(set);
-}
-
-uint64
-sc_count_key_lookups(const ScKeySet *set)
-{
-	return set->total_lookups;
-}
-
-uint64
-sc_count_key_rounds(const ScKeySet *set)
-{
-	return set->total_rounds;
 }

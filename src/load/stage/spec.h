@@ -26,7 +26,8 @@ typedef struct ScLoadSpec
 	const char *rejects_table;
 
 	ScOnConflict on_conflict;
-	List *conflict_key;	   /* column names as String nodes, or NIL */
+	List *conflict_key;		  /* column names as String nodes, or NIL */
+	const char *update_where; /* the WHERE of DO UPDATE as written, or NULL */
 	bool record_conflicts; /* does a skipped duplicate count as a bad row? */
 } ScLoadSpec;
 

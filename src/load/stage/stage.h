@@ -176,6 +176,7 @@ struct ScLoad
 
 	/* These belong to stages.c. */
 	ScWaitingRows waiting;
+	uint64 excluded;
 	List *opened;	 /* the targets whose stages are open */
 	List *unsettled; /* those that have had a set since they were settled */
 	void *shared[SC_NUM_STAGES];
@@ -197,6 +198,9 @@ extern void sc_reject_row(ScLoad *load, const ScLoadRow *row,
 
 /* Count rows that have been written, and report the progress. */
 extern void sc_count_rows(ScLoad *load, int inserted, int updated);
+
+/* Likewise for rows that are left out though nothing is wrong with them. */
+extern void sc_count_excluded(ScLoad *load, uint64 rows);
 
 /* Pass a set through the stages from "first" to "last". */
 extern void sc_run_stages(ScTarget *target, ScRowSet *set, ScStageId first,

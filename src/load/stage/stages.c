@@ -164,6 +164,14 @@ sc_count_rows(ScLoad *load, int inserted, int updated)
 }
 
 void
+sc_count_excluded(ScLoad *load, uint64 rows)
+{
+	load->excluded += rows;
+	pgstat_progress_update_param(PROGRESS_COPY_TUPLES_EXCLUDED,
+								 (int64) load->excluded);
+}
+
+void
 sc_run_stages(ScTarget *target, ScRowSet *set, ScStageId first, ScStageId last)
 {
 	for (int i = (int) first; i <= (int) last && set->count > 0; i++)

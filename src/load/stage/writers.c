@@ -164,13 +164,18 @@ search_type(Oid type, void *writer)
 }
 
 bool
+sc_trigger_fires(char tgenabled, bool as_replica)
+{
+	return tgenabled == TRIGGER_FIRES_ALWAYS ||
+		   tgenabled == (as_replica ? TRIGGER_FIRES_ON_REPLICA
+									: TRIGGER_FIRES_ON_ORIGIN);
+}
+
+bool
 sc_trigger_is_enabled(char tgenabled)
 {
-	if (SessionReplicationRole == SESSION_REPLICATION_ROLE_REPLICA)
-		return tgenabled == TRIGGER_FIRES_ALWAYS ||
-			   tgenabled == TRIGGER_FIRES_ON_REPLICA;
-	return tgenabled == TRIGGER_FIRES_ALWAYS ||
-		   tgenabled == TRIGGER_FIRES_ON_ORIGIN;
+	return sc_trigger_fires(tgenabled, SessionReplicationRole ==
+										   SESSION_REPLICATION_ROLE_REPLICA);
 }
 
 /*

@@ -28,7 +28,8 @@ extern Oid sc_writer_in_checks(Relation rel);
  */
 extern Oid sc_writer_in_table(Relation rel, bool updates);
 
-/* Would a trigger fire under the present session_replication_role? */
+/* Would a trigger fire under a given session_replication_role, or now? */
+extern bool sc_trigger_fires(char tgenabled, bool as_replica);
 extern bool sc_trigger_is_enabled(char tgenabled);
 
 #endif /* SC_LOAD_STAGE_WRITERS_H */

@@ -171,18 +171,13 @@ by_inode(const ListCell *a, const ListCell *b)
 	return (first->inode > second->inode) - (first->inode < second->inode);
 }
 
-/* This finds a.csv and a.csv.gz equal. */
 static int
 by_unpacked_name(const ListCell *a, const ListCell *b)
 {
-	const char *first = ((const ScSourceSpec *) lfirst(a))->name;
-	const char *second = ((const ScSourceSpec *) lfirst(b))->name;
-	size_t first_len = sc_unpacked_name_length(first);
-	size_t second_len = sc_unpacked_name_length(second);
+	const ScSourceSpec *first = lfirst(a);
+	const ScSourceSpec *second = lfirst(b);
 
-	if (first_len != second_len)
-		return first_len < second_len ? -1 : 1;
-	return memcmp(first, second, first_len);
+	return sc_compare_unpacked_names(first->name, second->name);
 }
 
 /* Raise an error if two of the files compare as equal.  This reorders them. */

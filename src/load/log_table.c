@@ -19,6 +19,7 @@
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/snapmgr.h"
 #include "utils/syscache.h"
 #include "utils/varlena.h"
 
@@ -37,7 +38,7 @@ sc_run_command(const ScCommand *command)
 		nulls[i] = command->values[i] == (Datum) 0 ? 'n' : ' ';
 	if (plan != NULL)
 		result = SPI_execute_snapshot(plan, command->values, nulls,
-									  command->snapshot, InvalidSnapshot,
+									  command->reads_latest ? GetLatestSnapshot() : InvalidSnapshot, InvalidSnapshot,
 									  false, true, 0);
 	if (result < 0)
 		elog(ERROR, "could not execute \"%s\": %s", command->sql,

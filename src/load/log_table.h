@@ -31,7 +31,7 @@ typedef struct ScCommand
 	const Oid *types;
 	Datum *values;
 	int plan_options;
-	Snapshot snapshot; /* NULL for the usual one */
+	bool reads_latest; /* does it see all that has committed by now? */
 } ScCommand;
 
 /* Run a statement while connected to SPI, which keeps its result. */

@@ -74,3 +74,14 @@ sc_unpacked_name_length(const char *filename)
 {
 	return strlen(filename) - strlen(find_ending(filename)->text);
 }
+
+int
+sc_compare_unpacked_names(const char *first, const char *second)
+{
+	size_t first_len = sc_unpacked_name_length(first);
+	size_t second_len = sc_unpacked_name_length(second);
+
+	if (first_len != second_len)
+		return first_len < second_len ? -1 : 1;
+	return memcmp(first, second, first_len);
+}

@@ -42,4 +42,7 @@ extern const char *sc_foreign_packer(const char *filename);
 /* The length of a file's name without any of those endings. */
 extern size_t sc_unpacked_name_length(const char *filename);
 
+/* An order of file names in which a.csv and a.csv.gz are equal. */
+extern int sc_compare_unpacked_names(const char *first, const char *second);
+
 #endif /* SC_IO_COMPRESS_CODEC_H */

@@ -1,4 +1,4 @@
-"""JSON texts for the differential tests."""
+"""JSON texts for the differential tests, and a short way to load them."""
 
 import json
 
@@ -23,6 +23,19 @@ NOT_JSONB = [
     '"\\ud800\\u0041"', '"\\ud800\\ud800"', '"\\udc00\\ud800"', "1e999999", "1e-99999",
     '{"a":1e999999,"a":1}', '{"a":"\\u0000","a":1}',
 ]
+
+
+def load(db, data, options="", **how):
+    """Load text or bytes into the table t, and roll that back."""
+    outcome = db.load("t", data.encode() if isinstance(data, str) else data,
+                      "FORMAT simd_jsonl" + (f", {options}" if options else ""), **how)
+    outcome.report = db.last_copy()
+    return outcome
+
+
+def rows(outcome):
+    assert outcome.error is None
+    return [row for row, in outcome.rows]
 
 
 def number(rng):

@@ -41,10 +41,31 @@ sc_set_transform_inputs(ScOpenRow *row)
 			value = PointerGetDatum(reader->source.file_name);
 		else if (row->columns->fields[input].kind == SC_FIELD_VALUE)
 			value = CStringGetTextDatum(row->columns->fields[input].text);
+		else if (row->columns->fields[input].kind == SC_FIELD_SUSPECT)
+			row->has_bad_input = true;
 
 		/* No line has the number zero. */
 		slot->tts_values[i] = value;
 		slot->tts_isnull[i] = value == (Datum) 0;
+	}
+}
+
+/* A field that has no text is a bad value for each transform that reads it. */
+static void
+refuse_bad_inputs(const ScOpenRow *row, const ScTransform *transform)
+{
+	const ScReader *reader = row->reader;
+	int field = -1;
+
+	while ((field = bms_next_member(transform->fields_read, field)) >= 0)
+	{
+		const ScFieldValue *value = &row->columns->fields[field];
+
+		if (value->kind != SC_FIELD_SUSPECT)
+			continue;
+		(void) reader->spec->syntax->convert(reader->source.parser,
+											 (uint32) field, value->text);
+		elog(ERROR, "a field that seemed to be invalid has been converted");
 	}
 }
 
@@ -54,6 +75,8 @@ evaluate(void *arg)
 	const Evaluation *evaluation = arg;
 	ScOpenRow *row = evaluation->row;
 
+	if (unlikely(row->has_bad_input))
+		refuse_bad_inputs(row, evaluation->transform);
 	row->econtext->ecxt_scantuple = row->columns->transforms->slot;
 	row->values[row->column] = ExecEvalExpr(evaluation->transform->expr,
 											row->econtext,

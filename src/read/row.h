@@ -17,7 +17,8 @@ typedef struct ScOpenRow
 	ExprContext *econtext;
 	Datum *values;
 	bool *nulls;
-	uint32 nfields; /* how many of the expected ones the line has */
+	uint32 nfields;		/* how many of the expected ones the line has */
+	bool has_bad_input; /* does a transform read an SC_FIELD_SUSPECT? */
 
 	/* The text being converted, and its column */
 	ScFieldValue *field;

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * jsonl.c
- *	  Working out a table from the keys and values of JSON lines.
+ *	  Working out a table from the keys and values of JSON objects.
  *
  *-------------------------------------------------------------------------
  */
@@ -9,16 +9,20 @@
 
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"
-#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
 
 #include "compat/input.h"
-#include "sniff/choice.h"
 #include "sniff/guess.h"
 #include "sniff/sniff.h"
+#include "syntax/jsonl/jsonl.h"
+#include "syntax/jsonl/lexical.h"
+#include "syntax/jsonl/match.h"
 #include "syntax/jsonl/walk.h"
-#include "value/json/json.h"
+#include "syntax/names.h"
+#include "util/catch.h"
 
-#define ONE_COLUMN "Use the option document_column to keep each line whole."
+#define ONE_COLUMN "Use the option document_column to keep each object whole."
 
 /* What the values of a key have been.  Numbers go from narrow to wide. */
 typedef enum Kind
@@ -35,65 +39,61 @@ typedef enum Kind
 typedef struct Key
 {
 	char *name;
-	size_t len;
 	Kind kind;
 	ScGuess *guess; /* for its strings */
 } Key;
 
 typedef struct Survey
 {
-	const ScKernel *kernel;
+	const ScOptions *options;
 	ScGuesser *guesser;
 	List *keys;
-	int last;	   /* the index of the key that was found last */
-	bool is_fixed; /* has the user listed the columns? */
+	ScKeyTable *table;	   /* it gives the index in that list */
+	ScKeyMatcher *matcher; /* NULL unless the user has listed the columns */
+	MemoryContext work;	   /* it is reset after each member */
+	ScText line;
 } Survey;
 
 static Key *
-add_key(Survey *survey, const char *name, size_t len)
+add_key(Survey *survey, const char *name)
 {
 	Key *key = palloc0(sizeof(Key));
 
-	key->name = pnstrdup(name, len);
-	key->len = len;
-	key->guess = sc_guess_create(survey->guesser);
-	survey->keys = lappend(survey->keys, key);
-
-	/* A column of another name would not get the key's values. */
-	if (len == 0 || len >= NAMEDATALEN || sc_is_system_name(key->name))
-		ereport(ERROR, errcode(ERRCODE_INVALID_COLUMN_DEFINITION),
-				errmsg("the key \"%.*s\" cannot be the name of a column",
-					   pg_mbcliplen(name, (int) len, 2 * NAMEDATALEN), name),
-				errhint(ONE_COLUMN));
-	if (list_length(survey->keys) > MaxHeapAttributeNumber)
+	if (list_length(survey->keys) == MaxHeapAttributeNumber)
 		ereport(
 			ERROR, errcode(ERRCODE_TOO_MANY_COLUMNS),
 			errmsg(
 				"the input has more keys than the %d columns that a table can have",
 				MaxHeapAttributeNumber),
 			errhint(ONE_COLUMN));
+
+	key->name = pstrdup(name);
+	key->guess = sc_guess_create(survey->guesser);
+	survey->keys = lappend(survey->keys, key);
 	return key;
 }
 
-/* Most lines have their keys in one order, so start after the last one. */
+/* Returns NULL for a key that goes to none of the listed columns. */
 static Key *
-find_key(Survey *survey, const char *name, size_t len)
+find_key(Survey *survey, ScText name)
 {
-	int count = list_length(survey->keys);
+	size_t slot;
+	const ScKey *known = sc_key_find(survey->table, name.data, name.len,
+									 &slot);
+	ScKeyMatch match = {list_length(survey->keys), SC_RANK_EXACT};
 
-	for (int i = 1; i <= count; i++)
-	{
-		int index = (survey->last + i) % count;
-		Key *key = list_nth(survey->keys, index);
+	if (known != NULL)
+		match = known->match;
+	else if (survey->matcher != NULL)
+		match = sc_match_key(survey->matcher, name);
+	else
+		(void) add_key(survey, pnstrdup(name.data, name.len));
 
-		if (key->len == len && memcmp(key->name, name, len) == 0)
-		{
-			survey->last = index;
-			return key;
-		}
-	}
-	survey->last = count;
-	return survey->is_fixed ? NULL : add_key(survey, name, len);
+	if (known == NULL && survey->table->room > 0)
+		(void) sc_key_add(survey->table, name, match);
+	return match.field < (uint32) list_length(survey->keys)
+			   ? list_nth(survey->keys, (int) match.field)
+			   : NULL;
 }
 
 static Kind
@@ -132,40 +132,51 @@ kind_of(ScJsonValue value)
 	}
 }
 
-static void
-visit_member(void *arg, ScJsonValue name, ScJsonValue value)
+/* What the load will make of a string.  Its data is NULL if it is bad. */
+static ScText
+decode(const Survey *survey, ScJsonValue string)
 {
-	Survey *survey = arg;
-	Kind kind = kind_of(value);
-	char *unescaped = NULL;
-	Key *key;
+	MemoryContext caller = MemoryContextSwitchTo(survey->work);
+	uint64 mended = 0;
+	ScText text;
 
-	if (name.kind == SC_JSON_ESCAPED_STRING)
+	if (string.kind == SC_JSON_ESCAPED_STRING &&
+		survey->options->file.replace_invalid)
+		string = sc_jsonl_mend_escapes(string, &mended);
+	text = sc_jsonl_decode_string(string);
+	MemoryContextSwitchTo(caller);
+	return text;
+}
+
+static bool
+is_null_word(const Survey *survey, ScText text)
+{
+	List *words = survey->options->file.null_values;
+
+	for (int i = 0; i < list_length(words); i++)
 	{
-		const char *end;
+		const char *word = strVal(list_nth(words, i));
 
-		unescaped = palloc(name.len + SC_PADDING);
-		end = sc_json_unescape(name.text, name.len,
-							   GetDatabaseEncoding() == PG_UTF8, unescaped);
-		if (end == NULL)
-			ereport(
-				ERROR, errcode(ERRCODE_INVALID_COLUMN_DEFINITION),
-				errmsg(
-					"a key has an escape that cannot be in the name of a column"),
-				errhint(ONE_COLUMN));
-		name = (ScJsonValue){unescaped, (uint32) (end - unescaped),
-							 SC_JSON_STRING};
+		if (strlen(word) == text.len && memcmp(word, text.data, text.len) == 0)
+			return true;
 	}
-	key = find_key(survey, name.text, name.len);
-	if (unescaped != NULL)
-		pfree(unescaped);
-	if (key == NULL || kind == ONLY_NULL)
-		return;
+	return false;
+}
 
-	/* No type but text takes a backslash, so escapes need no decoding. */
+static void
+add_value(Survey *survey, Key *key, ScJsonValue value)
+{
+	Kind kind = kind_of(value);
+	ScText text = {value.text, value.len};
+
 	if (kind == STRING)
-		sc_guess_add(survey->guesser, key->guess,
-					 (ScText){value.text, value.len});
+		text = decode(survey, value);
+	if (kind == ONLY_NULL || text.data == NULL ||
+		((kind == STRING || sc_jsonl_is_nonfinite(value)) &&
+		 is_null_word(survey, text)))
+		return;
+	if (kind == STRING)
+		sc_guess_add(survey->guesser, key->guess, text);
 
 	if (key->kind == ONLY_NULL || (key->kind <= NUMERIC && kind <= NUMERIC))
 		key->kind = Max(key->kind, kind);
@@ -174,70 +185,170 @@ visit_member(void *arg, ScJsonValue name, ScJsonValue value)
 }
 
 static void
+visit_member(void *arg, ScJsonValue quoted_name, ScJsonValue value)
+{
+	Survey *survey = arg;
+	ScText name = decode(survey, quoted_name);
+	Key *key;
+
+	CHECK_FOR_INTERRUPTS();
+	if (name.data == NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_COLUMN_DEFINITION),
+			errmsg(
+				"a key has an escape that cannot be in the name of a column"),
+			errhint(SC_HINT_BAD_ESCAPE));
+	key = find_key(survey, name);
+	if (key != NULL)
+		add_value(survey, key, value);
+	MemoryContextReset(survey->work);
+}
+
+static void
+pass_member(void *arg, ScJsonValue name, ScJsonValue value)
+{
+	CHECK_FOR_INTERRUPTS();
+}
+
+static void
+check_grammar(void *arg)
+{
+	const Survey *survey = arg;
+
+	sc_jsonl_check_grammar(survey->options->read.kernel, survey->line);
+}
+
+/* The members of a malformed line must have no say. */
+static void
 visit_line(void *arg, const ScText *values)
 {
 	Survey *survey = arg;
+	const ScKernel *kernel = survey->options->read.kernel;
+	const ScText line = values[0];
+	MemoryContext caller = MemoryContextSwitchTo(survey->work);
+	bool is_valid;
 
-	if (values[0].data != NULL)
-		(void) sc_jsonl_walk(survey->kernel, values[0].data, values[0].len,
-							 true, visit_member, survey);
+	survey->line = line;
+	is_valid = sc_jsonl_walk(kernel, line.data, line.len, false, pass_member,
+							 NULL) ||
+			   sc_catch(SC_CATCH_MEMORY, check_grammar, survey) == NULL;
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(survey->work);
+	if (is_valid)
+		(void) sc_jsonl_walk(kernel, line.data, line.len, true, visit_member,
+							 survey);
 }
 
-static const char *
-type_of(const Survey *survey, const Key *key)
+static bool
+can_name_column(const char *key)
+{
+	return key[0] != '\0' && strlen(key) < NAMEDATALEN &&
+		   !sc_is_system_name(key);
+}
+
+/* Name the columns so that the load will give each its own key. */
+static List *
+choose_names(const Survey *survey)
+{
+	List *names = NIL;
+	ScKeyMatcher *matcher;
+
+	for (int i = 0; i < list_length(survey->keys); i++)
+	{
+		char *key = ((const Key *) list_nth(survey->keys, i))->name;
+
+		if (survey->options->file.strict && !can_name_column(key))
+			ereport(ERROR, errcode(ERRCODE_INVALID_COLUMN_DEFINITION),
+					errmsg("the key \"%s\" cannot be the name of a column",
+						   sc_clip_name(key)),
+					errhint("Do without strict to have the name changed."));
+		names = lappend(names, can_name_column(key)
+								   ? key
+								   : sc_name_form(key, SC_SAME_AS_COLUMN));
+	}
+
+	matcher = sc_key_matcher(names);
+	for (int i = 0; i < list_length(survey->keys); i++)
+	{
+		const char *key = ((const Key *) list_nth(survey->keys, i))->name;
+
+		if (!can_name_column(key) &&
+			sc_match_key(matcher, (ScText){key, strlen(key)}).field !=
+				(uint32) i)
+			lfirst(list_nth_cell(names, i)) = sc_name_with_digest(key);
+	}
+	return names;
+}
+
+static void
+choose_types(const Survey *survey, ScSniffResult *result)
 {
 	static const char *const names[] = {
 		[ONLY_NULL] = "text",  [INTEGER] = "integer", [BIGINT] = "bigint",
 		[NUMERIC] = "numeric", [BOOLEAN] = "boolean", [STRING] = "text",
 		[ANY_JSON] = "jsonb"};
-	List *no_choices = NIL;
+	List *guesses = NIL;
 
-	if (key->kind != STRING || sc_guess_has_empty(key->guess))
-		return names[key->kind];
-	return linitial(
-		sc_guess_types(survey->guesser, list_make1(key->guess), &no_choices));
+	/* Only a column of strings has a say in how dates are spelled. */
+	for (int i = 0; i < list_length(survey->keys); i++)
+	{
+		const Key *key = list_nth(survey->keys, i);
+
+		guesses = lappend(guesses, key->kind == STRING &&
+										   !sc_guess_has_empty(key->guess)
+									   ? key->guess
+									   : sc_guess_create(survey->guesser));
+	}
+	result->types = sc_guess_types(survey->guesser, guesses, &result->choices);
+
+	for (int i = 0; i < list_length(survey->keys); i++)
+	{
+		const Key *key = list_nth(survey->keys, i);
+
+		if (key->kind != STRING)
+			lfirst(list_nth_cell(result->types, i)) = pstrdup(
+				names[key->kind]);
+	}
 }
 
 ScSniffResult
 sc_sniff_jsonl(const ScSniffRequest *request)
 {
-	static const char *const unwanted[] = {"transform", NULL};
-	const ScOptions *options = request->options;
-	Survey survey = {.kernel = options->read.kernel,
-					 .guesser = sc_guesser_create(options)};
+	ScOptions records = *request->options;
+	Survey survey = {.options = request->options};
 	ScSniffResult result = {0};
 
-	if (options->file.document_column != NULL)
+	if (records.file.document_column != NULL)
 	{
-		result.names = list_make1(pstrdup(options->file.document_column));
+		result.names = list_make1(pstrdup(records.file.document_column));
 		result.types = list_make1("jsonb");
 		return result;
 	}
 
+	survey.guesser = sc_guesser_create(request->options);
+	survey.table = sc_key_table(MaxHeapAttributeNumber, 0);
+	survey.work = AllocSetContextCreate(CurrentMemoryContext,
+										"simdcopy survey",
+										ALLOCSET_DEFAULT_SIZES);
 	for (int i = 0; i < list_length(request->column_names); i++)
-		(void) add_key(&survey, list_nth(request->column_names, i),
-					   strlen(list_nth(request->column_names, i)));
-	survey.is_fixed = survey.keys != NIL;
+		(void) add_key(&survey, list_nth(request->column_names, i));
+	if (request->column_names != NIL)
+		survey.matcher = sc_key_matcher(request->column_names);
 
-	/* A json column takes each line as it is, once it has been validated. */
-	options = sc_options_with(sc_options_without(options, unwanted),
-							  list_make1(sc_choose_string("document_column",
-														  "line")));
-	sc_sniff_scan(request, options, list_make1("line"), JSONOID, visit_line,
+	records.read.syntax = &sc_jsonl_record_syntax;
+	records.read.transform = NULL;
+	sc_sniff_scan(request, &records, list_make1("line"), TEXTOID, visit_line,
 				  &survey);
+	MemoryContextDelete(survey.work);
 	if (survey.keys == NIL)
 		ereport(
 			ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 			errmsg("cannot make a table from input that has no keys"),
 			errhint(
-				"Each line must be one JSON object. For other kinds of JSON, use the option document_column."));
+				"The input must be JSON objects, or an array of them. For other kinds of JSON, use the option document_column."));
 
-	for (int i = 0; i < list_length(survey.keys); i++)
-	{
-		const Key *key = list_nth(survey.keys, i);
-
-		result.names = lappend(result.names, key->name);
-		result.types = lappend(result.types, pstrdup(type_of(&survey, key)));
-	}
+	result.names = request->column_names != NIL ? request->column_names
+												: choose_names(&survey);
+	choose_types(&survey, &result);
 	return result;
 }

@@ -377,9 +377,14 @@ check_printed(const char *stored, size_t size, size_t room,
 	free(payload);
 }
 
+/* Has the walk met NaN or Infinity, which only it takes for values? */
+static bool met_nonfinite;
+
 static void
 write_member(void *out, ScJsonValue key, ScJsonValue value)
 {
+	met_nonfinite |= value.kind == SC_JSON_SCIENTIFIC &&
+					 sc_jsonl_is_nonfinite(value);
 	value = sc_json_with_quotes(value);
 	fprintf(out, "%s\"%.*s\":%.*s", ftell(out) > 1 ? "," : "", (int) key.len,
 			key.text, (int) value.len, value.text);
@@ -399,11 +404,13 @@ check_walk(const char *text, size_t len, bool known_valid,
 	bool is_object;
 
 	fputc('{', out);
+	met_nonfinite = false;
 	is_object = sc_jsonl_walk(sc_kernel_best(), text, len, known_valid,
 							  write_member, out);
 	fprintf(out, "}%c%*s", '\0', SC_PADDING, "");
 	fclose(out);
 
+	is_object &= !met_nonfinite;
 	require(is_object == (expected != NULL && *expected == '{'));
 	if (is_object)
 	{

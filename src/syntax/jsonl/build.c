@@ -5,7 +5,7 @@
  *
  * Keys come in any order, and a tuple is written in the order of its columns.
  * So a line is first walked to find the value of each field, and then the
- * values are parsed.  Whatever goes wrong is only flagged, for parser.c.
+ * values are parsed.  Whatever goes wrong is only flagged, for the backend.
  *
  * This uses the server's declarations but none of its code, and runs on helper
  * threads.
@@ -28,47 +28,78 @@ typedef struct Builder
 	ScLayout layout; /* a copy, through which the storers find this struct */
 	const ScJsonlRules *rules;
 
-	/* The value of each field.  Between lines, all are SC_JSON_INVALID. */
-	ScBuffer values;
+	/* A Member for each field.  Between lines, all are SC_JSON_INVALID. */
+	ScBuffer members;
 
-	bool only_defaults; /* so far, on this line; see SC_RECORD_ONLY_DEFAULTS */
+	uint32 record_flags; /* those that the line still qualifies for */
 
 	ScBuffer jsonb; /* for a value on its way to a text */
 	ScBuffer text;
 } Builder;
 
+typedef struct Member
+{
+	ScJsonValue value;
+	const ScKey *key;
+} Member;
+
 /* What is found out in the walk over one line. */
 typedef struct Walk
 {
 	const ScJsonlRules *rules;
-	ScJsonValue *values;
+	Member *members;
 	char *scratch;
-	bool has_new_key;		/* one that the backend should hear of */
-	bool has_undecoded_key; /* one that might be any column's */
+	uint32 ranks;	  /* those of all its keys */
+	bool has_new_key; /* one that is not in the table */
+	bool has_news;	  /* of an ignored key that the backend should hear of */
+	bool is_unclear;  /* can only the backend tell which key is whose? */
 } Walk;
 
 static const ScText no_text = {NULL, 0};
+
+/* The line has two keys for a field.  Does the later one count? */
+static SC_ALWAYS_INLINE bool
+prevails(Walk *walk, const ScKey *later, const ScKey *earlier)
+{
+	const ScKey *loser = later->match.rank < earlier->match.rank ? earlier
+																 : later;
+
+	if (later == earlier)
+		return true;
+	walk->is_unclear |= later->match.rank == earlier->match.rank;
+	walk->has_news |= !atomic_load_explicit(&loser->noted,
+											memory_order_relaxed);
+	return loser == earlier;
+}
 
 static SC_ALWAYS_INLINE void
 assign_value(void *arg, ScJsonValue key, ScJsonValue value)
 {
 	Walk *walk = arg;
-	const ScKeyTable *keys = walk->rules->keys;
 	ScText name = sc_jsonl_string_text(&walk->rules->json, key, walk->scratch);
 	const ScKey *found;
+	Member *member;
 	size_t slot;
 
 	if (unlikely(name.data == NULL))
 	{
-		walk->has_undecoded_key = true;
+		walk->is_unclear = true;
 		return;
 	}
-	found = sc_key_find(keys, name.data, name.len, &slot);
+	found = sc_key_find(walk->rules->keys, name.data, name.len, &slot);
 	if (unlikely(found == NULL))
-		walk->has_new_key |= !atomic_load_explicit(&keys->closed,
-												   memory_order_relaxed);
-	else if (found->field != SC_NO_FIELD)
-		walk->values[found->field] = value;
+	{
+		walk->has_new_key = true;
+		return;
+	}
+	if (found->match.field == SC_NO_FIELD)
+		return;
+
+	walk->ranks |= found->match.rank;
+	member = &walk->members[found->match.field];
+	if (likely(member->value.kind == SC_JSON_INVALID) ||
+		prevails(walk, found, member->key))
+		*member = (Member){value, found};
 }
 
 /* Call a parser or printer of jsonb, with as much of a buffer as it wants. */
@@ -206,6 +237,55 @@ store_rewritten(Builder *builder, const ScColumn *column, ScJsonValue value,
 	return sc_tuple_store(&column->type, text, dest, tuple);
 }
 
+/* Store a number in a column that expects another decimal separator. */
+static pg_noinline char *
+store_respelled(const ScJsonlRules *rules, const ScColumn *column,
+				ScJsonValue number, char *dest, ScTuple *tuple)
+{
+	ScText text = sc_jsonl_input_text(&rules->json,
+									  rules->fields[column->field].target,
+									  number, tuple->scratch);
+	char *point;
+
+	if (text.data == NULL || rules->point.len != 1)
+		return NULL;
+	text.data = memcpy(tuple->scratch, text.data, text.len);
+	point = memchr(tuple->scratch, '.', text.len);
+	if (point != NULL)
+		*point = rules->point.data[0];
+	return sc_tuple_store(&column->type, text, dest, tuple);
+}
+
+/* Is a value one of those that null_values lists? */
+static pg_noinline bool
+stands_for_null(const ScJsonlRules *rules, ScJsonValue value, char *scratch)
+{
+	if (sc_json_is_string(value.kind))
+		return sc_jsonl_is_null_word(rules,
+									 sc_jsonl_string_text(&rules->json, value,
+														  scratch));
+	return sc_jsonl_is_nonfinite(value) &&
+		   sc_jsonl_is_null_word(rules, (ScText){value.text, value.len});
+}
+
+/* Store a value other than null.  Returns NULL if no fast path takes it. */
+static SC_ALWAYS_INLINE char *
+store_quickly(Builder *builder, const ScColumn *column, ScJsonValue value,
+			  char *end, ScTuple *tuple)
+{
+	const ScJsonlRules *rules = builder->rules;
+	const ScJsonlField *field = &rules->fields[column->field];
+	ScText text;
+
+	if (unlikely(field->has_other_point) && sc_jsonl_is_number(value.kind))
+		return store_respelled(rules, column, value, end, tuple);
+	text = sc_jsonl_input_text(&rules->json, field->target, value,
+							   tuple->scratch);
+	return likely(text.data != NULL)
+			   ? sc_tuple_store(&column->type, text, end, tuple)
+			   : store_rewritten(builder, column, value, end, tuple);
+}
+
 /* Store a column from its value.  Returns the end of the tuple so far. */
 static SC_ALWAYS_INLINE char *
 store_value(Builder *builder, const ScColumn *column, ScJsonValue value,
@@ -216,26 +296,36 @@ store_value(Builder *builder, const ScColumn *column, ScJsonValue value,
 
 	if (value.kind == SC_JSON_INVALID)
 		kind = column->has_default ? SC_FIELD_DEFAULT : SC_FIELD_NULL;
-	else if (value.kind == SC_JSON_NULL)
+	else if (value.kind == SC_JSON_NULL ||
+			 (unlikely(rules->nnull_words > 0) &&
+			  stands_for_null(rules, value, tuple->scratch)))
 		kind = SC_FIELD_NULL;
 	else
 	{
-		ScText text = sc_jsonl_input_text(&rules->json,
-										  rules->fields[column->field].target,
-										  value, tuple->scratch);
-		char *stored = likely(text.data != NULL)
-						   ? sc_tuple_store(&column->type, text, end, tuple)
-						   : store_rewritten(builder, column, value, end,
-											 tuple);
+		char *stored = store_quickly(builder, column, value, end, tuple);
 
 		if (likely(stored != NULL))
 			return stored;
 	}
+
+	builder->record_flags &= value.kind == SC_JSON_INVALID
+								 ? ~SC_RECORD_ALL_KEYS
+								 : ~SC_RECORD_NULLS_ABSENT;
 	if (kind == SC_FIELD_VALUE ||
 		(kind == SC_FIELD_NULL && column->has_default))
-		builder->only_defaults = false;
+		builder->record_flags &= ~SC_RECORD_ONLY_DEFAULTS;
 	sc_tuple_leave_null(&builder->layout, column, kind, tuple);
 	return end;
+}
+
+/* A window can be built again, so this replaces the flags of an earlier try.
+ */
+static SC_ALWAYS_INLINE void
+flag_record(const ScBatch *batch, const ScRecordView *record, uint32 flags)
+{
+	/* A record has one field, so both have the same index. */
+	batch->split.records[record->fields - batch->split.fields].flags =
+		(record->flags & ~SC_BUILDER_FLAGS) | flags;
 }
 
 /* Make a tuple of NULLs, for the backend to look at the line. */
@@ -256,21 +346,23 @@ store_object(const ScLayout *layout, const ScBatch *batch,
 	Builder *builder = (Builder *) layout;
 	ScText line = sc_jsonl_line(record);
 	Walk walk = {.rules = builder->rules,
-				 .values = (ScJsonValue *) builder->values.data,
+				 .members = (Member *) builder->members.data,
 				 .scratch = tuple->scratch};
 	char *end = tuple->data;
 
+	/* A new key may outrank any but an exact one. */
 	if (unlikely(!sc_jsonl_walk_inline(walk.rules->json.kernel, line.data,
 									   line.len, false, assign_value, &walk) ||
-				 walk.has_undecoded_key))
+				 walk.is_unclear ||
+				 (walk.has_new_key && walk.ranks > SC_RANK_EXACT)))
 	{
-		memset(walk.values, 0, layout->nfields * sizeof(ScJsonValue));
+		memset(walk.members, 0, layout->nfields * sizeof(Member));
+		flag_record(batch, record, walk.has_new_key ? SC_RECORD_NEW_KEY : 0);
 		return store_nothing(layout, batch, record, tuple);
 	}
-	if (unlikely(walk.has_new_key))
-		tuple->flags |= SC_ROW_INCOMPLETE;
 
-	builder->only_defaults = !walk.has_new_key;
+	builder->record_flags = SC_RECORD_ONLY_DEFAULTS | SC_RECORD_ALL_KEYS |
+							SC_RECORD_NULLS_ABSENT;
 	for (int i = 0; i < layout->ncolumns; i++)
 	{
 		const ScColumn *column = &layout->columns[i];
@@ -280,15 +372,19 @@ store_object(const ScLayout *layout, const ScBatch *batch,
 			sc_tuple_leave_null(layout, column, SC_FIELD_NULL, tuple);
 			continue;
 		}
-		end = store_value(builder, column, walk.values[column->field], end,
-						  tuple);
-		walk.values[column->field].kind = SC_JSON_INVALID;
+		end = store_value(builder, column, walk.members[column->field].value,
+						  end, tuple);
+		walk.members[column->field].value.kind = SC_JSON_INVALID;
 	}
 
-	/* A record has one field, so both have the same index. */
-	if (builder->only_defaults)
-		batch->split.records[record->fields - batch->split.fields].flags |=
-			SC_RECORD_ONLY_DEFAULTS;
+	if (unlikely(walk.has_new_key || walk.has_news || walk.ranks == 0 ||
+				 (walk.rules->requires_keys &&
+				  !(builder->record_flags & SC_RECORD_ALL_KEYS))))
+	{
+		tuple->flags |= SC_ROW_INCOMPLETE;
+		builder->record_flags = walk.has_new_key ? SC_RECORD_NEW_KEY : 0;
+	}
+	flag_record(batch, record, builder->record_flags);
 	return end;
 }
 
@@ -322,14 +418,14 @@ void
 sc_jsonl_build(const ScLayout *layout, ScBatch *batch, size_t budget)
 {
 	Builder builder = {.layout = *layout, .rules = layout->rules};
-	size_t values_size = layout->nfields * sizeof(ScJsonValue);
+	size_t members_size = layout->nfields * sizeof(Member);
 
 	if (builder.rules->whole_lines)
 	{
 		sc_build_tuples(layout, batch, budget, store_whole_line);
 		return;
 	}
-	if (!sc_buffer_reserve(&builder.values, values_size))
+	if (!sc_buffer_reserve(&builder.members, members_size))
 	{
 		sc_build_tuples(layout, batch, budget, store_nothing);
 		return;
@@ -337,10 +433,10 @@ sc_jsonl_build(const ScLayout *layout, ScBatch *batch, size_t budget)
 
 	/* Any value may grow as it is rewritten, whatever its column's parser. */
 	builder.layout.grows = true;
-	memset(builder.values.data, 0, values_size);
+	memset(builder.members.data, 0, members_size);
 	sc_build_tuples(&builder.layout, batch, budget, store_object);
 
-	sc_buffer_free(&builder.values);
+	sc_buffer_free(&builder.members);
 	sc_buffer_free(&builder.jsonb);
 	sc_buffer_free(&builder.text);
 }

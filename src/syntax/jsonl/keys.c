@@ -14,27 +14,35 @@
 /* Collisions are kept rare, since each would cost time in every row. */
 #define SLOTS_PER_KEY 8
 
-ScKeyTable *
-sc_key_table(size_t most_keys)
-{
-	ScKeyTable *table = palloc0(sizeof(ScKeyTable));
+/* Most of the spare room is never used, and all of it has to be zeroed. */
+#define SLOTS_PER_SPARE_KEY 2
 
-	table->bits = (int) pg_ceil_log2_64(SLOTS_PER_KEY * (most_keys + 1));
+ScKeyTable *
+sc_key_table(size_t expected, size_t spare)
+{
+	ScKeyTable *table = palloc(sizeof(ScKeyTable));
+
+	table->bits = (int) pg_ceil_log2_64(SLOTS_PER_KEY * (expected + 1) +
+										SLOTS_PER_SPARE_KEY * spare);
 	table->slots = palloc0(sizeof(*table->slots) << table->bits);
+	table->room = expected + spare;
 	return table;
 }
 
 ScKey *
-sc_key_add(ScKeyTable *table, ScText name, uint32_t field)
+sc_key_add(ScKeyTable *table, ScText name, ScKeyMatch match)
 {
 	ScKey *key = palloc_extended(sizeof(ScKey) + name.len + sizeof(uint64),
 								 MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+	const ScKey *namesake PG_USED_FOR_ASSERTS_ONLY;
 	size_t slot;
 
-	key->field = field;
+	key->match = match;
 	key->len = (uint32) name.len;
 	memcpy(key->name, name.data, name.len);
-	if (sc_key_find(table, key->name, key->len, &slot) == NULL)
-		atomic_store_explicit(&table->slots[slot], key, memory_order_release);
+	namesake = sc_key_find(table, key->name, key->len, &slot);
+	Assert(namesake == NULL && table->room > 0);
+	atomic_store_explicit(&table->slots[slot], key, memory_order_release);
+	table->room--;
 	return key;
 }

@@ -3,10 +3,11 @@
  * keys.h
  *	  A hash table from the keys of objects to fields.
  *
- * Besides the names of columns, it holds the keys that are known to match
- * none.  Only the backend adds to it, while helper threads may be looking up
- * keys.  An entry never changes once it is in its slot, so no lock is needed.
- * A helper that just misses a new entry only leaves its row to the backend.
+ * Besides the names of columns, it holds the other keys that have been met,
+ * with the field that each resembles, if any.  Only the backend adds to it,
+ * while helper threads may be looking up keys.  An entry is complete before it
+ * is in its slot, so no lock is needed.  A helper that just misses a new entry
+ * only leaves its row to the backend.
  *
  *-------------------------------------------------------------------------
  */
@@ -18,20 +19,34 @@
 #include "syntax/layout.h"
 #include "value/base/digits.h"
 
-typedef struct ScKey
+/* The rank of a key that is exactly its field's name. */
+#define SC_RANK_EXACT 1
+
+/* What a key stands for. */
+typedef struct ScKeyMatch
 {
 	uint32_t field; /* or SC_NO_FIELD */
+
+	/*
+	 * Of two keys for a field, the one with the lower rank counts.  A rank is
+	 * a single bit, or zero if there is no field.
+	 */
+	uint32_t rank;
+} ScKeyMatch;
+
+typedef struct ScKey
+{
+	ScKeyMatch match;
 	uint32_t len;
-	char name[]; /* followed by a word of zeroes */
+	atomic_bool noted; /* does the backend know that a line has ignored it? */
+	char name[];	   /* followed by a word of zeroes */
 } ScKey;
 
 typedef struct ScKeyTable
 {
-	_Atomic(const ScKey *) *slots; /* a power of two of them, never all used */
+	_Atomic(ScKey *) *slots; /* a power of two of them, never all used */
 	int bits;
-
-	/* Has the backend stopped adding keys that match no column? */
-	atomic_bool closed;
+	size_t room; /* how many more keys it can take */
 } ScKeyTable;
 
 /* Eight bytes of a padded name from "done" on, with zeroes past its end. */
@@ -60,7 +75,7 @@ sc_key_is(const ScKey *key, const char *name, size_t len)
  * Return the entry for a padded name, or NULL.  *slot is set to where it is,
  * or to where it would go.  The multiplier is Knuth's, from the golden ratio.
  */
-static SC_ALWAYS_INLINE const ScKey *
+static SC_ALWAYS_INLINE ScKey *
 sc_key_find(const ScKeyTable *table, const char *name, size_t len,
 			size_t *slot)
 {
@@ -73,18 +88,21 @@ sc_key_find(const ScKeyTable *table, const char *name, size_t len,
 
 	for (*slot = hash >> (64 - table->bits);; *slot = (*slot + 1) & mask)
 	{
-		const ScKey *key = atomic_load_explicit(&table->slots[*slot],
-												memory_order_acquire);
+		ScKey *key = atomic_load_explicit(&table->slots[*slot],
+										  memory_order_acquire);
 
 		if (key == NULL || sc_key_is(key, name, len))
 			return key;
 	}
 }
 
-/* These are for the backend, and allocate in the current memory context. */
-extern ScKeyTable *sc_key_table(size_t most_keys);
+/*
+ * These are for the backend, and allocate in the current memory context.  A
+ * table has room for the keys that are expected, and for "spare" ones more.
+ */
+extern ScKeyTable *sc_key_table(size_t expected, size_t spare);
 
-/* Add a name, unless it is there already.  It need not be padded. */
-extern ScKey *sc_key_add(ScKeyTable *table, ScText name, uint32_t field);
+/* Add a name that is not yet there.  It need not be padded. */
+extern ScKey *sc_key_add(ScKeyTable *table, ScText name, ScKeyMatch match);
 
 #endif /* SC_SYNTAX_JSONL_KEYS_H */

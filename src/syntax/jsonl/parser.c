@@ -1,32 +1,27 @@
 /*-------------------------------------------------------------------------
  *
  * parser.c
- *	  The backend's side of reading JSON lines.
- *
- * The fields of a line are the statement's columns, in their order.  So a key
- * can reach no column on which the privilege to insert was not checked.
+ *	  The callbacks for reading JSON lines, and the plan for a source's fields.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
-#include "access/htup_details.h"
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
-#include "utils/jsonb.h"
 #include "utils/lsyscache.h"
 
 #include "syntax/jsonl/jsonl.h"
 #include "syntax/jsonl/parser.h"
 #include "syntax/jsonl/walk.h"
+#include "syntax/names.h"
 #include "value/json/bind.h"
 
-/* What is found out in the walk over one line. */
-typedef struct Walk
-{
-	ScJsonlParser *self;
-	ScJsonValue *values; /* for each field; SC_JSON_INVALID if it has none */
-} Walk;
+/*
+ * So many keys that are no column's name are remembered.  A line with any
+ * other takes longer, since the backend has to look at it.
+ */
+#define MOST_OTHER_KEYS 4000
 
 void
 sc_jsonl_check_document_column(Form_pg_attribute attr)
@@ -55,56 +50,115 @@ target_of(Oid type)
 	return type_is_rowtype(type) ? SC_TARGET_COMPOSITE : SC_TARGET_OTHER;
 }
 
+static ScText
+text_of(const char *string)
+{
+	return (ScText){string, strlen(string)};
+}
+
 static ScParser *
 create(const ScParser *base)
 {
 	ScJsonlParser *self = palloc0(sizeof(ScJsonlParser));
+	ScJsonlRules *rules = &self->rules;
+	const ScFileSpec *spec = base->spec;
 
 	self->base = *base;
-	self->base.splitter = &self->splitter;
-	self->base.rules = &self->rules;
+	self->base.splitter = &self->splitter.base;
+	self->base.rules = rules;
 	self->context = CurrentMemoryContext;
-	self->splitter = sc_jsonl_splitter;
-	self->rules.json = *sc_json_settings();
-	self->rules.whole_lines = base->spec->document_column != NULL;
+	sc_jsonl_splitter_init(&self->splitter, spec->document_column != NULL);
+
+	rules->json = *sc_json_settings();
+	rules->whole_lines = spec->document_column != NULL;
+	rules->requires_keys = spec->require_columns;
+	rules->point = text_of(sc_decimal_separator(&spec->spelling));
+	rules->nnull_words = list_length(spec->null_values);
+	rules->null_words = palloc(rules->nnull_words * sizeof(ScText));
+	for (int i = 0; i < rules->nnull_words; i++)
+		rules->null_words[i] = text_of(strVal(list_nth(spec->null_values, i)));
 	return &self->base;
+}
+
+static ScJsonlField
+plan_field(const ScParser *parser, Oid column_type)
+{
+	ScJsonlField field = {.target = target_of(column_type)};
+	Oid type = getBaseType(column_type);
+
+	if (field.target == SC_TARGET_ARRAY)
+		field.element = target_of(get_base_element_type(type));
+	field.has_other_point =
+		(field.target == SC_TARGET_DECIMAL || type == INT2OID ||
+		 type == INT4OID || type == INT8OID) &&
+		strcmp(sc_decimal_separator(&parser->spec->spelling), ".") != 0;
+	return field;
+}
+
+static bool
+has_name(List *names, const char *name)
+{
+	for (int i = 0; i < list_length(names); i++)
+	{
+		if (strcmp(list_nth(names, i), name) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* A transform can read any key, so each name that it reads needs a field. */
+static void
+find_inputs(ScJsonlParser *self)
+{
+	for (int i = 0; i < list_length(self->base.names_read); i++)
+	{
+		char *name = list_nth(self->base.names_read, i);
+
+		if (strcmp(name, "_file") != 0 && strcmp(name, "_line") != 0 &&
+			!has_name(self->column_names, name) &&
+			!has_name(self->input_names, name))
+			self->input_names = lappend(self->input_names, name);
+	}
+	if (self->input_names != NIL)
+		self->base.field_names = list_concat_copy(self->column_names,
+												  self->input_names);
 }
 
 static List *
 bind_fields(ScParser *parser, const ScLineRef *header)
 {
 	ScJsonlParser *self = (ScJsonlParser *) parser;
-	int nfields = list_length(parser->attnums);
+	ScJsonlRules *rules = &self->rules;
+	List *mapping = list_copy(parser->attnums);
+	int ncolumns = list_length(mapping);
 
 	/* The options have made a document_column the only column. */
-	Assert(!self->rules.whole_lines || nfields == 1);
+	Assert(!rules->whole_lines || ncolumns == 1);
 
-	self->rules.keys = sc_key_table(nfields + SC_MOST_UNKNOWN_KEYS);
-	self->rules.fields = palloc0(nfields * sizeof(ScJsonlField));
-	self->populators = palloc0(nfields * sizeof(struct ScPopulator *));
-	for (int i = 0; i < nfields; i++)
+	for (int i = 0; i < ncolumns; i++)
+		self->column_names = lappend(
+			self->column_names,
+			pstrdup(sc_parser_column_name(parser, list_nth_int(mapping, i))));
+	if (!rules->whole_lines)
+		find_inputs(self);
+	for (int i = 0; i < list_length(self->input_names); i++)
+		mapping = lappend_int(mapping, InvalidAttrNumber);
+
+	rules->keys = sc_key_table(ncolumns, MOST_OTHER_KEYS);
+	rules->fields = palloc0(list_length(mapping) * sizeof(ScJsonlField));
+	self->populators = palloc0(ncolumns * sizeof(struct ScPopulator *));
+	for (int i = 0; i < ncolumns; i++)
 	{
-		Form_pg_attribute attr =
-			TupleDescAttr(parser->desc, list_nth_int(parser->attnums, i) - 1);
-		const char *name = NameStr(attr->attname);
-		ScJsonlField *field = &self->rules.fields[i];
+		Form_pg_attribute attr = TupleDescAttr(parser->desc,
+											   list_nth_int(mapping, i) - 1);
 
-		if (self->rules.whole_lines)
+		if (parser->spec->document_column != NULL)
 			sc_jsonl_check_document_column(attr);
-		sc_key_add(self->rules.keys, (ScText){name, strlen(name)}, i);
-		field->target = target_of(attr->atttypid);
-		if (field->target == SC_TARGET_ARRAY)
-			field->element = target_of(get_base_element_type(attr->atttypid));
+		rules->fields[i] = plan_field(parser, attr->atttypid);
+		(void) sc_key_add(rules->keys, text_of(NameStr(attr->attname)),
+						  (ScKeyMatch){i, SC_RANK_EXACT});
 	}
-	return parser->attnums;
-}
-
-static ScText
-text_of_line(const ScLineRef *line)
-{
-	ScRecordView record = sc_line_record(line);
-
-	return sc_jsonl_line(&record);
+	return mapping;
 }
 
 /*
@@ -116,7 +170,7 @@ text_of_line(const ScLineRef *line)
 static ScLineKind
 examine(ScParser *parser, const ScLineRef *line, bool is_header)
 {
-	ScText text = text_of_line(line);
+	ScText text = sc_jsonl_text_of(line);
 
 	if (parser->from_client && text.len == 2 &&
 		memcmp(text.data, "\\.", 2) == 0)
@@ -124,178 +178,36 @@ examine(ScParser *parser, const ScLineRef *line, bool is_header)
 	return (ScLineKind){.is_row = !sc_jsonl_is_blank(text.data, text.len)};
 }
 
-static char *
-allocate_padded(size_t len)
-{
-	return palloc_extended(len + SC_PADDING, MCXT_ALLOC_HUGE);
-}
-
-static char *
-copy_as_written(ScJsonValue value)
-{
-	value = sc_json_with_quotes(value);
-	return pnstrdup(value.text, value.len);
-}
-
-/* A key's name, padded.  The server decodes or refuses the hard escapes. */
-static ScText
-decode_key(const ScJsonSettings *settings, ScJsonValue key)
-{
-	ScText name;
-	JsonbValue string;
-	Datum jsonb;
-
-	if (key.kind == SC_JSON_STRING)
-		return (ScText){key.text, key.len};
-	name = sc_jsonl_string_text(settings, key, allocate_padded(key.len));
-	if (name.data != NULL)
-		return name;
-
-	jsonb = DirectFunctionCall1(jsonb_in,
-								CStringGetDatum(copy_as_written(key)));
-	JsonbExtractScalar(&DatumGetJsonbP(jsonb)->root, &string);
-	name.len = string.val.string.len;
-	name.data = memcpy(allocate_padded(name.len), string.val.string.val,
-					   name.len);
-	return name;
-}
-
-static void
-assign_value(void *arg, ScJsonValue key, ScJsonValue value)
-{
-	Walk *walk = arg;
-	const ScJsonlRules *rules = &walk->self->rules;
-	ScText name = decode_key(&rules->json, key);
-	size_t slot;
-	const ScKey *found = sc_key_find(rules->keys, name.data, name.len, &slot);
-
-	if (found == NULL)
-		sc_jsonl_note_unknown_key(walk->self, name);
-	else if (found->field != SC_NO_FIELD)
-		walk->values[found->field] = value;
-}
-
-/* Find the value of each field, or raise the error for the line. */
-static ScJsonValue *
-find_values(ScJsonlParser *self, ScText line)
-{
-	const ScKernel *kernel = self->rules.json.kernel;
-	Walk walk = {self,
-				 palloc0(self->base.layout->nfields * sizeof(ScJsonValue))};
-
-	if (sc_jsonl_walk(kernel, line.data, line.len, false, assign_value, &walk))
-		return walk.values;
-
-	/* The server says what is wrong, unless the line was just too deep. */
-	DirectFunctionCall1(json_in,
-						CStringGetDatum(pnstrdup(line.data, line.len)));
-	if (!sc_jsonl_walk(kernel, line.data, line.len, true, assign_value, &walk))
-		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-				errmsg("line is not a JSON object"));
-	return walk.values;
-}
-
-/*
- * Is each wanted field known to have no value?  The reader also wants fields
- * that the tuple has, if it must check a domain or has dropped the tuple.
- */
-static bool
-wants_only_missing(const ScParser *parser, const ScLineRef *line,
-				   ScWantedFields wanted)
-{
-	HeapTupleHeader tuple = (HeapTupleHeader) sc_line_row(line)->tuple;
-
-	if (!(sc_line_record(line).flags & SC_RECORD_ONLY_DEFAULTS) ||
-		tuple == NULL || !(tuple->t_infomask & HEAP_HASNULL))
-		return false;
-	for (uint32 i = 0; i < wanted.count; i++)
-	{
-		int column = parser->column_of_field[wanted.indexes[i]];
-
-		if (!att_isnull(column, tuple->t_bits))
-			return false;
-	}
-	return true;
-}
-
-static void
-decode_value(const ScJsonlParser *self, uint32 field, ScJsonValue value,
-			 ScFieldValue *result)
-{
-	const ScParser *parser = &self->base;
-	char *copy;
-	ScText text;
-
-	*result = (ScFieldValue){.kind = SC_FIELD_NULL};
-	if (value.kind == SC_JSON_INVALID &&
-		parser->layout->columns[parser->column_of_field[field]].has_default)
-		result->kind = SC_FIELD_DEFAULT;
-	if (value.kind == SC_JSON_INVALID || value.kind == SC_JSON_NULL)
-		return;
-
-	copy = allocate_padded(value.len);
-	text = sc_jsonl_input_text(&self->rules.json,
-							   self->rules.fields[field].target, value, copy);
-	result->kind = SC_FIELD_VALUE;
-	result->converts = text.data == NULL;
-	result->text = result->converts ? copy_as_written(value)
-									: pnstrdup(text.data, text.len);
-	pfree(copy);
-}
-
-static uint32
-decode(ScParser *parser, const ScLineRef *line, ScWantedFields wanted,
-	   ScFieldValue *fields)
-{
-	ScJsonlParser *self = (ScJsonlParser *) parser;
-	ScText text = text_of_line(line);
-	const ScJsonValue missing = {.kind = SC_JSON_INVALID};
-	const ScJsonValue *values = NULL;
-
-	if (self->rules.whole_lines)
-	{
-		if (wanted.count > 0)
-			fields[0] = (ScFieldValue){.kind = SC_FIELD_VALUE,
-									   .text = pnstrdup(text.data, text.len)};
-		return 1;
-	}
-
-	if (!wants_only_missing(parser, line, wanted))
-		values = find_values(self, text);
-	for (uint32 i = 0; i < wanted.count; i++)
-	{
-		uint32 field = wanted.indexes[i];
-
-		decode_value(self, field, values != NULL ? values[field] : missing,
-					 &fields[field]);
-	}
-	return parser->layout->nfields;
-}
-
-static bool
-find_absent(ScParser *parser, const ScLineRef *line, bool *absent)
-{
-	const ScJsonValue *values = find_values((ScJsonlParser *) parser,
-											text_of_line(line));
-	bool any = false;
-
-	for (uint32 i = 0; i < parser->layout->nfields; i++)
-	{
-		absent[i] = values[i].kind == SC_JSON_INVALID;
-		any |= absent[i];
-	}
-	return any;
-}
-
 const ScSyntax sc_jsonl_syntax = {
 	.create = create,
 	.bind = bind_fields,
 	.build = sc_jsonl_build,
+	.survey = sc_jsonl_learn_keys,
 	.sparse = true,
-	.find_absent = find_absent,
+	.find_absent = sc_jsonl_find_absent,
 	.examine = examine,
-	.decode = decode,
+	.decode = sc_jsonl_decode,
 	.convert = sc_jsonl_populate,
+	.explain = sc_jsonl_explain,
 	.hint = sc_jsonl_hint,
-	.finish = sc_jsonl_report_unknown_keys,
+	.finish = sc_jsonl_send_notices,
+};
+
+static ScParser *
+create_for_records(const ScParser *base)
+{
+	ScParser *parser = create(base);
+
+	((ScJsonlParser *) parser)->rules.whole_lines = true;
+	return parser;
+}
+
+const ScSyntax sc_jsonl_record_syntax = {
+	.create = create_for_records,
+	.bind = bind_fields,
+	.build = sc_jsonl_build,
+	.examine = examine,
+	.decode = sc_jsonl_decode,
+	.explain = sc_jsonl_explain,
+	.hint = sc_jsonl_hint,
 };

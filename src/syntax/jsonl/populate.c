@@ -19,6 +19,7 @@
 #include "utils/fmgrprotos.h"
 #include "utils/json.h"
 
+#include "syntax/jsonl/lexical.h"
 #include "syntax/jsonl/parser.h"
 
 typedef struct ScPopulator
@@ -56,16 +57,41 @@ make_populator(Form_pg_attribute attr)
 	return populator;
 }
 
+/* A jsonb cannot hold NaN, but these columns read it from a string. */
+static bool
+takes_nonfinite(const ScJsonlField *field)
+{
+	return field->target == SC_TARGET_DECIMAL ||
+		   field->target == SC_TARGET_COMPOSITE ||
+		   (field->target == SC_TARGET_ARRAY &&
+			(field->element == SC_TARGET_DECIMAL ||
+			 field->element == SC_TARGET_COMPOSITE));
+}
+
 Datum
 sc_jsonl_populate(ScParser *parser, uint32 field, const char *json)
 {
 	ScJsonlParser *self = (ScJsonlParser *) parser;
-	ScPopulator *populator = self->populators[field];
+	ScPopulator *populator;
 	Datum object;
 	Datum row;
 	Datum value;
 	bool isnull;
 
+	/* For a field without a column, this is all that we are called to do. */
+	if (json[0] == '"')
+		sc_jsonl_check_string(json);
+	Assert(parser->column_of_field[field] >= 0);
+
+	if (takes_nonfinite(&self->rules.fields[field]))
+	{
+		ScText text = {json, strlen(json)};
+
+		text.data = sc_jsonl_padded_copy(text);
+		json = sc_jsonl_quote_nonfinite(self->rules.json.kernel, text);
+	}
+
+	populator = self->populators[field];
 	if (populator == NULL)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(self->context);

@@ -17,12 +17,24 @@
 #include "value/json/scan.h"
 
 /*
- * The builder sets this among a record's flags if the tuple lacks nothing but
- * the defaults of missing keys.  Each NULL in it is then either such a key, if
- * its column has a default, or meant as NULL.  This is usual with a serial
- * column, and spares the backend a second walk over each line.
+ * The builder sets these among a record's flags.  The first three spare the
+ * backend a second walk over the line.
+ *
+ * The tuple lacks nothing but the defaults of missing keys, as is usual with a
+ * serial column.  Each NULL in it is either such a key, if its column has a
+ * default, or meant as NULL.
  */
-#define SC_RECORD_ONLY_DEFAULTS (SC_RECORD_BAD_CHAR << 1)
+#define SC_RECORD_ONLY_DEFAULTS 0x10000
+/* The line has a key for every column that may have one. */
+#define SC_RECORD_ALL_KEYS 0x20000
+/* It has none for any column that is NULL in the tuple. */
+#define SC_RECORD_NULLS_ABSENT 0x40000
+/* It has a key that is not in the table of keys. */
+#define SC_RECORD_NEW_KEY 0x80000
+
+#define SC_BUILDER_FLAGS                                                      \
+	(SC_RECORD_ONLY_DEFAULTS | SC_RECORD_ALL_KEYS | SC_RECORD_NULLS_ABSENT |  \
+	 SC_RECORD_NEW_KEY)
 
 /* The kinds of columns that take JSON values in different ways. */
 typedef enum ScJsonTarget
@@ -39,6 +51,12 @@ typedef struct ScJsonlField
 {
 	ScJsonTarget target;
 	ScJsonTarget element; /* for SC_TARGET_ARRAY */
+
+	/*
+	 * Does the column read numbers with another decimal separator?  That is
+	 * meant for strings, since a JSON number always has a point.
+	 */
+	bool has_other_point;
 } ScJsonlField;
 
 /* This is ScLayout.rules. */
@@ -48,9 +66,11 @@ typedef struct ScJsonlRules
 	bool whole_lines; /* is each line the value of the only field? */
 	ScKeyTable *keys;
 	ScJsonlField *fields;
+	bool requires_keys; /* is a line bad unless it has one for each column? */
+	ScText point;		/* the decimal separator */
+	ScText *null_words; /* the strings that stand for NULL */
+	int nnull_words;
 } ScJsonlRules;
-
-extern const ScSplitter sc_jsonl_splitter;
 
 /* This is an ScTupleBuilder. */
 extern void sc_jsonl_build(const ScLayout *layout, ScBatch *batch,
@@ -76,6 +96,24 @@ sc_jsonl_string_text(const ScJsonSettings *settings, ScJsonValue string,
 		return (ScText){string.text, string.len};
 	end = sc_json_unescape(string.text, string.len, settings->utf8, scratch);
 	return end == NULL ? (ScText){NULL, 0} : (ScText){scratch, end - scratch};
+}
+
+static inline bool
+sc_jsonl_is_number(ScJsonKind kind)
+{
+	return kind == SC_JSON_NUMBER || kind == SC_JSON_SCIENTIFIC;
+}
+
+static inline bool
+sc_jsonl_is_null_word(const ScJsonlRules *rules, ScText text)
+{
+	for (int i = 0; text.data != NULL && i < rules->nnull_words; i++)
+	{
+		if (rules->null_words[i].len == text.len &&
+			memcmp(rules->null_words[i].data, text.data, text.len) == 0)
+			return true;
+	}
+	return false;
 }
 
 /* Does a number start with a minus sign, and have no digit but zeroes? */

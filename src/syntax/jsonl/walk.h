@@ -3,7 +3,8 @@
  * walk.h
  *	  Visiting the keys and values of the object on one line.
  *
- * This is pure.  A line is padded, and is given without its line ending.
+ * This is pure.  A line is padded, and is given without its line ending.  Here
+ * and in the other files, a "line" is any record that the splitter has found.
  *
  *-------------------------------------------------------------------------
  */
@@ -24,16 +25,28 @@ extern bool sc_jsonl_is_blank(const char *line, size_t len);
 
 /*
  * Visit the members of a line, and return whether it is exactly one valid
- * object.  If not, some members may have been visited all the same.  A value
- * that nests deeper than SC_JSON_MAX_DEPTH counts as invalid, unless the line
- * is "known_valid" JSON.
+ * object.  If not, some members may have been visited all the same.
+ *
+ * A member's value may be NaN, Infinity or -Infinity, as Python writes them;
+ * its kind is then SC_JSON_SCIENTIFIC.  A value that has those within it, or
+ * nests deeper than SC_JSON_MAX_DEPTH, counts as invalid unless the line is
+ * "known_valid".
  */
 extern bool sc_jsonl_walk(const ScKernel *kernel, const char *line, size_t len,
 						  bool known_valid, ScJsonVisitor visit, void *arg);
 
+/*
+ * Does a C string start as JSON objects in any of their layouts do, with a key
+ * and its colon?
+ */
+extern bool sc_starts_like_json(const ScKernel *kernel, const char *text);
+
 /* Is this line of a file in another format a JSON object with some key? */
 extern bool sc_looks_like_jsonl(const ScKernel *kernel, const char *line,
 								size_t len);
+
+/* Is this word NaN, Infinity or -Infinity? */
+extern bool sc_jsonl_is_nonfinite(ScJsonValue word);
 
 /* Move past an array or object of any depth, without checking it. */
 static SC_ALWAYS_INLINE ScJsonValue
@@ -79,7 +92,11 @@ sc_jsonl_walk_inline(const ScKernel *kernel, const char *line, size_t len,
 						? sc_jsonl_skip_container(&scan)
 						: sc_json_value(&scan);
 			if (sc_unlikely(value.kind == SC_JSON_INVALID))
-				return false;
+			{
+				if (!sc_jsonl_is_nonfinite(value))
+					return false;
+				value.kind = SC_JSON_SCIENTIFIC;
+			}
 			visit(arg, key, value);
 		} while (sc_json_accept(&scan, ','));
 	}

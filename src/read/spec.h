@@ -56,7 +56,6 @@ typedef struct ScReadSpec
 	const ScKernel *kernel;
 	int threads; /* the most to use, the backend's own included */
 
-	bool core_compressor; /* must the server's code compress long values? */
 
 	/* "column = expression, ...", as the user has written it, or NULL */
 	const char *transform;

@@ -78,7 +78,8 @@ class Copy(Contender):
     format: str = ""  # if not the file's
 
     def is_usable(self, lab: Lab) -> bool:
-        return self.cores <= len(lab.cores) and (not self.kernel or lab.has_kernel(self.kernel))
+        return (self.cores <= len(lab.cores) and lab.has_workload(self.file.data.workload)
+                and (not self.kernel or lab.has_kernel(self.kernel)))
 
     def connect(self, lab: Lab) -> Connection:
         session = lab.connect(self.cores)

@@ -10,7 +10,9 @@ from pgsandbox import ROOT, Cluster
 WORKLOADS = ("wide", "wide_quotes", "wide_escapes", "narrow", "ints", "orders", "events", "prose",
              "tiny")
 DOCUMENT_WORKLOADS = ("documents", "mixed", "articles")
-SCRIPTS = {"workloads.sql": WORKLOADS, "live-workloads.sql": ("sales", *DOCUMENT_WORKLOADS)}
+TYPE_WORKLOADS = ("tsvectors", "ranges", "citexts", "halfvecs")
+SCRIPTS = {"type-workloads.sql": TYPE_WORKLOADS,
+           "workloads.sql": WORKLOADS, "live-workloads.sql": ("sales", *DOCUMENT_WORKLOADS)}
 FORMATS = ("csv", "text")
 DIRECTIONS = ("from", "to")
 

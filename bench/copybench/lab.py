@@ -105,6 +105,10 @@ class Lab:
             return False
         return True
 
+    def has_workload(self, name: str) -> bool:
+        """A script leaves out a table whose extension the server lacks."""
+        return self.admin.query(f"SELECT to_regclass('workload.{name}') IS NOT NULL") == [["t"]]
+
     def new_path(self, suffix: str = "") -> Path:
         return self.cluster.directory / f"file{next(self._serial)}{suffix}"
 
@@ -166,7 +170,7 @@ class Lab:
     def digest(self, query: str) -> list[str]:
         """The number of a query's rows, and a hash of them that ignores their order."""
         return self.admin.query(
-            f"SELECT count(*), sum(hash_record_extended(t, 0)) FROM ({query}) t")[0]
+            f"SELECT count(*), sum(hashtextextended(t::text, 0)) FROM ({query}) t")[0]
 
     def expected_digest(self, query: str) -> list[str]:
         if query not in self._digests:

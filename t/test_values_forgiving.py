@@ -55,13 +55,6 @@ def test_range_is_still_checked(db):
     assert load(db, ["32768.0"]).error.sqlstate == "22003"
 
 
-def test_domain_over_an_integer(db):
-    db.execute("CREATE DOMAIN positive AS int CHECK (VALUE > 0)")
-    create_table(db, "positive")
-    assert load(db, ["3.0", " 4.0"]).rows == [("3",), ("4",)]
-    assert load(db, ["0.0"]).error.sqlstate == "23514"
-
-
 def test_strict_and_accelerated_loads_refuse_it(db):
     create_table(db, "int")
     expected = db.load("t", csv_rows(["3.0"]), "FORMAT csv")

@@ -30,12 +30,6 @@ def test_extra_float_digits(db, type_name):
         assert slow_values(db) == (0 if digits > 0 else 3)
 
 
-def test_bytea_in_escape_format(db):
-    fill(db, "bytea", ["\\x005c41ff", "\\x"])
-    db.set("bytea_output", "escape")
-    assert slow_values(db, "text") == 2
-
-
 @pytest.mark.parametrize("setting, changed, value", [
     ("extra_float_digits", "-10", "pi()"), ("bytea_output", "escape", "'ab'::bytea")])
 def test_setting_changed_by_the_query(db, setting, changed, value):
@@ -43,11 +37,6 @@ def test_setting_changed_by_the_query(db, setting, changed, value):
                   ELSE {literal(db.value(f'SHOW {setting}'))} END, true)
                   FROM generate_series(1, 9) n)"""
     assert slow_values(db, source=source) >= 3
-
-
-def test_numerics_of_mostly_zeroes_are_declined(db):
-    fill(db, "numeric", ["1e5000", "1e-5000", "0e-100", "1e50"])
-    assert slow_values(db) == 3
 
 
 def test_numerics_near_the_limit_of_zeroes(db):

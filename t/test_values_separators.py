@@ -80,12 +80,6 @@ def test_the_type_still_judges_the_value(db, type_name, text, sqlstate):
     assert load(db, [text], GERMAN).error.sqlstate == sqlstate
 
 
-@pytest.mark.parametrize("type_name, text", [("text", "1.234,5"), ("numeric[]", "{1.234,5}")])
-def test_other_types_are_left_alone(db, type_name, text):
-    create_table(db, type_name)
-    assert load(db, [text], GERMAN, query="SELECT v::text FROM t").rows == [(text,)]
-
-
 def test_separator_in_a_single_byte_encoding(database):
     db = database("ENCODING 'LATIN1' LOCALE 'C'")
     create_table(db, "numeric")

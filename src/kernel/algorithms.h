@@ -3,6 +3,10 @@
  * algorithms.h
  *	  Compile every algorithm over the primitives of the including file.
  *
+ * That file names its instruction set in KERNEL_TARGET, an attribute of each
+ * function.  A flag such as -mavx2 for the file would not do: where PGXS also
+ * makes bitcode, as on Debian, that pass ignores CFLAGS.
+ *
  *-------------------------------------------------------------------------
  */
 #ifndef SC_KERNEL_ALGORITHMS_H

@@ -25,8 +25,9 @@ extern ScValueSettings *sc_value_settings(const ScSpelling *spelling,
 
 /*
  * Has user code changed a setting since, or renamed a label of a bound enum?
- * Then what the fast paths made must be dropped.  This is cheap enough to ask
- * for each row, but it may read the catalog, so only the backend may ask.
+ * Values are parsed and printed ahead of their turn, so ask whenever such code
+ * has run, and if so drop what the fast paths made.  This is cheap enough to
+ * ask for each row, but it may read the catalog, so only the backend may ask.
  */
 extern bool sc_value_settings_stale(const ScValueSettings *settings);
 

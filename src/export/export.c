@@ -40,6 +40,14 @@
 #define SOLO_BATCHES_OF_SMALL_TABLE 256
 #define SMALL_TABLE_BLOCKS (4 * 1024 * 1024 / BLCKSZ)
 
+/*
+ * Under file_size, a file is found to be full only when what was under way has
+ * been written.  So that is kept to about this fraction of the size. libzstd's
+ * threads take megabytes at a time, and are left out for smaller files.
+ */
+#define FILE_PARTS_UNDER_WAY 8
+#define LEAST_FILE_FOR_ZSTD_THREAD ((uint64) 32 * 1024 * 1024)
+
 /* A partitioned table has no size of its own, and is taken to be large. */
 static bool
 is_small_table(Relation rel)
@@ -72,6 +80,20 @@ count_solo_batches(const ScExportSpec *spec, Relation rel)
 	return SOLO_BATCHES;
 }
 
+static void
+fit_to_file_size(ScQueueConfig *config, uint64 file_size)
+{
+	uint64 batches;
+
+	if (config->compression == SC_COMPRESSION_ZSTD)
+		config->threads = (int) Min((uint64) config->threads,
+									1 + file_size /
+											LEAST_FILE_FOR_ZSTD_THREAD);
+	batches = (uint64) config->threads * SC_BATCHES_PER_THREAD;
+	config->batch_size = Min(config->batch_size,
+							 1 + file_size / (FILE_PARTS_UNDER_WAY * batches));
+}
+
 /* "rel" is NULL for a query. */
 static ScQueueConfig
 configure_queue(const ScExportSpec *spec, Relation rel)
@@ -99,6 +121,8 @@ configure_queue(const ScExportSpec *spec, Relation rel)
 		config.batch_size = (size_t) sc_debug_chunk_size;
 		config.batch_room = Max(4 * config.batch_size, DEBUG_BATCH_ROOM);
 	}
+	if (spec->file_size > 0)
+		fit_to_file_size(&config, spec->file_size);
 	return config;
 }
 

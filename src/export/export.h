@@ -39,7 +39,8 @@ typedef struct ScExportSpec
 	/* Where to write */
 	ScSinkKind sink;
 	const char *target; /* the file's name or the command */
-	bool in_place; /* is a file written as core does, not whole or never? */
+	bool in_place;	  /* is a file written as core does, not whole or never? */
+	uint64 file_size; /* unless 0, the target is the pattern of a series */
 	ScCompression compression; /* never auto */
 	int compression_level;
 

@@ -323,6 +323,15 @@ sc_queue_advance(ScQueue *queue)
 	advance(queue, false);
 }
 
+static void
+create_frame(ScQueue *queue)
+{
+	queue->frame = sc_frame_create(queue->config.compression,
+								   queue->config.level, write_compressed,
+								   queue->server);
+	require_memory(queue, queue->frame != NULL);
+}
+
 void
 sc_queue_open(ScQueue *queue, const ScQueueConfig *config,
 			  const ScPrintPlan *plan, ScQueueServer *server)
@@ -340,11 +349,7 @@ sc_queue_open(ScQueue *queue, const ScQueueConfig *config,
 	allocate_batch(queue, queue->filling);
 
 	if (config->compression != SC_COMPRESSION_NONE)
-	{
-		queue->frame = sc_frame_create(config->compression, config->level,
-									   write_compressed, server);
-		require_memory(queue, queue->frame != NULL);
-	}
+		create_frame(queue);
 }
 
 void
@@ -431,6 +436,20 @@ sc_queue_finish(ScQueue *queue)
 		require_memory(queue,
 					   sc_frame_end(queue->frame, rest->data, rest->len));
 	}
+}
+
+void
+sc_queue_restart(ScQueue *queue)
+{
+	queue->filling->text.len = 0;
+	if (queue->frame == NULL)
+		return;
+
+	sc_frame_free(queue->frame);
+	create_frame(queue);
+	sc_queue_begin(queue);
+	if (queue->frame_threads > 0)
+		(void) sc_frame_start_threads(queue->frame, queue->frame_threads);
 }
 
 /* Returns false if some of the batch's rows could not be printed. */

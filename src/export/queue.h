@@ -127,6 +127,9 @@ extern void sc_queue_advance(ScQueue *queue);
 /* Write all that is left.  Only this makes compressed output valid. */
 extern void sc_queue_finish(ScQueue *queue);
 
+/* After that, go on with new output, as from sc_queue_begin(). */
+extern void sc_queue_restart(ScQueue *queue);
+
 /*
  * After an error, write the rows that came before it, as core would have, as
  * far as they can be printed without the server.  Compressed output is left as

@@ -25,6 +25,7 @@
 #include "utils/snapmgr.h"
 
 #include "export/scan.h"
+#include "syntax/print_stored.h"
 
 List *
 sc_scan_find_tables(Relation rel)
@@ -64,6 +65,21 @@ scans_by_page(TableScanDesc scan)
 		   (scan->rs_flags & SO_ALLOW_PAGEMODE) != 0;
 }
 
+/*
+ * How many of these tuples go up to the first with a value out of line?  A
+ * page of such tuples could fill any number of files.
+ */
+static size_t
+count_up_to_external(const char *base, const uint32 *offsets, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+	{
+		if (sc_stored_has_external(base + offsets[i]))
+			return i + 1;
+	}
+	return count;
+}
+
 /* Write the scan's current tuple and the visible ones after it on its page. */
 static void
 put_rest_of_page(ScWriter *writer, HeapScanDesc scan)
@@ -82,9 +98,12 @@ put_rest_of_page(ScWriter *writer, HeapScanDesc scan)
 	Assert(count >= 1 && count <= MaxHeapTuplesPerPage);
 	for (size_t i = 0; i < count; i++)
 		offsets[i] = ItemIdGetOffset(PageGetItemId(page, visible[i])) - start;
+	if (writer->spec->file_size > 0)
+		count = count_up_to_external((const char *) page + start, offsets,
+									 count);
 
 	/* The scan has counted only the one tuple that it returned. */
-	scan->rs_cindex = scan->rs_ntuples - 1;
+	scan->rs_cindex += count - 1;
 	if (pgstat_should_count_relation(scan->rs_base.rs_rd))
 		sc_count_tuples_returned(scan->rs_base.rs_rd, (int64) count - 1);
 
@@ -102,13 +121,13 @@ scan_table(ScWriter *writer, Relation table, const TupleConversionMap *map)
 								 ? MakeSingleTupleTableSlot(map->outdesc,
 															&TTSOpsVirtual)
 								 : NULL;
-	bool by_page = writer->spec->syntax != NULL && scans_by_page(scan);
+	bool by_page = scans_by_page(scan);
 
 	sc_toast_reader_begin(&writer->toast, table);
 	while (table_scan_getnextslot(scan, ForwardScanDirection, slot))
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (by_page && writer->has_first_line)
+		if (by_page && sc_writer_takes_tuples(writer))
 			put_rest_of_page(writer, (HeapScanDesc) scan);
 		else if (map != NULL)
 			sc_writer_put_slot(writer, execute_attr_map_slot(map->attrMap,
@@ -135,9 +154,7 @@ plan_partition(ScWriter *writer, Relation parent, Relation partition)
 	for (int i = 0; i < list_length(writer->spec->attnums); i++)
 		attnums = lappend_int(
 			attnums, map->attnums[list_nth_int(writer->spec->attnums, i) - 1]);
-	sc_writer_plan_columns(writer, RelationGetDescr(partition), attnums,
-						   writer->spec->force_quote);
-	list_free(attnums);
+	sc_writer_expect_rows(writer, RelationGetDescr(partition), attnums);
 	free_attrmap(map);
 }
 

@@ -11,7 +11,11 @@
 #include "utils/backend_progress.h"
 #include "utils/memutils.h"
 
+#include "export/series.h"
 #include "export/writer.h"
+
+/* A smaller file would grow too much by a whole page of rows. */
+#define LEAST_FILE_FOR_PAGES ((uint64) 1024 * 1024)
 
 /* Join the threads and stop the program.  This must not read the spec. */
 static void
@@ -83,10 +87,80 @@ open_output(ScWriter *writer)
 {
 	sc_queue_open(&writer->queue, &writer->config, &writer->plan,
 				  &writer->server);
+	writer->file_number = 1;
+	if (writer->spec->file_size > 0)
+	{
+		sc_series_refuse_strangers(writer->spec->target, SC_LONGEST_SERIES);
+		writer->sink.name = sc_series_name(writer->spec->target, 1);
+	}
 	sc_sink_open(&writer->sink, list_length(writer->spec->attnums));
 	sc_queue_begin(&writer->queue);
 	if (writer->sink.compressed)
 		sc_sink_flush(&writer->sink);
+}
+
+void
+sc_writer_expect_rows(ScWriter *writer, TupleDesc desc, List *attnums)
+{
+	writer->rows_desc = desc;
+	writer->rows_attnums = attnums;
+	sc_writer_plan_columns(writer, desc, attnums, writer->spec->force_quote);
+}
+
+static void
+start_file(ScWriter *writer)
+{
+	MemoryContext caller = MemoryContextSwitchTo(writer->file_context);
+
+	writer->has_first_line = false;
+	writer->run.state = NULL;
+	writer->spec->format->to->CopyToStart(writer, writer->desc);
+
+	/* A header line has columns of its own, so these come after it. */
+	if (writer->spec->syntax != NULL)
+		sc_writer_expect_rows(writer, writer->rows_desc, writer->rows_attnums);
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+end_file(ScWriter *writer)
+{
+	MemoryContext caller = MemoryContextSwitchTo(writer->file_context);
+
+	writer->spec->format->to->CopyToEnd(writer);
+	sc_writer_flush(writer);
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(writer->file_context);
+	sc_queue_finish(&writer->queue);
+}
+
+static bool
+file_is_full(const ScWriter *writer)
+{
+	const ScExportSpec *spec = writer->spec;
+	uint64 size = writer->sink.bytes - writer->bytes_before_file;
+
+	if (spec->file_size == 0 || spec->report->rows == writer->rows_before_file)
+		return false;
+	if (!writer->sink.compressed)
+		size += writer->queue.filling->text.len;
+	return size >= spec->file_size;
+}
+
+/* This is put off until there is another row, so that no file is empty. */
+static void
+go_to_next_file(ScWriter *writer)
+{
+	MemoryContext caller = MemoryContextSwitchTo(writer->context);
+
+	end_file(writer);
+	writer->rows_before_file = writer->spec->report->rows;
+	writer->bytes_before_file = writer->sink.bytes;
+	sc_sink_next_file(&writer->sink, sc_series_name(writer->spec->target,
+													++writer->file_number));
+	sc_queue_restart(&writer->queue);
+	start_file(writer);
+	MemoryContextSwitchTo(caller);
 }
 
 void
@@ -113,10 +187,9 @@ sc_writer_open(ScWriter *writer, TupleDesc desc, Oid relid)
 	}
 	sc_writer_start_plan(writer);
 
-	MemoryContextSwitchTo(writer->file_context);
-	spec->format->to->CopyToStart(writer, desc);
-	if (spec->syntax != NULL)
-		sc_writer_plan_columns(writer, desc, spec->attnums, spec->force_quote);
+	writer->desc = writer->rows_desc = desc;
+	writer->rows_attnums = spec->attnums;
+	start_file(writer);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -159,6 +232,8 @@ send_row(ScWriter *writer, TupleTableSlot *slot)
 void
 sc_writer_put_slot(ScWriter *writer, TupleTableSlot *slot)
 {
+	if (unlikely(file_is_full(writer)))
+		go_to_next_file(writer);
 	if (writer->spec->syntax != NULL)
 		writer->spec->format->to->CopyToOneRow(writer, slot);
 	else
@@ -166,11 +241,22 @@ sc_writer_put_slot(ScWriter *writer, TupleTableSlot *slot)
 	count_rows(writer, 1);
 }
 
+/* The first line of a file gets special care, and so comes in a slot. */
+bool
+sc_writer_takes_tuples(const ScWriter *writer)
+{
+	uint64 file_size = writer->spec->file_size;
+
+	return writer->spec->syntax != NULL && writer->has_first_line &&
+		   (file_size == 0 ||
+			(file_size >= LEAST_FILE_FOR_PAGES && !file_is_full(writer)));
+}
+
 void
 sc_writer_put_tuples(ScWriter *writer, const char *page, size_t size,
 					 const uint32 *offsets, size_t count)
 {
-	Assert(writer->has_first_line);
+	Assert(sc_writer_takes_tuples(writer));
 	sc_queue_put_tuples(&writer->queue, page, size, offsets, count);
 	count_rows(writer, count);
 }
@@ -178,12 +264,7 @@ sc_writer_put_tuples(ScWriter *writer, const char *page, size_t size,
 void
 sc_writer_end_data(ScWriter *writer)
 {
-	MemoryContext caller = MemoryContextSwitchTo(writer->file_context);
-
-	writer->spec->format->to->CopyToEnd(writer);
-	sc_writer_flush(writer);
-	MemoryContextSwitchTo(caller);
-	sc_queue_finish(&writer->queue);
+	end_file(writer);
 
 	/* The query's AFTER triggers may take long, and need no idle threads. */
 	sc_queue_close(&writer->queue);
@@ -193,6 +274,8 @@ sc_writer_end_data(ScWriter *writer)
 void
 sc_writer_close(ScWriter *writer)
 {
+	if (writer->spec->file_size > 0)
+		sc_series_refuse_strangers(writer->spec->target, writer->file_number);
 	sc_sink_close(&writer->sink);
 	pgstat_progress_end_command();
 }

@@ -34,6 +34,15 @@ typedef struct CopyToStateData
 	const char **values; /* by column, for a row that comes in a slot */
 	bool has_first_line;
 
+	TupleDesc desc;		 /* of the table or query */
+	TupleDesc rows_desc; /* of the rows that are coming, and their fields */
+	List *rows_attnums;
+
+	/* The file that is being written, and the counts when it was begun */
+	int file_number;
+	uint64 rows_before_file;
+	uint64 bytes_before_file;
+
 	SimdcopyRun run;
 	StringInfoData sent; /* by the routine, and not yet in the queue */
 
@@ -56,12 +65,17 @@ extern ScWriter *sc_writer_create(const ScExportSpec *spec,
 /* Open the output for rows of this kind.  "relid" is shown as progress. */
 extern void sc_writer_open(ScWriter *writer, TupleDesc desc, Oid relid);
 
+/*
+ * From here on rows have this descriptor, and the fields are these columns.
+ * Both must last as long as such rows come.  This is only for a syntax.
+ */
+extern void sc_writer_expect_rows(ScWriter *writer, TupleDesc desc,
+								  List *attnums);
+
 extern void sc_writer_put_slot(ScWriter *writer, TupleTableSlot *slot);
 
-/*
- * Add tuples as sc_queue_put_tuples() does.  The first line of the output gets
- * special care, so this may be called only once writer->has_first_line.
- */
+/* Add tuples as sc_queue_put_tuples() does, if the first of these says so. */
+extern bool sc_writer_takes_tuples(const ScWriter *writer);
 extern void sc_writer_put_tuples(ScWriter *writer, const char *page,
 								 size_t size, const uint32 *offsets,
 								 size_t count);
@@ -98,7 +112,7 @@ extern void sc_writer_flush(ScWriter *writer);
 extern void sc_writer_start_plan(ScWriter *writer);
 
 /*
- * From here on rows have this descriptor, and the fields are these columns.
+ * Plan for rows of this descriptor, whose fields are these columns.
  * "force_quote" is by field, or NULL for none.
  */
 extern void sc_writer_plan_columns(ScWriter *writer, TupleDesc desc,

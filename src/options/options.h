@@ -36,6 +36,7 @@ typedef struct ScOptions
 	/* COPY TO only */
 	ScColumnNames force_quote;
 	int compression_level;
+	int64 file_size; /* 0 for a single file */
 	bool bom;
 	bool crlf;
 	bool escape_formulas;

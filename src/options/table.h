@@ -69,6 +69,7 @@ extern const ScOptionType sc_string_option;
 extern const ScOptionType sc_strings_option; /* a List of String nodes */
 extern const ScOptionType sc_int_option;
 extern const ScOptionType sc_limit_option;	 /* a positive int64 */
+extern const ScOptionType sc_size_option;	 /* the same, in bytes or a unit */
 extern const ScOptionType sc_columns_option; /* ScColumnNames */
 extern const ScOptionType sc_encoding_option;
 extern const ScOptionType sc_header_option;

@@ -10,6 +10,7 @@
 #include "commands/defrem.h"
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
+#include "utils/guc.h"
 
 #include "compat/input.h"
 #include "options/table.h"
@@ -122,6 +123,19 @@ static bool
 read_limit(const ScSetting *setting)
 {
 	return get_positive(setting->option, setting->member);
+}
+
+static bool
+read_size(const ScSetting *setting)
+{
+	double bytes;
+
+	if (!parse_real(sc_option_word(setting->option), &bytes, GUC_UNIT_BYTE,
+					NULL) ||
+		bytes < 1 || !FLOAT8_FITS_IN_INT64(bytes))
+		return false;
+	*(int64 *) setting->member = (int64) bytes;
+	return true;
 }
 
 static bool
@@ -239,6 +253,7 @@ const ScOptionType sc_string_option = {read_string, require_string};
 const ScOptionType sc_strings_option = {read_strings, NULL};
 const ScOptionType sc_int_option = {read_int, require_int};
 const ScOptionType sc_limit_option = {read_limit, require_int64};
+const ScOptionType sc_size_option = {read_size, require_string};
 const ScOptionType sc_columns_option = {read_columns, NULL};
 const ScOptionType sc_encoding_option = {read_encoding, require_string};
 const ScOptionType sc_header_option = {read_header, NULL};

@@ -16,6 +16,7 @@
 #include "export/export.h"
 #include "export/query.h"
 #include "export/scan.h"
+#include "export/series.h"
 #include "statement/copy.h"
 
 static bool *
@@ -104,7 +105,8 @@ make_spec(ScCopy *copy, Relation rel, TupleDesc desc)
 		.header = options->file.header_lines > 0,
 		.bom = options->bom,
 		.protect_start = !options->file.strict,
-		.in_place = options->file.strict,
+		.in_place = options->file.strict && options->file_size == 0,
+		.file_size = (uint64) options->file_size,
 		.format = copy->format->definition,
 		.format_options = options->for_format,
 		.syntax = copy->format->printing,
@@ -125,6 +127,8 @@ make_spec(ScCopy *copy, Relation rel, TupleDesc desc)
 	spec.compression = resolve_compression(options, stmt);
 	spec.compression_level = resolve_level(options,
 										   sc_codec(spec.compression));
+	if (spec.file_size > 0)
+		sc_series_check_pattern(stmt->is_program ? NULL : stmt->filename);
 	return spec;
 }
 

@@ -48,6 +48,9 @@ check_conflict_options(const ScLoadSpec *load)
 	if (load->conflict_key != NIL && load->on_conflict == SC_ON_CONFLICT_ERROR)
 		refuse(
 			"COPY option conflict_key requires on_conflict nothing or update");
+	if (load->update_where != NULL &&
+		load->on_conflict != SC_ON_CONFLICT_UPDATE)
+		refuse("COPY option update_where requires on_conflict update");
 }
 
 static void

@@ -141,6 +141,7 @@ const ScOptionDef sc_option_defs[] = {
 	{"timestamp_format", BOTH | SPELLED, AS(string, file.spelling.timestamp_format), "'DD/MM/YYYY HH24:MI'", NULL},
 	{"transform", FROM | TEXTUAL, AS(string, read.transform), "$$a = upper(a)$$", NULL},
 	{"trim", FROM | DELIMITED, AS(bool, file.dialect.trim), NULL, NULL},
+	{"update_where", FROM | ANY, AS(string, load.update_where), "'true'", NULL},
 };
 /* clang-format on */
 

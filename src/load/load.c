@@ -343,6 +343,7 @@ insert_rows(Loop *loop)
 
 	while (sc_reader_next_batch(reader))
 	{
+		sc_stages_begin_batch(load);
 		while ((row = sc_reader_next_row(reader)) != NULL)
 		{
 			if (unlikely(direct && !row->complete) && !complete_row(loop, row))

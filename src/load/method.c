@@ -131,7 +131,7 @@ sc_choose_insert_method(const ScLoadRequest *request)
 		(partitioned ? partitions_take_batches(rel)
 					 : sc_table_takes_batches(rel)))
 		return SC_INSERT_BATCH;
-	if (spec->rejects_table != NULL ||
+	if (spec->rejects_table != NULL || spec->files_table != NULL ||
 		spec->on_conflict != SC_ON_CONFLICT_ERROR)
 		return SC_INSERT_ROW;
 

@@ -25,6 +25,9 @@ typedef struct ScLoadSpec
 	/* The table for bad rows as SQL would name it, or NULL to stop at one */
 	const char *rejects_table;
 
+	/* Likewise the table that records which files are loaded, or NULL */
+	const char *files_table;
+
 	ScOnConflict on_conflict;
 	List *conflict_key;		  /* column names as String nodes, or NIL */
 	const char *update_where; /* the WHERE of DO UPDATE as written, or NULL */
@@ -38,12 +41,19 @@ typedef enum ScInsertMethod
 	SC_INSERT_ROW	 /* our loop, one at a time, for options that core lacks */
 } ScInsertMethod;
 
+typedef struct ScRowCounts
+{
+	uint64 inserted;
+	uint64 updated;
+} ScRowCounts;
+
 /* This is kept up to date, so that it says how far a failed load has come. */
 typedef struct ScLoadResult
 {
 	ScInsertMethod method; /* SC_INSERT_ROW if any rows went singly */
 	uint64 inserted;
 	uint64 updated;
+	ScRowCounts *by_source; /* an array of the caller's to add to, or NULL */
 } ScLoadResult;
 
 #endif /* SC_LOAD_STAGE_SPEC_H */

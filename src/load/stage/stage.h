@@ -176,6 +176,7 @@ struct ScLoad
 
 	/* These belong to stages.c. */
 	ScWaitingRows waiting;
+	int source; /* the one whose rows are being counted */
 	uint64 excluded;
 	List *opened;	 /* the targets whose stages are open */
 	List *unsettled; /* those that have had a set since they were settled */
@@ -219,6 +220,9 @@ extern void sc_stages_begin(ScLoad *load);
  */
 extern void sc_stages_add(ScTarget *target, const HeapTupleData *tuple,
 						  ScRowOrigin origin);
+
+/* The reader has a new batch, which may be the first of another source. */
+extern void sc_stages_begin_batch(ScLoad *load);
 
 /* Pass the waiting rows through the stages. */
 extern void sc_stages_flush(ScLoad *load);

@@ -159,6 +159,11 @@ sc_count_rows(ScLoad *load, int inserted, int updated)
 
 	result->inserted += inserted;
 	result->updated += updated;
+	if (result->by_source != NULL)
+	{
+		result->by_source[load->source].inserted += inserted;
+		result->by_source[load->source].updated += updated;
+	}
 	pgstat_progress_update_param(PROGRESS_COPY_TUPLES_PROCESSED,
 								 (int64) (result->inserted + result->updated));
 }
@@ -202,6 +207,17 @@ flush_target(ScTarget *target)
 
 	sc_run_stages(target, &set, SC_STAGE_CONFLICTS, SC_STAGE_TRIGGERS);
 	ExecClearTuple(target->slot);
+}
+
+void
+sc_stages_begin_batch(ScLoad *load)
+{
+	int source = sc_reader_source_number(load->reader);
+
+	/* Only the conflict stage holds back rows that are yet to be counted. */
+	if (source != load->source && load->result->by_source != NULL)
+		sc_settle_stage(load, SC_STAGE_CONFLICTS);
+	load->source = source;
 }
 
 void

@@ -9,6 +9,7 @@
 
 #include "executor/executor.h"
 #include "miscadmin.h"
+#include "optimizer/optimizer.h"
 #include "utils/memutils.h"
 
 #include "read/internal.h"
@@ -238,6 +239,33 @@ sc_reader_is_volatile(const ScReader *reader)
 		   (list_length(reader->sources) > 1 &&
 			reader->spec->file->match_by_name &&
 			sc_has_volatile_default(reader->target));
+}
+
+List *
+sc_reader_expressions(const ScReader *reader)
+{
+	const ScReadTarget *target = reader->target;
+	const ScColumns *columns = reader->columns;
+	const ScTransforms *transforms = columns->transforms;
+
+	/* A later header may leave any column to its default. */
+	bool any_default = list_length(reader->sources) > 1 &&
+					   reader->spec->file->match_by_name &&
+					   target->column_default != NULL;
+	List *exprs = NIL;
+
+	for (int i = 0; i < target->desc->natts; i++)
+	{
+		if (columns->inputs[i].default_value != NULL)
+			exprs = lappend(exprs, columns->inputs[i].default_value->expr);
+		else if (any_default && list_member_int(target->attnums, i + 1))
+			exprs = lappend(exprs,
+							expression_planner(
+								target->column_default(target->arg, i + 1)));
+	}
+	for (int i = 0; transforms != NULL && i < transforms->count; i++)
+		exprs = lappend(exprs, transforms->items[i].expr->expr);
+	return exprs;
 }
 
 bool

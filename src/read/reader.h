@@ -221,6 +221,9 @@ extern List *sc_reader_supplied_columns(const ScReader *reader);
 /* Could finishing a row call a function that looks at the earlier ones? */
 extern bool sc_reader_is_volatile(const ScReader *reader);
 
+/* The planned defaults and transforms that finishing a row may evaluate. */
+extern List *sc_reader_expressions(const ScReader *reader);
+
 /* Could finishing a row start a subtransaction? */
 extern bool sc_reader_needs_subtransactions(const ScReader *reader);
 

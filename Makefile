@@ -1,6 +1,6 @@
 EXTENSION = simdcopy
 MODULE_big = simdcopy
-DATA = simdcopy--1.0.sql simdcopy--1.0--1.1.sql
+DATA = simdcopy--1.0.sql simdcopy--1.0--1.1.sql simdcopy--1.1--1.2.sql
 HEADERS = src/format_api.h src/format_compat.h
 PGFILEDESC = "simdcopy - COPY formats on vector instructions"
 

@@ -69,7 +69,7 @@ def roles(db, connect):
     sessions = {}
     for kind, rights in (("none", None), ("partial", "ALL (a)"), ("full", "ALL")):
         role = f"{db.value('SELECT current_schema()')}_{kind}"
-        db.execute(f"CREATE ROLE {role} LOGIN")
+        db.execute(f"CREATE ROLE {role} LOGIN IN ROLE pg_read_server_files")
         if rights:
             db.execute(f"GRANT {rights} ON t TO {role}")
         sessions[kind] = connect(user=role)
@@ -87,7 +87,8 @@ def test_option(roles, name, way, formats, words):
                 for kind, session in roles.items():
                     with session.conn.transaction(force_rollback=True):
                         outcomes[kind] = (
-                            session.copy_from(target, sample(format, name, word), options)
+                            session.copy_from(target, sample(format, name, word), options,
+                                              via="file" if name == "files_table" else "stdin")
                             if way == "FROM" else session.copy_to(target, options))
 
                 # What fails with every right may fail in any way with fewer.

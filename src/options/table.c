@@ -121,6 +121,7 @@ const ScOptionDef sc_option_defs[] = {
 	{"document_column", BOTH | JSONL, AS(string, file.document_column), "'body'", NULL},
 	{"escape_formulas", TO | DELIMITED, AS(bool, escape_formulas), NULL, NULL},
 	{"file_size", TO | ANY, AS(size, file_size), "'256MB', '1GB'", NULL},
+	{"files_table", FROM | ANY, AS(string, load.files_table), "'loaded_files'", NULL},
 	{"ignore_extra", FROM | DELIMITED, AS(bool, file.ignore_extra), NULL, NULL},
 	{"invalid_bytes", FROM | TEXTUAL, AS(switch, file.replace_invalid), "error, replace", NULL},
 	{"match_by", FROM | DELIMITED, AS(switch, file.match_by_name), "position, name", NULL},

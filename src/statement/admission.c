@@ -263,7 +263,8 @@ find_obstacle(const ScCopy *copy)
 	if (copy->rel != NULL && copy->stmt->is_from &&
 		RelationGetNumberOfAttributes(copy->rel) == 0)
 		return "the table has no columns";
-	if (copy->stmt->filename == NULL && whereToSendOutput != DestRemote)
+	if (copy->stmt->filename == NULL && copy->supplied == NULL &&
+		whereToSendOutput != DestRemote)
 		return "there is no client connection";
 	if (dialect != NULL)
 		return dialect;

@@ -45,6 +45,7 @@ sc_copy_consider(const PlannedStmt *pstmt, const char *query_string,
 	copy->pstate = make_parsestate(NULL);
 	copy->pstate->p_sourcetext = query_string;
 	copy->pstate->p_queryEnv = query_env;
+	copy->supplied = sc_supplied_input(query_string);
 	copy->format = format;
 	copy->options = options;
 	copy->report.kernel = sc_kernel;
@@ -78,9 +79,14 @@ sc_copy_sources(const ScCopy *copy)
 	source->nfields = list_length(copy->attnums);
 
 	/* Core takes a wildcard for part of the name. */
-	if (source->kind == SC_SOURCE_FILE && !copy->options->file.strict)
-		return sc_list_files(stmt->filename);
-	return list_make1(source);
+	if (source->kind != SC_SOURCE_FILE || copy->options->file.strict)
+		return list_make1(source);
+
+	/* A feed may have a night without files, but a new table needs one. */
+	if (copy->options->load.files_table != NULL &&
+		!copy->options->create_table)
+		return sc_list_files_if_any(stmt->filename);
+	return sc_list_files(stmt->filename);
 }
 
 void

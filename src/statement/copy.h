@@ -15,6 +15,7 @@
 #include "options/options.h"
 #include "routed/neighbour.h"
 #include "simdcopy.h"
+#include "statement/supplied.h"
 
 typedef struct ScCopy
 {
@@ -25,6 +26,7 @@ typedef struct ScCopy
 	RawStmt *query; /* NULL for a table */
 	int location;	/* of the statement in the query string */
 	int len;
+	ScSuppliedInput *supplied; /* what stands in for STDIN, or NULL */
 
 	/* In whose place would we run it: core's, or that of an extension? */
 	ScCodeOwner below;

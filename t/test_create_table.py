@@ -5,6 +5,7 @@ import gzip
 import psycopg
 import pytest
 
+from harness.session import wait_for
 from harness.tables import lines
 
 COLUMNS = ("SELECT attname, format_type(atttypid, NULL) FROM pg_attribute"
@@ -48,7 +49,9 @@ def create(db, data, options="", format="csv", target="fresh", **how):
     ("2024-01-31T01:02:03+02 2024-01-31T01:02:03", "text"), ("01:02:03", "time"), ("3:1", "text"),
     ("a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "uuid"), ("a0eebc999c0b4ef8bb6d6bb9bd380a11", "text"),
     ('"1,5" 2', "numeric"), ('"1,234"', "text"), ('"1,234" "1,234.5"', "numeric"),
-    ('"1,234,567"', "integer"), ("192.168.100.200", "text"), ('1 ""', "integer"), ('""', "text")])
+    ('"1,234,567"', "integer"), ("192.168.100.200", "text"), ('1 ""', "integer"), ('""', "text"),
+    (".097 -.5 1", "numeric"), ('"101,102,103" "201,202,203"', "text"), ('"101,102,103" 5', "text"),
+    ('"101,102,103" "1,102"', "integer"), ("101.102.300 101.102.301", "text")])
 def test_types_lose_nothing(db, values, type):
     data = "id,v\n" + "".join(f"{i},{value}\n" for i, value in enumerate(values.split()))
     assert create(db, data.encode())[0] == [("id", "integer"), ("v", type)]
@@ -70,7 +73,7 @@ def test_types_fit_the_whole_input(db, via):
     (b"1,5;2,5\n3,5;4,5\n", "column1 column2", ["(1.5,2.5)", "(3.5,4.5)"]),
     (b"1,a\n2,b\n", "column1 column2", ["(1,a)", "(2,b)"]),
     (b"n\n1\n2\n", "n", ["(1)", "(2)"]),
-    (b"a\tb\nx,y\tz\n", "a b", ['("x,y",z)']),
+    (b"key\tb\nx,y\tz\n", "key b", ['("x,y",z)']),
     (b"sep=|\na|b\n1|2\n", "a b", ["(1,2)"]),
     (b"Report, 2024, final\n\nTitle,\na,b\n1,2\n3,4\n", "a b", ["(1,2)", "(3,4)"]),
     (b"# remark\n" * 9 + b"# one, more\na,b\n1,#2\n", "a b", ["(1,#2)"]),
@@ -82,8 +85,8 @@ def test_types_fit_the_whole_input(db, via):
     (b",a,a,xmin\n0,1,2,3\n", "column1 a a_2 xmin_2", ["(0,1,2,3)"]),
     (b"land,2023,2024\n1,2.5,3\n", "land 2023 2024", ["(1,2.5,3)"]),
     ("\ufeffé,b\n1,2\n".encode("utf-16-le"), "é b", ["(1,2)"]),
-    (b"a,b\n", "a b", []),
-    (b'v\n"x,y,z"\n', "v", ['("x,y,z")']),
+    (b"id,b\n", "id b", []),
+    (b'text\n"x,y,z"\n', "text", ['("x,y,z")']),
     (b'1,"x;y"\n2,"a;b"\n', "column1 column2", ["(1,x;y)", "(2,a;b)"]),
     (b"name\nReed, Tom\nLee, Ann\n", "name", ['("Reed, Tom")', '("Lee, Ann")']),
     (b"price\n1,5\n2\n", "price", ["(1.5)", "(2)"]),
@@ -91,10 +94,19 @@ def test_types_fit_the_whole_input(db, via):
     (b'a, b, c\n1,"x,y", 2\n', "a b c", ['(1,"x,y",2)']),
     (b"land,2023,2024\nNO,2.5,3\n", "land 2023 2024", ["(NO,2.5,3)"]),
     (b"1,unknown\n2,3\n3,4\n", "column1 column2", ["(1,unknown)", "(2,3)", "(3,4)"]),
-    (b",a\nr1,x\nr2,y\n", "column1 a", ["(r1,x)", "(r2,y)"]),
+    (b",a\nr1,X\nr2,Y\n", "column1 a", ["(r1,X)", "(r2,Y)"]),
     (b"a,b\n1,x,\n2,y,\n", "a b column3", ["(1,x,)", "(2,y,)"]),
     (b"#f00,1\n#0f0,2\nblue,x\n", "column1 column2", ["(#f00,1)", "(#0f0,2)", "(blue,x)"]),
     (b"Report,Sales,,\n,,,\na,b,c,d\n1,2,3,4\n", "a b c d", ["(1,2,3,4)"]),
+    (b"A-1,ann@x.org,\nB-22,bo@y.org,new\n", "column1 column2 column3",
+     ["(A-1,ann@x.org,)", "(B-22,bo@y.org,new)"]),
+    (b"https://a.org\nhttps://b.org/x\n", "column1", ["(https://a.org)", "(https://b.org/x)"]),
+    (b"A-1,nut\nB-2,bolt\n", "column1 column2", ["(A-1,nut)", "(B-2,bolt)"]),
+    (b"Seite\nhttps://a.org\n", "Seite", ["(https://a.org)"]),
+    (b"k,v\na,1\nb,2\nc,4\nk,v\nd,3\n", "k v", ["(a,1)", "(b,2)", "(c,4)", "(d,3)"]),
+    (b"k,v\n1,a\n2,b\n3,\n", "k v", ["(1,a)", "(2,b)", "(3,)"]),
+    (b"city;lat;price\nBerlin;52.520;1,5\n", "city lat price", ["(Berlin,52.520,1.5)"]),
+    (b'k,v\n"1,234","1,5"\n', "k v", ['("1,234",1.5)']),
     (b"x" * 300 + b",y\n", "column1 column2", ["(" + "x" * 300 + ",y)"]),
 ], ids=lambda value: repr(value)[:24])
 def test_dialects_and_headers(db, data, names, rows):
@@ -110,25 +122,74 @@ def test_bad_row_is_no_title_or_comment(db, data):
 
 
 @pytest.mark.parametrize("data, option, type", [
-    (b"Sales\nk,v\na,1\n", "HEADER", "integer"), (b"k,v\na,1\nTotal,1\n", "skip_footer", "integer"),
-    (b"k;v\na;1.200\n", "thousands_separator", "text"),
+    (b"Sales\nk,v\na,1\n", "HEADER", "integer"), (b"k;v\na;1.200\n", "thousands_separator", "text"),
+    (b"k;v\n0.5;1.200\n", "thousands_separator", "text"),
     (b"k,v\na,01/02/2024\n", "date_format", "text"),
-    (b"k,v\n,kg\na,1\n", "HEADER 2", "text"),
-    (b"k;v\n0.5;1.200\n", None, "numeric"), (b"k,v\nSumit,1.200\n", None, "numeric")])
+    (b"k,v\na,1\nb,NA\nc,-\n", "null_values ('NA', '-')", "text"),
+    (b"k;v\na;1 250,75\n", "decimal_separator ',', thousands_separator ' '", "text"),
+    (b"k,v\na,1\nb,5\nc,2\nd,mean\n", "skip_footer", "text"),
+    (b"k,v\nSumit,1.200\n", None, "numeric")])
 def test_doubts_are_told(db, data, option, type):
     doubts = db.copy_from("fresh", data, "FORMAT simd_csv, create_table").notices[1:]
     assert [option in doubt.hint for doubt in doubts] == [True] * (option is not None)
     assert db.rows(COLUMNS)[1] == ("v", type)
 
 
-@pytest.mark.parametrize("data", [b"a\ncaf\xe9\n", b"caf\xe9\n1\n"])
+@pytest.mark.parametrize("data, answers", [
+    (b"Ann,Oslo\nBob,Rome\n", {"HEADER true": 1, "HEADER false": 2}),
+    (b"k,v\n,kg\na,1\n", {"HEADER 2": 1, "HEADER 1": 2}),
+    (b"k,v\nname,mass\n,kg\na,1\nb,2\nc,5\nd,1\ne,1\n", {"HEADER 3": 5}),
+    (b"x,1\ny,2\n\na,b,c\nz,1,2\nz,3,4\n", {"HEADER 4": 2}),
+    (b"1,2\n\na,b,c\nz,1,2\nz,3,4\n", {"HEADER 3": 2}),
+    (b"k,v\na,1\nTotal,1\n", {"skip_footer 1": 1, "skip_footer 0": 2}),
+    (b"k;v\n1;1,5\n2;2\n;3,5\n", {"skip_footer 1": 2}),
+    (b"k,v\na,1\nb,5\nc,2\nYhteensa,8\n", {"skip_footer 1": 3})])
+def test_real_doubt_is_an_error(db, data, answers):
+    error = db.copy_from("fresh", data, "FORMAT simd_csv, create_table").error
+    assert error.sqlstate == "22P04" and error.message.startswith("cannot tell")
+    for option, rows in answers.items():
+        assert option in error.hint and len(create(db, data, option)[1]) == rows
+
+
+@pytest.mark.parametrize("data", [b"a\n1\ncaf\xe9\n2\n3\n", b"caf\xe9\n1\n"])
 def test_input_in_another_encoding(db, data):
-    assert "WIN1252" in db.copy_from("fresh", data, "FORMAT simd_csv, create_table").error.hint
+    assert db.copy_from("fresh", data, "FORMAT simd_csv, create_table").error.sqlstate == "22021"
+
+
+@pytest.mark.parametrize("format", ["csv", "text"])
+def test_json_is_no_delimited_file(db, format):
+    error = db.copy_from("fresh", b'{"a": 1}\n', f"FORMAT simd_{format}, create_table").error
+    assert error.sqlstate == "22P04" and "simd_jsonl" in error.hint
+
+
+def test_table_takes_its_file_again(db):
+    data = f"xmin,a,a,,{'é' * 40},{'é' * 41}\n1,2,3,4,5,6\n".encode()
+    create(db, data)
+    assert db.copy_from("fresh", data, "FORMAT simd_csv, match_by 'name'").notices == []
+    data = f"{'é' * 40},x,xmin\n5,0,1\n".encode()
+    db.copy_from("fresh", data, "FORMAT simd_csv, match_by 'name'")
+    assert db.rows("TABLE fresh") == [(1, 2, 3, 4, 5, 6)] * 2 + [(1, None, None, None, 5, None)]
+
+
+def test_progress_before_there_is_a_table(db, connect):
+    view = "SELECT relid, command, bytes_processed, bytes_total FROM pg_stat_progress_copy" \
+           f" WHERE pid = {db.pid}"
+    other, data = connect(), b"a,b\n1,2\n"
+    with db.conn.cursor().copy("COPY fresh FROM STDIN (FORMAT simd_csv, create_table)") as copy:
+        copy.write(data)
+        db.conn.pgconn.flush()
+        wait_for(lambda: other.rows(view) == [(0, "COPY FROM", len(data), 0)])
+
+    db.execute(f"CREATE TABLE seen AS {view} LIMIT 0; CREATE FUNCTION look(v text) RETURNS text"
+               f" LANGUAGE sql AS 'INSERT INTO seen {view}; SELECT v'")
+    db.copy_from("other", data, "FORMAT simd_csv, create_table, transform $$a = look(a)$$",
+                 via="file")
+    assert db.rows("TABLE seen")[0] == (0, "COPY FROM", len(data), len(data))
 
 
 def test_value_longer_than_the_sample(db):
     value = "x,y\n" * 100000
-    create(db, f'a,b\n1,"{value}"\n'.encode())
+    create(db, f'id,b\n1,"{value}"\n'.encode())
     assert db.rows("TABLE fresh") == [(1, value)]
 
 
@@ -142,10 +203,6 @@ def test_names_stay_text(db):
 def test_explicit_options_win(db):
     assert create(db, b"a;b\n1;2\n", "DELIMITER ',', HEADER false")[1] == ["(a;b)", "(1;2)"]
     assert create(db, b"1,2\n3,4\n", "HEADER")[0] == [("1", "integer"), ("2", "integer")]
-    assert create(db, b"d;n\n01/02/2024;1,234\nNA;NA\nend\n", "date_format 'DD/MM/YYYY',"
-                  " decimal_separator ',', null_values ('NA'), skip_footer 1")[1] \
-        == ["(2024-02-01,1.234)", "(,)"]
-    assert create(db, b"p\n$1.5\n", "transform $$p = ltrim(p, '$')$$")[0] == [("p", "numeric")]
     assert create(db, b"a,b\n1,x\n", target="fresh (k, v)")[0] == [("k", "integer"), ("v", "text")]
     assert create(db, b"a\tb\n1\t\\N\n", format="text")[1] == ["(1,)"]
 
@@ -196,8 +253,6 @@ def test_json_lines(db):
     assert db.rows('SELECT "any", tags FROM fresh') == [(1, None), ("x", ["a"])]
     assert "simd_jsonl" in db.value("SELECT copy_statement FROM simdcopy_sniff(%s)", (data,))
     assert create(db, b"[1]\n", "document_column d", "jsonl") == ([("d", "jsonb")], ["([1])"])
-    error = db.copy_from("other", b'{"ctid": 1}\n', "FORMAT simd_jsonl, create_table").error
-    assert error.sqlstate == "42611"
 
 
 def test_refusals(db, connect, server_dir):

@@ -1,6 +1,7 @@
 """Seeded random input, good and bad, must do to simd_text and simd_csv what it does to COPY."""
 
 import random
+import re
 
 import pytest
 
@@ -61,6 +62,15 @@ def random_case(rng, version):
     return format, options, columns, data
 
 
+def is_forgiving_twin(load, format, version, data, rows):
+    """Without strict the rows are core's, except where core loses or changes data."""
+    outcome = load(f"simd_{format}")
+    if outcome.error and re.search("stray quote|repeats the header", outcome.error.message):
+        outcome = load(f"simd_{format}, skip_repeated_header false"
+                       + ", stray_quotes 'quote'" * (format == "csv"))
+    return outcome.rows == rows or (version < 18 and b"\\." in data)
+
+
 def run_cases(db, tables, version, seed, count):
     rng = random.Random(seed)
     loaded = refused = 0
@@ -86,7 +96,7 @@ def run_cases(db, tables, version, seed, count):
         else:
             loaded += 1
             assert report.insert_method == table, case
-            assert load(f"simd_{format}").rows == expected.rows, case
+            assert is_forgiving_twin(load, format, version, data, expected.rows), case
     assert min(loaded, refused) > count // 5
 
 

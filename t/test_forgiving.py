@@ -1,7 +1,7 @@
 """Files as people have them: what loads by default, and what the options add."""
 
-from datetime import date
-from decimal import Decimal
+import gzip
+import re
 
 import pytest
 
@@ -69,62 +69,110 @@ def test_loads(db, load):
         assert (report.handled, report.slow_values) == (True, 0), (data, options)
 
 
-def test_text_format(load):
-    for data, options, rows in [
-        (b"\xef\xbb\xbf1\ta\n\n2\tb\n", "", AB),
-        (b"1||a\\||\n", "DELIMITER '||'", [(1, "a||")]),
-        (b" 1 \t a\\  \n2\t \\N \n", "trim", [(1, "a "), (2, None)]),
-        (b"v\tid\nNA\t1\n", "match_by 'name', null_values ('NA')", [(1, None)]),
-    ]:
-        assert load(data, options, format="simd_text").rows == rows, (data, options)
-
-
 def test_strict_forgives_nothing(load):
     for data in b"\xef\xbb\xbf1,a\n", b"1,a\n\n", b"1,a\r\n2,b\n", NAILS, b"1;a\n":
         assert load(data, "strict true") == load(data, format="csv")
 
 
-def test_blank_line_is_a_row_of_one_column(load):
-    assert load(b"a\n\n \n", table="v text").rows == [("a",), (None,), (" ",)]
+@pytest.mark.parametrize("data, options", [
+    (NAILS, ""), (b'1,"big nail\n2,nut\n3,"small bolt\n', ""), (b'1,"a\nb" c\n', ""),
+    (b'1,"big nail\n2,nut\n3,"small bolt\n', "stray_quotes 'literal'"),
+    (b'1,"a" b"\nc"\n', ""), (b'1,say "a"\n', ""), (b'1,"say "a" now"\n', ""),
+    (b'1~|"a\nb"~\n', "DELIMITER '~|'"), (b'id,size"\n1,a\n', "HEADER 2")])
+def test_stray_quote_is_an_error(load, data, options):
+    for ending in b"\n", b"\r\n", b"\r":
+        first = b"0~|x\n" if "~|" in options else b"0,x\n"
+        error = load((first + data).replace(b"\n", ending), options).error
+        assert error.sqlstate == "22P04" and error.message.endswith("on line 2")
+        assert "stray_quotes" in error.hint
 
 
-def test_spellings(load):
-    outcome = load(b"1.234;2,5;31/12/2024\n",
-                   "DELIMITER ';', decimal_separator ',', thousands_separator '.',"
-                   " date_format 'DD/MM/YYYY'", "id int, v numeric, d date")
-    assert outcome.rows == [(1234, Decimal("2.5"), date(2024, 12, 31))]
+def test_quotes_that_are_not_stray(load):
+    for data, options in [(b'1,"a\nb"\n2,abc\n3, "a\n""b""" \n4,"\n"', ""),
+                          (b'1,"a\\"\nb"\n', "ESCAPE '\\'")]:
+        assert load(data, options) == load(data, options, format="csv")
+    assert load(NAILS, "stray_quotes 'quote'") == load(NAILS, format="csv")
 
 
-def test_default_marker(load):
-    table = "id int DEFAULT 7, v text"
-    assert load(b'\\D,"\\D"\n', "DEFAULT '\\D'", table).rows == [(7, "\\D")]
-    assert load(b"1,\\D\n", "DEFAULT '\\D'", table).error.detail == \
-        'Column "v" has no default value.'
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r", b"|~"])
+def test_stray_quote_rejects_its_own_line(db, load, ending):
+    lines = [b'1,3" nail', b"2,a", b'3,"big', b"4,\xff", b"5,b", b"6,\xfe", b'7,"c"', b'8,"d\ne"',
+             b'# 5" gap', b'9,"small', b'10,""', b"11,f"]
+    options = "FORMAT simd_csv, rejects_table r, comment '#'" + ", newline '|~'" * (ending == b"|~")
+    load(b"")
+    assert db.copy_from("t", ending.join(lines) + ending, options).error is None
+    assert db.rows("TABLE t") == [(2, "a"), (5, "b"), (7, "c"), (8, "d\ne"), (10, ""), (11, "f")]
+    assert [raw for raw, in db.rows("SELECT raw FROM r ORDER BY line")] == \
+        [b'1,3" nail', b'3,"big', b"4,\xff", b"6,\xfe", b'9,"small']
+    assert db.rows("SELECT line FROM r ORDER BY 1 LIMIT 4") == [(1,), (3,), (4,), (6,)]
 
 
-def test_stray_quote_warning(load):
-    outcome = load(b"0,x\n" + NAILS)
-    assert outcome.rows == load(b"0,x\n" + NAILS, format="csv").rows and len(outcome.rows) == 2
-    [warning] = outcome.notices
-    assert "on line 2" in warning.message and "stray_quotes" in warning.hint
-    assert load(b'1,"a\nb"\n2,abc\n3, "a\nb"\n').notices == []
+@pytest.mark.once
+@pytest.mark.parametrize("stray", [b'2,3" nail', b'2,"nail'])
+def test_one_stray_quote_in_a_long_file(db, stray):
+    db.execute("CREATE TABLE t (id int, v text)")
+    data = b"1,a\n%s\n" % stray + b"".join(b"%d,some text\n" % i for i in range(3, 100001))
+    outcome = db.copy_from("t", data, "FORMAT simd_csv, rejects_table r, REJECT_LIMIT 1")
+    assert (outcome.count, db.value("SELECT sum(id) FROM t")) == (99999, 5000050000 - 2)
+    assert db.rows("SELECT line, raw FROM r") == [(2, stray)]
 
 
-def test_data_after_marker_warning(load, pg_version):
-    outcome = load(b"a\n\\.\nb\n", table="v text")
-    assert outcome.rows == load(b"a\n\\.\nb\n", table="v text", format="csv").rows
-    assert ["after the end-of-copy marker" in n.message for n in outcome.notices] == \
-        [True] * (pg_version < 18)
-    assert load(b"a\n\\.\n\n", table="v text").notices == []
+@pytest.mark.parametrize("via", ["stdin", "file"])
+def test_marker_loses_no_rows(db, load, pg_version, via):
+    def rows(data, format="simd_csv"):
+        outcome = db.load("t", data, f"FORMAT {format}", query="TABLE t", via=via)
+        return outcome.error.sqlstate if outcome.error else [v for v, in outcome.rows]
+
+    load(b"", table="v text")
+    assert rows(b"a\n\\.\nb\n") == rows(b"a\r\n\\.\r\nb") == ["a", "\\.", "b"]
+    assert rows(b"\\.\n\\.\nb\n") == ["\\.", "\\.", "b"]
+    assert rows(b"a\\.\nb\n", "simd_text") == "22P04"
+    for data in b"a\n\\.\n", b"\\.\n", b"a\r\n\\.\r\n\r\n", b'"a\n\\.\n"\n', b"a\n\\.":
+        assert rows(data) == rows(data, "csv")
+    assert rows(b"a\n\\.\nb\n", "simd_csv, strict") == rows(b"a\n\\.\nb\n", "csv")
+
+
+def test_repeated_header(load):
+    data, table = b"k,v\na,b\nk,v\n", "k text, v varchar"
+    assert "skip_repeated_header" in load(data, "HEADER", table).error.hint
+    assert load(data, "HEADER, skip_repeated_header", table).rows == [("a", "b")]
+    assert load(data, "HEADER, skip_repeated_header false", table) == \
+        load(data, "HEADER", table, "csv")
+
+
+def test_json_in_text_format(load):
+    late = b'{"a": 1}\n' * 30 + b'{"a": "caf\\u00e9"}\n'
+    assert "simd_jsonl" in load(late, table="v jsonb", format="simd_text").error.hint
+    assert load(b'{"a": "caf\\\\u00e9"}\n', table="v jsonb", format="simd_text").rows == \
+        [({"a": "café"},)]
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
+def test_footer_among_empty_lines(db, load, ending):
+    db.set("simdcopy.max_line_size", "1kB")
+    data = ending.join([b"a", *[b""] * 5001, b"b", b"Total", *[b""] * 9000, b"End", *[b""] * 9001])
+    assert load(data, "skip_footer 2", "v text").rows == [("a",), *[(None,)] * 5001, ("b",)]
+
+
+@pytest.mark.once
+def test_footer_takes_little_memory(db):
+    def peak():
+        status = db.value(f"SELECT pg_read_file('/proc/{db.pid}/status')")
+        return int(re.search(r"VmHWM:\s*(\d+) kB", status)[1])
+
+    def load(tail):
+        data = gzip.compress(b"a\nTotal") + gzip.compress(tail * (1 << 20)) * 64
+        return db.copy_from("t", data, "FORMAT simd_csv, skip_footer 1, skip_empty_rows")
+
+    db.execute("CREATE TABLE t (v text)")
+    before = peak()
+    assert load(b"\n").count == 1
+    assert peak() - before < 32 * 1024
+    data = b"a\nTotal" + b"\n\n\r\n" * 300000
+    assert db.copy_from("t", data, "FORMAT simd_csv, skip_footer 1").error.sqlstate == "54000"
 
 
 def test_match_by_name(load):
-    outcome = load(b"x,v,y\n1,a,2\n", "match_by 'name'", "id serial, v text")
-    assert outcome.rows == [(1, "a")]
-    assert [n.message for n in outcome.notices] == \
-        ['ignoring fields that match no column: "x", "y"',
-         'header line has no field for column "id"']
-
     cased = '"ab" text, "AB" text'
     assert load(b"AB,ab\n1,2\n", "match_by 'name'", cased).rows == [("2", "1")]
     assert load(b"Ab\n1\n", "match_by 'name'", cased).error.sqlstate == "42702"
@@ -138,11 +186,6 @@ def test_bad_line_ending_is_rejected_alone(db, load):
     db.copy_from("t", data, "FORMAT simd_csv, rejects_table 'r'")
     assert db.rows("TABLE t") == [(1, "a"), (3, "c")]
     assert db.rows("SELECT line, sqlstate, raw FROM r") == [(2, "22P04", b"2,b\rc")]
-
-
-def test_unsure_of_delimiter(load):
-    error = load(b"1;2,5\n", "DELIMITER 'auto'").error
-    assert error.sqlstate == "22P04" and "DELIMITER" in error.hint
 
 
 @pytest.mark.parametrize("options, sqlstate", [

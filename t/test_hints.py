@@ -17,8 +17,8 @@ def fail(db, data, options="", table=T):
     db.execute(f"DROP TABLE IF EXISTS t; CREATE TABLE t ({table})")
     core, ours = (db.load("t", data, f"FORMAT {name}, {options}".rstrip(", "), via="file").error
                   for name in ("csv", "simd_csv"))
-    # Core lacks some options, and stops at a blank line that we pass over.
-    if core.sqlstate != "42601" and b"\n\n" not in data:
+    # Core lacks some options, stops at a blank line that we pass over, and lets quotes join lines.
+    if core.sqlstate != "42601" and b"\n\n" not in data and "stray" not in ours.message:
         assert ours._replace(hint=None) == core._replace(hint=None)
     return ours.hint or ""
 
@@ -55,6 +55,10 @@ def advised(hint):
     (b"3.000,a\n", "", T, "thousands_separator '.', decimal_separator ','"),
     (b'"1",""\n', "", NUMBER, "force_null (v)"),
     (b'1,"n/a"\n', "", NUMBER, "null_values ('n/a'), force_null (v)"),
+    (b"1,0000-00-00\n", "", "id int, v date", "null_values ('0000-00-00')"),
+    (b"1,0000-00-00 00:00:00\n", "", "id int, v timestamp", "null_values ('0000-00-00 00:00:00')"),
+    (b"1,NA\n", "", "id int, v int4range", "null_values ('NA')"),
+    (b"1\n2\n(2 rows)\n", "", "id int", "skip_footer 1"),
     (b"1,31.12.2024\n", "", "id int, v date", "date_format 'DD.MM.YYYY'"),
     (b"1,31/12/2024 23:59\n", "", "id int, v timestamp", "timestamp_format 'DD/MM/YYYY HH24:MI'"),
     (b"1,$2.50\n", "", NUMBER, "transform 'v = replace(v, ''$'', '''')'"),
@@ -78,11 +82,7 @@ def test_advice_works(db, data, options, table, advice):
 @pytest.mark.parametrize("data, options, table, says, never", [
     (b"1,Ann,Oslo,\n2,Reed, Tom,Leeds,\n", "", FOUR, "not protected", "ignore_extra"),
     (b'0,a,b\n1,"x,p\n2,y,"q"\n3,z,"r"\n', "", "a int, b text, c text", "on line 2 ", "stray"),
-    (b'1,a\n2,"b\n3,c\n', "stray_quotes 'literal', QUOTE '\"'", T, "QUOTE ''", "stray_quotes"),
-    (b"1,caf\xe9\n", "", T, "ENCODING 'WIN1252'", "replace"),
-    (b"1,caf\x81\n", "", T, "neither UTF-8 nor", "'WIN1252'"),
-    (b"1,caf\x81\n", "ENCODING 'WIN1252'", T, "invalid_bytes 'replace'", "'WIN1252'"),
-    (b"1,caf\xc3\xa9\n2,\xff\n", "", T, "invalid_bytes 'replace'", "WIN1252"),
+    (b'1,a\n2,"b\n3,c\n', "stray_quotes 'literal', QUOTE '\"'", T, "QUOTE ''", "ESCAPE"),
     (b"1,a\n1,b\n", "", "id int UNIQUE, v text", "on_conflict", "rejects_table"),
     (b"1,Oslo\n2,Leeds\n", "", FOUR, "only 2 of the 4", "null_padding"),
     (b"1,a\n2,b\nx,c\n", "", T, "rejects_table", "skip_footer"),
@@ -91,6 +91,10 @@ def test_advice_works(db, data, options, table, advice):
     (b"1,a\n2,b\nid,v\n3,c\n", "", T, "rejects_table", "HEADER"),
     (b"1,Reed, Tom\n2,b\n3,c\n", "", T, "not protected", "HEADER"),
     (b"1,unknown\n2,3\n3,4\n", "", NUMBER, "rejects_table", "HEADER"),
+    (b"1\n2\n3\nx\n", "", "id int", "rejects_table", "skip_footer"),
+    (b"1\n2\nTotal\n3\n4\n", "", "id int", "rejects_table", "skip_footer"),
+    (b"1,a\n2,b\nTotal,x\n3,\n", "", T, "rejects_table", "skip_footer"),
+    (b"1\n" * 996 + b"x\n2\n3\n4\n", "", "id int", "rejects_table", "skip_footer"),
     (b"Ann,1\nSumit,x\n", "", "v text, n int", "rejects_table", "skip_footer"),
     (b"#f00,1\n#0f0,2,3\nblue,4\n", "", "v text, n int", "rejects_table", "comment"),
     ("1,5½\n".encode(), "", NUMBER, "rejects_table", "replace"),
@@ -132,6 +136,43 @@ def test_trial_runs_no_code_of_the_users(db):
                          "FORMAT simd_csv, transform $$b = nextval('s')$$").error
     assert advised(error.hint) == "null_values ('NA')"
     assert db.value("SELECT last_value FROM s") == 1
+
+
+def test_trial_reads_no_catalog(db):
+    """With no caches, every lookup is a scan, and a hint adds none to those of a bare error."""
+    if db.attempt("SET debug_discard_caches = 1").error:
+        pytest.skip("the server has no assertions")
+    db.execute("RESET ALL; CREATE DOMAIN d AS numeric; CREATE TABLE t (a d, b date, c int[])")
+    count = "SELECT sum(pg_stat_get_xact_numscans(oid)) FROM unnest(%s::oid[]) oid"
+    indexes = db.value("SELECT array_agg(indexrelid)::text FROM pg_index"
+                       " WHERE indrelid IN ('pg_type'::regclass, 'pg_proc'::regclass)")
+
+    def scans(data):
+        with db.conn.transaction(force_rollback=True):
+            db.execute("SAVEPOINT s")
+            before = db.value(count, (indexes,))
+            db.execute("SET debug_discard_caches = 1")
+            error = db.copy_from("t", data, "FORMAT simd_csv").error
+            db.execute("ROLLBACK TO s")
+            return db.value(count, (indexes,)) - before, advised(error.hint)
+
+    scans(b"x,,\n")
+    few, _ = scans(b"x,,\n")
+    many, advice = scans(b'"$1,5",31.12.2024,[1]\n')
+    assert "date_format" in advice and "decimal_separator" in advice and "transform" in advice
+    assert 0 < few and many <= few
+
+
+def test_duplicate_hint_is_only_for_our_own_rows(db):
+    db.execute("""
+        CREATE TABLE t (id int); CREATE TABLE log (id int UNIQUE);
+        CREATE FUNCTION log() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN INSERT INTO log VALUES (NEW.id); RETURN NEW; END';
+        CREATE TRIGGER log BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION log()""")
+    error = db.copy_from("t", b"1\n1\n", "FORMAT simd_csv").error
+    assert (error.sqlstate, error.hint) == ("23505", None)
+    db.execute("ALTER TABLE log DROP CONSTRAINT log_id_key; ALTER TABLE t ADD UNIQUE (id)")
+    assert "on_conflict" in db.copy_from("t", b"1\n1\n", "FORMAT simd_csv").error.hint
 
 
 FAULTS = ["delimiter", "header", "titles", "footer", "comments", "order", "decimal", "dates",

@@ -27,7 +27,8 @@
  */
 #define LONG_FIELD_BLOCKS 4
 
-/* This is what ScSplit.carry holds.  It is all zero at a buffer's start. */
+/* What ScSplit carries between calls.  Its bits are zero at a record's start.
+ */
 typedef struct SplitCarry
 {
 	uint32_t counted;		/* see ScRecord */
@@ -45,13 +46,13 @@ typedef struct SplitCarry
  * members.  save_carry() must mirror this.
  */
 KERNEL_INLINE SplitCarry
-load_carry(const uint64_t *saved)
+load_carry(const ScSplit *split)
 {
-	uint64_t bits = saved[2];
+	uint64_t bits = split->carry[1];
 
 	return (SplitCarry){
-		.counted = (uint32_t) saved[0],
-		.delimiter_end = (uint32_t) saved[1],
+		.counted = split->counted,
+		.delimiter_end = (uint32_t) split->carry[0],
 		.quote.inside = bits & 1,
 		.quote.escaping = bits >> 1 & 1,
 		.quote.closed = bits >> 2 & 1,
@@ -64,13 +65,14 @@ load_carry(const uint64_t *saved)
 }
 
 KERNEL_INLINE void
-save_carry(const SplitCarry *c, uint64_t *saved)
+save_carry(const SplitCarry *c, ScSplit *split)
 {
-	saved[0] = c->counted;
-	saved[1] = c->delimiter_end;
-	saved[2] = c->quote.inside | c->quote.escaping << 1 |
-			   c->quote.closed << 2 | c->after_cr << 3 | c->in_field << 4 |
-			   c->in_blanks << 5 | c->encoded << 6 | c->intricate << 7;
+	split->counted = c->counted;
+	split->carry[0] = c->delimiter_end;
+	split->carry[1] = c->quote.inside | c->quote.escaping << 1 |
+					  c->quote.closed << 2 | c->after_cr << 3 |
+					  c->in_field << 4 | c->in_blanks << 5 | c->encoded << 6 |
+					  c->intricate << 7;
 }
 
 /*
@@ -207,10 +209,10 @@ skip_blanks(Splitter *s, const Block *block, uint64_t starts, uint64_t quotes,
  * quote opens anywhere but at its start, if anything but a separator follows a
  * closing quote, or if it has an escape inside quotes.
  *
- *	text        "a","b""c",d"e"
- *	encoded     1.1.1.11.1..1.1
- *	intricate   .......1....1..
- *	stray       ............1..
+ *	text        "a","b""c",d"e","f"g
+ *	encoded     1.1.1.11.1..1.1.1.1.
+ *	intricate   .......1....1......1
+ *	stray       ............1......1
  */
 KERNEL_INLINE void
 mark_quotes(Splitter *s, const Block *block, size_t n, Marks *m)
@@ -236,13 +238,13 @@ mark_quotes(Splitter *s, const Block *block, size_t n, Marks *m)
 	m->shielded = q.inside;
 	m->counted = (dialect->counted == '\n' ? m->lf : m->cr) & q.inside;
 	m->encoded = q.toggles;
-	if (dialect->protection == SC_PROTECT_QUOTES)
-		m->stray = opens & ~leading & ~q.after_close;
 
 	/* A CR that turns out to end nothing is caught by mark_endings(). */
 	may_follow = m->delimiters >> (dialect->delimiter_len - 1) | m->lf | m->cr;
 	m->intricate = (opens & ~starts) | (q.after_close & ~may_follow) |
 				   (q.escapes & q.inside);
+	m->stray = (opens & ~leading & ~q.after_close) |
+			   (q.after_close & ~opens & ~may_follow);
 }
 
 /*
@@ -525,7 +527,7 @@ split_with(ScDialect dialect, ScSplit *split, const char *data, size_t len)
 		.next_record = split->records + split->nrecords,
 		.nfields = split->nfields,
 		.pending = split->pending,
-		.carry = load_carry(split->carry),
+		.carry = load_carry(split),
 	};
 
 	while (len - pos >= BLOCK_SIZE)
@@ -545,7 +547,7 @@ split_with(ScDialect dialect, ScSplit *split, const char *data, size_t len)
 	split->nrecords = (uint32_t) (s.next_record - split->records);
 	split->scanned = (uint32_t) len;
 	split->pending = s.pending;
-	save_carry(&s.carry, split->carry);
+	save_carry(&s.carry, split);
 }
 
 /* Copy a common dialect in such a way that the compiler sees the constants. */

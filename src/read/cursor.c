@@ -264,33 +264,6 @@ sc_cursor_build(ScCursor *cursor)
 	Assert(batch->nbuilt > cursor->next);
 }
 
-static bool
-has_text(const ScBatch *batch, size_t from)
-{
-	for (size_t i = from; i < batch->len; i++)
-	{
-		if (strchr(" \t\r\n", batch->text.data[i]) == NULL)
-			return true;
-	}
-	return false;
-}
-
-bool
-sc_cursor_finds_more_text(ScCursor *cursor, bool may_wait)
-{
-	size_t from = cursor->batch->split.records[cursor->next - 1].next;
-
-	while (cursor->batch == NULL || !has_text(cursor->batch, from))
-	{
-		if (cursor->batch != NULL && cursor->batch->status != SC_BATCH_MORE)
-			return false;
-		if (!sc_cursor_fetch(cursor, may_wait))
-			return false;
-		from = 0;
-	}
-	return true;
-}
-
 void
 sc_cursor_stop(ScCursor *cursor)
 {

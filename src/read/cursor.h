@@ -66,9 +66,6 @@ extern bool sc_cursor_fetch(ScCursor *cursor, bool may_wait);
 /* See that the next record's tuple has been built. */
 extern void sc_cursor_build(ScCursor *cursor);
 
-/* Is there anything but white space after the current record? */
-extern bool sc_cursor_finds_more_text(ScCursor *cursor, bool may_wait);
-
 /*
  * After an error, with the helpers joined: return the sample of an
  * ScAdviceRequest, which takes reading on for a moment.  "from" is the index

@@ -38,7 +38,20 @@ ask_owner(ScReader *reader, const ErrorData *error)
 	ScCursor *cursor = &reader->source.cursor;
 	ScAdviceRequest request = {.error = error,
 							   .parser = reader->source.parser};
+	int field = reader->errors.field;
 
+	if (reader->spec->advise == NULL)
+		return NULL;
+
+	if (field >= 0 && reader->columns->fields[field].kind == SC_FIELD_VALUE &&
+		!reader->columns->fields[field].converts)
+	{
+		int column = reader->columns->column_of_field[field];
+
+		request.attnum = column + 1;
+		request.type_category = reader->columns->inputs[column].category;
+		request.value = reader->columns->fields[field].text;
+	}
 	request.in_bytes = reader->errors.about_bytes;
 	if (!request.in_bytes)
 		request.first_lineno = sc_cursor_line(cursor).first_lineno;
@@ -48,16 +61,29 @@ ask_owner(ScReader *reader, const ErrorData *error)
 	return reader->spec->advise(reader->spec->advice_arg, &request);
 }
 
+void
+sc_reader_watch_errors(void *arg)
+{
+	ScReader *reader = arg;
+
+	reader->errors.depth = 0;
+	for (const ErrorContextCallback *frame = error_context_stack;
+		 frame != NULL &&
+		 !(frame->callback == sc_reader_watch_errors && frame->arg == arg);
+		 frame = frame->previous)
+		reader->errors.depth++;
+}
+
 /*
- * An error from inside a function has that function's context first.  One from
- * a deferrable constraint, which on_conflict cannot serve, has none of ours.
+ * An error from inside a function has that function's context as well as ours.
+ * One from a deferrable constraint, which on_conflict cannot serve, has none.
  */
 static bool
-is_our_duplicate(const ErrorData *error)
+is_our_duplicate(const ScReader *reader, const ErrorData *error)
 {
 	return (error->sqlerrcode == ERRCODE_UNIQUE_VIOLATION ||
 			error->sqlerrcode == ERRCODE_EXCLUSION_VIOLATION) &&
-		   error->context != NULL && strncmp(error->context, "COPY ", 5) == 0;
+		   reader->errors.depth == 1;
 }
 
 static const char *
@@ -68,7 +94,7 @@ find_hint(ScReader *reader, const ErrorData *error)
 						 ERRCODE_DATA_EXCEPTION;
 	const char *hint = NULL;
 
-	if (is_our_duplicate(error))
+	if (is_our_duplicate(reader, error))
 		return error->hint == NULL ? reader->spec->duplicate_hint : NULL;
 	if (!is_data_error)
 		return NULL;

@@ -9,11 +9,14 @@
  *
  * The search starts from the dialect that simdcopy_sniff() would find, and
  * then cures the first bad row again and again.  It runs between the catching
- * of an error and its rethrow, and so calls no code of the user's.
+ * of an error and its rethrow, and so uses no catalog and no code of the
+ *user's.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
+
+#include "common/jsonapi.h"
 
 #include "sniff/advice.h"
 #include "sniff/choice.h"
@@ -57,6 +60,21 @@ choices_of(List *remedies)
 	return choices;
 }
 
+static List *
+rewrites_of(List *remedies)
+{
+	List *rewrites = NIL;
+
+	for (int i = 0; i < list_length(remedies); i++)
+	{
+		ScRemedy *remedy = list_nth(remedies, i);
+
+		if (remedy->rewrite != NULL)
+			rewrites = lappend(rewrites, remedy->rewrite);
+	}
+	return rewrites;
+}
+
 static ScOptions *
 options_with(const Case *c, List *remedies)
 {
@@ -71,7 +89,8 @@ try_remedies(const Case *c, List *remedies)
 	/* The sample lacks any footer that the user has had dropped already. */
 	if (options != NULL)
 		options->file.footer_lines -= c->options->file.footer_lines;
-	return sc_try_options(options, &c->table, c->sample);
+	return sc_try_options(options, rewrites_of(remedies), &c->table,
+						  c->sample);
 }
 
 static bool
@@ -88,8 +107,12 @@ evidence_of(const Case *c)
 {
 	const ScOptions *options = options_with(c, c->remedies);
 
-	return (ScEvidence){options != NULL ? options : c->options, &c->table,
-						&c->shape, &c->trial, c->sample.at_end};
+	return (ScEvidence){options != NULL ? options : c->options,
+						&c->table,
+						&c->shape,
+						&c->trial,
+						c->sample.at_end,
+						rewrites_of(c->remedies)};
 }
 
 static const char *
@@ -101,8 +124,9 @@ effect_of_dialect(const DefElem *choice)
 		return strcmp(strVal(choice->arg), "auto") == 0
 				   ? "The file starts with a \"sep=\" line."
 				   : "The file seems to have another delimiter.";
-	if (strcmp(choice->defname, "quote") == 0 ||
-		strcmp(choice->defname, "stray_quotes") == 0)
+	if (strcmp(choice->defname, "quote") == 0)
+		return "The file seems to have quotes that are data, and stray_quotes 'literal' would still count those that start a field.";
+	if (strcmp(choice->defname, "stray_quotes") == 0)
 		return "The file seems to have quotes that are data.";
 	return "The file seems to protect characters with backslashes.";
 }
@@ -120,6 +144,7 @@ adopt_shape(Case *c)
 
 		/* A trial cannot tell that values are misquoted. */
 		remedy->is_beyond_trial = strcmp(choice->defname, "delimiter") != 0;
+		remedy->drops_lines = strcmp(choice->defname, "comment") == 0;
 		c->remedies = lappend(c->remedies, remedy);
 	}
 	evidence = evidence_of(c);
@@ -187,7 +212,10 @@ is_superseded(List *remedies, int index)
 						  choice->defname) != NULL;
 }
 
-/* Drop each remedy without which the sample fares just as well. */
+/*
+ * Drop each remedy without which the sample fares just as well, and each that
+ * leaves out a row which would load.
+ */
 static void
 drop_needless(Case *c)
 {
@@ -197,11 +225,12 @@ drop_needless(Case *c)
 		List *others = list_delete_nth_cell(list_copy(c->remedies), i);
 		ScTrial trial;
 
-		if (remedy->is_beyond_trial || is_superseded(c->remedies, i))
+		if (is_superseded(c->remedies, i))
 			continue;
 
 		trial = try_remedies(c, others);
-		if (!is_better(&c->trial, &trial))
+		if ((!remedy->is_beyond_trial && !is_better(&c->trial, &trial)) ||
+			(remedy->drops_lines && trial.good_rows > c->trial.good_rows))
 		{
 			c->remedies = others;
 			c->trial = trial;
@@ -291,6 +320,9 @@ explain(Case *c, const ScAdviceRequest *request)
 	if (line == NULL)
 		return NULL;
 
+	/* The error for a stray quote has a hint of its own. */
+	if (line->bad_quote_lineno > 0 && request->error->hint != NULL)
+		return NULL;
 	if (line->bad_quote_lineno > 0 &&
 		request->error->sqlerrcode == ERRCODE_BAD_COPY_FILE_FORMAT)
 		return psprintf(
@@ -313,6 +345,13 @@ explain(Case *c, const ScAdviceRequest *request)
 	return SET_ASIDE;
 }
 
+static ScTrialTable
+trial_table(const ScAdviceRequest *request, const ScBaseType *types)
+{
+	return (ScTrialTable){request->parser, types, request->attnum,
+						  request->value};
+}
+
 const char *
 sc_advise_on_delimited(const ScOptions *options,
 					   const ScAdviceRequest *request)
@@ -320,7 +359,8 @@ sc_advise_on_delimited(const ScOptions *options,
 	Case c = {.options = options};
 	const ScFileSpec *file = &c.options->file;
 
-	c.table = sc_trial_table(request->parser);
+	c.table = trial_table(request,
+						  ((const ScDelimited *) request->parser)->types);
 	c.sample = sc_whole_lines(request->sample, request->at_end, file->newline);
 	c.as_written = try_remedies(&c, NIL);
 
@@ -328,10 +368,11 @@ sc_advise_on_delimited(const ScOptions *options,
 	if (sc_trial_is_clean(&c.as_written))
 		return request->error->hint == NULL ? SET_ASIDE : NULL;
 
-	c.shape =
-		sc_sniff_shape(c.options, c.sample,
-					   file->match_by_name ? 0 : list_length(c.table.attnums),
-					   true);
+	c.shape = sc_sniff_shape(c.options, c.sample,
+							 file->match_by_name
+								 ? 0
+								 : list_length(request->parser->attnums),
+							 true);
 	adopt_shape(&c);
 	for (int round = 0;
 		 round < MOST_ROUNDS && !c.trial.failed && c.trial.bad_lines != NULL;
@@ -345,6 +386,46 @@ sc_advise_on_delimited(const ScOptions *options,
 	return remedies_work(&c) ? word_remedies(&c) : explain(&c, request);
 }
 
+const char *
+sc_advise_on_value(const ScOptions *options, const ScAdviceRequest *request)
+{
+	TupleDesc desc = request->parser->desc;
+	int attnum = request->attnum;
+	Case c = {.options = options};
+	ScBaseType *types;
+	ScEvidence evidence;
+	List *candidates;
+
+	/* No option respells a number that is typed as one, and this may be. */
+	if (attnum == 0 ||
+		IsValidJsonNumber(request->value, (int) strlen(request->value)))
+		return NULL;
+
+	types = palloc0(desc->natts * sizeof(ScBaseType));
+	types[attnum - 1] =
+		(ScBaseType){TupleDescAttr(desc, attnum - 1)->atttypid,
+					 TupleDescAttr(desc, attnum - 1)->atttypmod,
+					 request->type_category};
+	c.table = trial_table(request, types);
+	c.trial = (ScTrial){.attnum = attnum, .value = pstrdup(request->value)};
+	evidence = evidence_of(&c);
+	candidates = sc_value_remedies(&evidence);
+
+	for (int i = 0; i < list_length(candidates) && c.rival == NULL; i++)
+	{
+		ScRemedy *remedy = list_nth(candidates, i);
+
+		if (!sc_try_value(sc_options_with(options, remedy->choices), &c.table,
+						  attnum, request->value))
+			continue;
+		if (c.remedies == NIL)
+			c.remedies = list_make1(remedy);
+		else if (remedy->rival_group != NULL)
+			c.rival = remedy;
+	}
+	return c.remedies != NIL ? word_remedies(&c) : NULL;
+}
+
 static const char *
 advise(const void *arg, const ScAdviceRequest *request)
 {
@@ -353,7 +434,7 @@ advise(const void *arg, const ScAdviceRequest *request)
 	int sqlerrcode = request->error->sqlerrcode;
 
 	/* No option that could be tried makes a bad character good. */
-	if (sniffer->advise == NULL || request->in_bytes ||
+	if (sniffer == NULL || sniffer->advise == NULL || request->in_bytes ||
 		sqlerrcode == ERRCODE_CHARACTER_NOT_IN_REPERTOIRE ||
 		sqlerrcode == ERRCODE_UNTRANSLATABLE_CHARACTER)
 		return NULL;

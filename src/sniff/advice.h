@@ -17,4 +17,8 @@ extern void sc_offer_advice(ScOptions *options);
 extern const char *sc_advise_on_delimited(const ScOptions *options,
 										  const ScAdviceRequest *request);
 
+/* This is one for any syntax.  It tries options on the refused value alone. */
+extern const char *sc_advise_on_value(const ScOptions *options,
+									  const ScAdviceRequest *request);
+
 #endif /* SC_SNIFF_ADVICE_H */

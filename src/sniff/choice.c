@@ -12,6 +12,7 @@
 #include "utils/builtins.h"
 #include "utils/formatting.h"
 
+#include "sniff/advice.h"
 #include "sniff/choice.h"
 #include "util/catch.h"
 
@@ -87,6 +88,7 @@ resolve_if_valid(const ScOptions *like, List *written)
 	if (sc_catch(SC_CATCH_MEMORY, validate, options) != NULL ||
 		sc_options_need_core(options) != NULL)
 		return NULL;
+	sc_offer_advice(options);
 	return options;
 }
 

@@ -3,6 +3,9 @@
  * dialect.c
  *	  Finding out how a delimited file is laid out, from a sample of it.
  *
+ * The delimiter is that of "delimiter 'auto'".  What is weighed here is the
+ * way of quoting, comments, and whether there is a delimiter at all.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
@@ -11,7 +14,6 @@
 
 #include "sniff/choice.h"
 #include "sniff/dialect.h"
-#include "syntax/delimited/detect.h"
 
 /* A score is multiplied by this to make it lose a tie. */
 #define ALMOST 0.9999
@@ -104,24 +106,29 @@ has_bad_quotes(const ScShape *shape)
 	return false;
 }
 
+typedef struct Verdict
+{
+	double score;	 /* negative if the choices cannot hold */
+	bool quotes_fit; /* do they leave no quote out of place? */
+} Verdict;
+
 /*
  * Keep these choices if, with their score weighted, they do better than all
- * that came before.  Returns true if they leave no quote out of place.
+ * that came before.
  */
-static bool
+static Verdict
 consider(Search *search, List *choices, double weight)
 {
-	bool quotes_fit = false;
+	Verdict verdict = {-1, false};
 	MemoryContext work;
 	MemoryContext old;
 	const ScOptions *options;
-	double score = -1;
 
 	for (int i = 0; !search->overrule && i < list_length(choices); i++)
 	{
 		if (sc_option_given(search->options,
 							list_nth_node(DefElem, choices, i)->defname))
-			return false;
+			return verdict;
 	}
 
 	work = AllocSetContextCreate(CurrentMemoryContext, "simdcopy dialect",
@@ -132,18 +139,18 @@ consider(Search *search, List *choices, double weight)
 	{
 		ScShape shape = make_shape(options, choices, search->sample);
 
-		score = weight * score_shape(&shape, search->expected);
-		quotes_fit = !has_bad_quotes(&shape);
+		verdict.score = weight * score_shape(&shape, search->expected);
+		verdict.quotes_fit = !has_bad_quotes(&shape);
 	}
 	MemoryContextSwitchTo(old);
 	MemoryContextDelete(work);
 
-	if (score > search->best_score)
+	if (verdict.score > search->best_score)
 	{
 		search->best = choices;
-		search->best_score = score;
+		search->best_score = verdict.score;
 	}
-	return quotes_fit;
+	return verdict;
 }
 
 static bool
@@ -152,12 +159,53 @@ contains(ScText text, const char *bytes)
 	return memmem(text.data, text.len, bytes, strlen(bytes)) != NULL;
 }
 
+/* The detector's delimiter under these choices, or NULL if they cannot hold.
+ */
+static const char *
+detected_delimiter(const Search *search, List *choices)
+{
+	const ScOptions *options = sc_options_with(search->options, choices);
+	char delimiter = '\0';
+	size_t sep_line = 0;
+
+	if (options == NULL)
+		return NULL;
+	(void) sc_find_delimiter(&options->file, search->sample.text, true,
+							 search->expected, &sep_line, &delimiter);
+	return sep_line > 0 ? "auto" : pnstrdup(&delimiter, 1);
+}
+
+/*
+ * Try some choices with the delimiter that is detected under them.  That may
+ * be a poor one, so they are tried with the delimiter as it stands too.
+ */
+static bool
+consider_delimiter(Search *search, List *choices, double weight)
+{
+	const ScOptions *options = search->options;
+	const char *delimiter = detected_delimiter(search, choices);
+	bool is_given = sc_option_given(options, "delimiter");
+	bool is_named = delimiter != NULL && strcmp(delimiter, "auto") == 0;
+	Verdict kept = {-1, false};
+	Verdict changed = kept;
+
+	if (!is_named || (is_given && !search->overrule))
+		kept = consider(search, choices, weight);
+	if (delimiter != NULL &&
+		(is_given || strcmp(delimiter, options->format->delimiter) != 0))
+		changed = consider(
+			search,
+			sc_with_choice(choices, sc_choose_string("delimiter", delimiter)),
+			is_given ? weight : weight / ALMOST);
+	return changed.score > kept.score ? changed.quotes_fit : kept.quotes_fit;
+}
+
 /* Try each way of quoting for which the sample gives a reason. */
 static void
 consider_quoting(Search *search, List *choices)
 {
 	ScText text = search->sample.text;
-	bool quotes_fit = consider(search, choices, 1);
+	bool quotes_fit = consider_delimiter(search, choices, 1);
 	List *others = NIL;
 
 	if (contains(text, "\\\""))
@@ -172,48 +220,9 @@ consider_quoting(Search *search, List *choices)
 
 	/* These must not win a tie for a delimiter that is only inside quotes. */
 	for (int i = 0; i < list_length(others); i++)
-		(void) consider(search, sc_with_choice(choices, list_nth(others, i)),
-						ALMOST);
-}
-
-static void
-consider_delimiters(Search *search, List *choices)
-{
-	ScText text = search->sample.text;
-	const char *candidates = SC_DELIMITER_CANDIDATES;
-	char delimiter[2] = {0};
-
-	if (sc_detect_sep_line(text.data, text.len, delimiter) > 0 &&
-		(search->overrule || !sc_option_given(search->options, "delimiter")))
-	{
-		consider_quoting(search,
-						 sc_with_choice(choices, sc_choose_string("delimiter",
-																  "auto")));
-		return;
-	}
-
-	if (sc_option_given(search->options, "delimiter"))
-		consider_quoting(search, choices);
-
-	/* A comma is the likeliest to be there by chance, so it loses a tie. */
-	for (int i = (int) strlen(candidates) - 1; i >= 0; i--)
-	{
-		delimiter[0] = candidates[i];
-		if (contains(text, delimiter) &&
-			strcmp(delimiter, search->options->format->delimiter) != 0)
-			consider_quoting(search,
-							 sc_with_choice(choices,
-											sc_choose_string("delimiter",
-															 delimiter)));
-	}
-	if (!sc_option_given(search->options, "delimiter"))
-		consider_quoting(search, choices);
-	else
-		consider_quoting(
-			search,
-			sc_with_choice(choices, sc_choose_string(
-										"delimiter",
-										search->options->format->delimiter)));
+		(void) consider_delimiter(search,
+								  sc_with_choice(choices, list_nth(others, i)),
+								  ALMOST * ALMOST);
 }
 
 bool
@@ -273,13 +282,13 @@ sc_sniff_shape(const ScOptions *options, ScSample sample, int expected,
 	if (options->file.detect_delimiter && without_auto != NULL)
 		search.options = without_auto;
 
-	consider_delimiters(&search, NIL);
+	consider_quoting(&search, NIL);
 	shape = best_shape(&search);
 	if (needs_comments(&shape))
 	{
 		search.best_score *= 0.99;
-		consider_delimiters(&search,
-							list_make1(sc_choose_string("comment", "#")));
+		consider_quoting(&search,
+						 list_make1(sc_choose_string("comment", "#")));
 		shape = best_shape(&search);
 	}
 

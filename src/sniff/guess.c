@@ -8,14 +8,19 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
+#include "utils/memutils.h"
 
 #include "sniff/choice.h"
 #include "sniff/guess.h"
 #include "sniff/lossless.h"
+#include "sniff/roles.h"
 #include "sniff/spellings.h"
 
 /* No longer value is anything but text. */
 #define LONGEST_VALUE 200
+
+#define DIGITS "0123456789"
 
 /* A type in one spelling. */
 typedef struct Candidate
@@ -40,8 +45,16 @@ struct ScGuesser
 struct ScGuess
 {
 	List *fitting; /* the candidates that all values so far fit */
-	bool has_value;
+	uint64 values; /* how many of those there were */
+	uint64 fitted; /* and how many before the one that no candidate fits */
 	bool has_empty;
+	List *missing; /* words such as NA, which count as no value here */
+
+	/* The evidence on how its numbers are spelled */
+	bool has_semicolons;
+	bool has_point;
+	bool has_comma;
+	bool has_amount; /* a number with either that is no list like 101,102 */
 };
 
 static void
@@ -83,9 +96,9 @@ add_number_spellings(ScGuesser *guesser)
 							   .thousands_separator = number->thousands};
 		List *choices = NIL;
 
-		/* Telephone numbers and postcodes are grouped by spaces too. */
 		if (number->thousands != NULL &&
-			strchr(",.'", number->thousands[0]) == NULL)
+			IS_HIGHBIT_SET(number->thousands[0]) &&
+			GetDatabaseEncoding() != PG_UTF8)
 			continue;
 
 		if (strcmp(number->decimal, ".") != 0)
@@ -128,30 +141,27 @@ sc_guesser_create(const ScOptions *options)
 {
 	ScGuesser *guesser = palloc0(sizeof(ScGuesser));
 	ScSpelling given = options->file.spelling;
-	bool is_json = options->format->flag == SC_FOR_JSONL;
+	bool is_typed = options->format->self_describing;
 
 	given.forgiving = false;
 	guesser->has_semicolons = options->file.dialect.delimiter[0] == ';';
 
 	/* In JSON, a string of digits has been made a string on purpose. */
-	if (!is_json)
-	{
+	if (!is_typed)
 		add_candidate(guesser, BOOLOID, "boolean", given, NIL);
-		if (given.decimal_separator != NULL ||
-			given.thousands_separator != NULL)
-			add_numbers(guesser, given, NIL);
-		else
-			add_number_spellings(guesser);
-	}
+	if (given.decimal_separator != NULL || given.thousands_separator != NULL)
+		add_numbers(guesser, given, NIL);
+	else if (!is_typed)
+		add_number_spellings(guesser);
 
 	add_candidate(guesser, UUIDOID, "uuid", given, NIL);
 	add_candidate(guesser, TIMEOID, "time", given, NIL);
 	add_candidate(guesser, DATEOID, "date", given, NIL);
 	add_candidate(guesser, TIMESTAMPOID, "timestamp", given, NIL);
 	add_candidate(guesser, TIMESTAMPTZOID, "timestamptz", given, NIL);
-	if (!is_json && given.date_format == NULL)
+	if (given.date_format == NULL)
 		add_date_patterns(guesser, false);
-	if (!is_json && given.timestamp_format == NULL)
+	if (given.timestamp_format == NULL)
 		add_date_patterns(guesser, true);
 
 	guesser->scratch = palloc(guesser->scratch_size);
@@ -164,6 +174,7 @@ sc_guess_create(const ScGuesser *guesser)
 	ScGuess *guess = palloc0(sizeof(ScGuess));
 
 	guess->fitting = list_copy(guesser->candidates);
+	guess->has_semicolons = guesser->has_semicolons;
 	return guess;
 }
 
@@ -175,27 +186,6 @@ fits(const ScGuesser *guesser, const Candidate *candidate, ScText value)
 		   sc_is_lossless(candidate->type, &candidate->spelling, value) &&
 		   candidate->parser.parse(&candidate->parser, value.data, value.len,
 								   guesser->scratch) != NULL;
-}
-
-void
-sc_guess_add(const ScGuesser *guesser, ScGuess *guess, ScText value)
-{
-	guess->has_empty |= value.len == 0;
-	if (value.len == 0)
-		return;
-
-	guess->has_value = true;
-	for (int i = list_length(guess->fitting) - 1; i >= 0; i--)
-	{
-		if (!fits(guesser, list_nth(guess->fitting, i), value))
-			guess->fitting = list_delete_nth_cell(guess->fitting, i);
-	}
-}
-
-bool
-sc_guess_fits_a_type(const ScGuess *guess)
-{
-	return guess->has_value && guess->fitting != NIL;
 }
 
 bool
@@ -232,11 +222,76 @@ family_of(const Candidate *candidate)
 	}
 }
 
+/* Note the marks in a value.  Returns true if any spelling reads it alike. */
+static bool
+weigh_number(ScGuess *guess, const char *value)
+{
+	const char *digits = value + (value[0] == '-');
+	size_t first_group = strspn(digits, DIGITS);
+	bool has_point;
+	bool has_comma;
+
+	if (digits[first_group] == '\0')
+		return first_group > 0 && first_group <= 9 && digits[0] != '0';
+
+	has_point = strchr(digits, '.') != NULL;
+	has_comma = strchr(digits, ',') != NULL;
+	guess->has_point |= has_point;
+	guess->has_comma |= has_comma;
+	if (has_point || has_comma)
+		guess->has_amount |= first_group != 3 || (has_point && has_comma);
+	return false;
+}
+
+void
+sc_guess_add(const ScGuesser *guesser, ScGuess *guess, ScText value)
+{
+	char text[LONGEST_VALUE + 1];
+	bool is_small_integer;
+
+	guess->has_empty |= value.len == 0;
+	if (value.len == 0)
+		return;
+	if (guess->fitting == NIL)
+	{
+		guess->values++;
+		return;
+	}
+
+	memcpy(text, value.data, Min(value.len, LONGEST_VALUE));
+	text[Min(value.len, LONGEST_VALUE)] = '\0';
+	is_small_integer = weigh_number(guess, text);
+	if (!is_small_integer && sc_is_missing_word(text))
+	{
+		if (!list_member(guess->missing, &(String){T_String, text}))
+		{
+			MemoryContext old = MemoryContextSwitchTo(
+				GetMemoryChunkContext(guess));
+
+			guess->missing = lappend(guess->missing,
+									 makeString(pstrdup(text)));
+			MemoryContextSwitchTo(old);
+		}
+		return;
+	}
+
+	for (int i = list_length(guess->fitting) - 1; i >= 0; i--)
+	{
+		const Candidate *candidate = list_nth(guess->fitting, i);
+
+		if (!(is_small_integer && family_of(candidate) == NUMBERS) &&
+			!fits(guesser, candidate, value))
+			guess->fitting = list_delete_nth_cell(guess->fitting, i);
+	}
+	guess->values++;
+	guess->fitted += guess->fitting != NIL;
+}
+
 /* The preferred candidate of a family that fits in this spelling, or NULL. */
 static const Candidate *
 fitting_with(const ScGuess *guess, Family family, const List *choices)
 {
-	for (int i = 0; guess->has_value && i < list_length(guess->fitting); i++)
+	for (int i = 0; guess->values > 0 && i < list_length(guess->fitting); i++)
 	{
 		const Candidate *candidate = list_nth(guess->fitting, i);
 
@@ -249,12 +304,10 @@ fitting_with(const ScGuess *guess, Family family, const List *choices)
 
 /* Do a column's dates fit this pattern and another too? */
 static bool
-is_two_way_date(const ScGuess *guess, const Candidate *candidate)
+is_doubtful_date(const ScGuess *guess, const Candidate *candidate)
 {
 	for (int i = 0;
-		 family_of(candidate) != NUMBERS && candidate->choices != NIL &&
-		 i < list_length(guess->fitting);
-		 i++)
+		 candidate->choices != NIL && i < list_length(guess->fitting); i++)
 	{
 		const Candidate *other = list_nth(guess->fitting, i);
 
@@ -265,13 +318,59 @@ is_two_way_date(const ScGuess *guess, const Candidate *candidate)
 	return false;
 }
 
+/* Telephone numbers and postcodes are grouped by spaces too. */
+static bool
+is_grouped_by_spaces(const Candidate *candidate)
+{
+	const char *thousands = candidate->spelling.thousands_separator;
+
+	return candidate->choices != NIL && thousands != NULL &&
+		   strchr(",.'", thousands[0]) == NULL;
+}
+
+/* Could a column's numbers mean anything else than in this spelling? */
+static bool
+is_doubtful_number(const ScGuess *guess, const Candidate *candidate)
+{
+	const char *decimal = sc_decimal_separator(&candidate->spelling);
+	const char *thousands = candidate->spelling.thousands_separator;
+
+	if (is_grouped_by_spaces(candidate))
+		return true;
+	if (!guess->has_point && !guess->has_comma)
+		return false;
+	if (candidate->choices != NIL && thousands != NULL && !guess->has_amount &&
+		thousands[0] == (guess->has_point ? '.' : ','))
+		return true;
+
+	/*
+	 * A point alone is a decimal point, except in files with semicolons. Those
+	 * mostly come from where 1.200 is twelve hundred.
+	 */
+	if (decimal[0] == '.' && !guess->has_comma && !guess->has_semicolons)
+		return false;
+
+	for (int i = 0; i < list_length(guess->fitting); i++)
+	{
+		const Candidate *other = list_nth(guess->fitting, i);
+
+		if (family_of(other) == NUMBERS &&
+			strcmp(sc_decimal_separator(&other->spelling), decimal) != 0)
+			return true;
+	}
+	return false;
+}
+
 static const Candidate *
 usable_with(const ScGuess *guess, Family family, const List *choices)
 {
 	const Candidate *candidate = fitting_with(guess, family, choices);
 
-	return candidate != NULL && !is_two_way_date(guess, candidate) ? candidate
-																   : NULL;
+	if (candidate == NULL || guess->missing != NIL ||
+		(family == NUMBERS ? is_doubtful_number(guess, candidate)
+						   : is_doubtful_date(guess, candidate)))
+		return NULL;
+	return candidate;
 }
 
 static int
@@ -284,17 +383,12 @@ count_usable(List *guesses, Family family, const List *choices)
 	return count;
 }
 
-/*
- * The spelling in which most columns fit.  If 1,234 is all that there is to go
- * by, a decimal comma and a thousands separator do equally well.  Then neither
- * is chosen, and such columns stay text.
- */
+/* The plainest of the spellings in which most columns are beyond doubt. */
 static List *
 best_spelling(const ScGuesser *guesser, List *guesses, Family family)
 {
-	const Candidate *best = NULL;
+	List *best = NIL;
 	int most = count_usable(guesses, family, NIL);
-	bool in_doubt = false;
 
 	for (int i = 0; i < list_length(guesser->candidates); i++)
 	{
@@ -306,52 +400,17 @@ best_spelling(const ScGuesser *guesser, List *guesses, Family family)
 		count = count_usable(guesses, family, candidate->choices);
 		if (count > most)
 		{
-			best = candidate;
+			best = candidate->choices;
 			most = count;
-			in_doubt = false;
 		}
-		else if (count == most && best != NULL && family == NUMBERS)
-			in_doubt |= strcmp(sc_decimal_separator(&best->spelling),
-							   sc_decimal_separator(&candidate->spelling)) !=
-						0;
 	}
-	return best == NULL || in_doubt ? NIL : best->choices;
-}
-
-/*
- * Files with semicolons mostly come from where 1.200 is twelve hundred.  So
- * the point is in doubt there, unless some number cannot be read in that way.
- */
-static bool
-is_point_in_doubt(const ScGuesser *guesser, List *guesses)
-{
-	List *european = list_make2(sc_choose_string("decimal_separator", ","),
-								sc_choose_string("thousands_separator", "."));
-
-	return guesser->has_semicolons &&
-		   count_usable(guesses, NUMBERS, european) >=
-			   count_usable(guesses, NUMBERS, NIL);
-}
-
-/* Would these fractions be whole numbers with the other decimal mark? */
-static bool
-is_two_way_number(const ScGuess *guess, const Candidate *found)
-{
-	for (int i = 0; found->type == NUMERICOID && found->choices == NIL &&
-					i < list_length(guess->fitting);
-		 i++)
-	{
-		if (((const Candidate *) list_nth(guess->fitting, i))->type == INT8OID)
-			return true;
-	}
-	return false;
+	return best;
 }
 
 List *
 sc_guess_types(const ScGuesser *guesser, List *guesses, List **choices)
 {
 	List *spellings[UNSPELLED + 1] = {NIL};
-	bool doubts_point = is_point_in_doubt(guesser, guesses);
 	List *names = NIL;
 
 	for (int family = NUMBERS; family < UNSPELLED; family++)
@@ -368,10 +427,50 @@ sc_guess_types(const ScGuesser *guesser, List *guesses, List **choices)
 			 family++)
 			found = usable_with(list_nth(guesses, i), (Family) family,
 								spellings[family]);
-		if (found != NULL && doubts_point &&
-			is_two_way_number(list_nth(guesses, i), found))
-			found = NULL;
 		names = lappend(names, pstrdup(found != NULL ? found->name : "text"));
 	}
 	return names;
+}
+
+void
+sc_guess_explain(const ScGuess *guess, const char *name)
+{
+	const Candidate *first;
+
+	if (guess->fitting == NIL && guess->fitted > 1 &&
+		guess->fitted == guess->values - 1)
+		ereport(
+			NOTICE,
+			errmsg("column \"%s\" is text only because of its last value",
+				   name),
+			errhint(
+				"If that is in no row of the table, use the option skip_footer."));
+	if (guess->fitting == NIL || guess->values == 0)
+		return;
+
+	first = linitial(guess->fitting);
+	if (guess->missing != NIL)
+		ereport(
+			NOTICE,
+			errmsg("column \"%s\" is text, because it has the value \"%s\"",
+				   name, strVal(linitial(guess->missing))),
+			errhint("If that stands for NULL, use the option %s.",
+					sc_show_choices(list_make1(
+						sc_choose_list("null_values", guess->missing)))));
+	else if (is_grouped_by_spaces(first))
+		ereport(
+			NOTICE,
+			errmsg(
+				"column \"%s\" is text, because its digits are grouped by spaces",
+				name),
+			errhint("If they are numbers, use %s.",
+					sc_show_choices(first->choices)));
+	else
+		ereport(
+			NOTICE,
+			errmsg(
+				"column \"%s\" is text, because the spelling of its numbers or dates is in doubt",
+				name),
+			errhint(
+				"Use the option decimal_separator, thousands_separator, date_format or timestamp_format to say what is meant."));
 }

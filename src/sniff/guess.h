@@ -5,6 +5,7 @@
  *
  * A type fits only if it loses nothing.  007 is no integer, and 01/02/2024 is
  * no date unless another value of its column shows which part is the day.
+ * Likewise only its own column can show what the point in 52.520 means.
  *
  *-------------------------------------------------------------------------
  */
@@ -27,8 +28,11 @@ extern ScGuess *sc_guess_create(const ScGuesser *guesser);
 extern void sc_guess_add(const ScGuesser *guesser, ScGuess *guess,
 						 ScText value);
 
-/* Is there some spelling in which a type other than text fits? */
-extern bool sc_guess_fits_a_type(const ScGuess *guess);
+/*
+ * The column with this name has been made text.  Say why, if it would have had
+ * another type but for something that an option could settle.
+ */
+extern void sc_guess_explain(const ScGuess *guess, const char *name);
 
 /* Has the column had an empty string, which only text can hold? */
 extern bool sc_guess_has_empty(const ScGuess *guess);

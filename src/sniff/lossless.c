@@ -63,8 +63,10 @@ is_plain_number(ScText text, const ScSpelling *spelling, bool is_integer)
 	size_t digits = count_digits(text, at);
 	char point = sc_decimal_separator(spelling)[0];
 
-	if (digits == 0 || !isdigit((unsigned char) text.data[text.len - 1]))
+	if (!isdigit((unsigned char) text.data[text.len - 1]))
 		return false;
+	if (digits == 0)
+		return !is_integer && text.data[at] == point;
 
 	/* A lone zero may be followed by a fraction, but is never negative. */
 	if (text.data[at] == '0')

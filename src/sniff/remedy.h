@@ -25,6 +25,11 @@ typedef struct ScRemedy
 	/* Is it needed for right values, even if the sample loads without it? */
 	bool is_beyond_trial;
 
+	/* Does it leave out lines that are not known to be anything but rows? */
+	bool drops_lines;
+
+	ScRewrite *rewrite; /* if it is a transform, what that does */
+
 	/* Would another remedy of the same group give other values? */
 	const char *rival_group;
 } ScRemedy;
@@ -39,6 +44,7 @@ typedef struct ScEvidence
 	const ScShape *shape;
 	const ScTrial *trial; /* with those options */
 	bool at_end;
+	List *rewrites; /* of the remedies so far */
 } ScEvidence;
 
 extern ScRemedy *sc_make_remedy(DefElem *choice, const char *effect);

@@ -85,18 +85,16 @@ has_rows_before(const ScEvidence *evidence, int header)
 static int
 find_header(const ScEvidence *evidence, Names *names)
 {
-	const ScTrialTable *table = evidence->table;
+	const ScParser *parser = evidence->table->like;
 	List *lines = evidence->shape->lines;
 	List *columns = NIL;
 
-	for (int i = 0; i < list_length(table->attnums); i++)
-		columns = lappend(
-			columns,
-			sc_name_form(NameStr(
-							 TupleDescAttr(table->desc,
-										   list_nth_int(table->attnums, i) - 1)
-								 ->attname),
-						 SC_SAME_LOOSELY));
+	for (int i = 0; i < list_length(parser->attnums); i++)
+		columns =
+			lappend(columns,
+					sc_name_form(sc_parser_column_name(
+									 parser, list_nth_int(parser->attnums, i)),
+								 SC_SAME_LOOSELY));
 
 	for (int i = 0; i < Min(list_length(lines), SC_MOST_TITLES); i++)
 	{
@@ -112,6 +110,15 @@ find_header(const ScEvidence *evidence, Names *names)
 }
 
 static ScRemedy *
+dropping_remedy(DefElem *choice, const char *effect)
+{
+	ScRemedy *remedy = sc_make_remedy(choice, effect);
+
+	remedy->drops_lines = true;
+	return remedy;
+}
+
+static ScRemedy *
 skip_lines(int count, bool last_is_header)
 {
 	const char *effect;
@@ -124,7 +131,7 @@ skip_lines(int count, bool last_is_header)
 		effect = psprintf(
 			"The first %d lines seem to be titles%s, and are then not loaded.",
 			count, last_is_header ? " and a header" : "");
-	return sc_make_remedy(sc_choose_header(count), effect);
+	return dropping_remedy(sc_choose_header(count), effect);
 }
 
 static ScRemedy *
@@ -138,7 +145,7 @@ match_by_name(const ScEvidence *evidence, Names names)
 	if (names.in_place + names.elsewhere < width)
 		remedy->effect =
 			"The header has other columns than the table, and fields that match none are then dropped.";
-	else if (width < list_length(evidence->table->attnums))
+	else if (width < list_length(evidence->table->like->attnums))
 		remedy->effect =
 			"The header lacks some columns, which then get their defaults.";
 
@@ -153,14 +160,14 @@ sc_header_remedies(const ScEvidence *evidence)
 {
 	const ScFileSpec *file = &evidence->options->file;
 	const ScShape *shape = evidence->shape;
-	int expected = list_length(evidence->table->attnums);
+	int expected = list_length(evidence->table->like->attnums);
 	List *remedies = NIL;
 	Names names = {0, 0};
 	int header = find_header(evidence, &names);
 	bool is_named = header >= 0;
 
 	if (!is_named && shape->titles < list_length(shape->lines) &&
-		sc_looks_like_header(shape->lines, shape->titles))
+		sc_judge_header(shape->lines, shape->titles) != SC_NO_HEADER)
 		header = shape->titles;
 
 	if (header >= file->header_lines)
@@ -170,6 +177,8 @@ sc_header_remedies(const ScEvidence *evidence)
 		/* Columns of text would take their own names for a row. */
 		remedy->is_beyond_trial = is_named &&
 								  names.in_place + names.elsewhere >= expected;
+		remedy->drops_lines = !is_named &&
+							  !sc_is_sure_header(shape->lines, header);
 		remedies = list_make1(remedy);
 	}
 	else if (header < 0 && shape->titles > file->header_lines &&
@@ -226,7 +235,7 @@ footer_lines(const ScEvidence *evidence, const ScSampleLine *first, bool *sure)
 			(before != NULL && sc_is_blank_line(before) &&
 			 sc_width(first) != shape->width);
 	if (!evidence->at_end || evidence->trial->good_rows == 0 ||
-		(!*sure && sc_width(first) > 1))
+		(!*sure && (sc_width(first) > 1 || shape->width == 1)))
 		return 0;
 
 	for (int i = list_length(shape->lines) - 1; i >= 0; i--)
@@ -265,8 +274,8 @@ skipping_remedies(const ScEvidence *evidence, const ScSampleLine *line)
 		!sc_is_missing_word(linitial(line->fields)) &&
 		!sc_has_hash_rows(evidence->shape))
 		remedies = lappend(remedies,
-						   sc_make_remedy(sc_choose_string("comment", "#"),
-										  SC_COMMENT_EFFECT));
+						   dropping_remedy(sc_choose_string("comment", "#"),
+										   SC_COMMENT_EFFECT));
 	return remedies;
 }
 
@@ -276,7 +285,7 @@ width_remedies(const ScEvidence *evidence, const ScSampleLine *line)
 {
 	int expected = evidence->options->file.match_by_name
 					   ? evidence->shape->width
-					   : list_length(evidence->table->attnums);
+					   : list_length(evidence->table->like->attnums);
 
 	/* If only some rows are long, a delimiter in a value has shifted them. */
 	if (sc_width(line) > expected &&
@@ -304,7 +313,7 @@ width_remedies(const ScEvidence *evidence, const ScSampleLine *line)
 static ScRemedy *
 skip_footer(const ScEvidence *evidence, int count)
 {
-	return sc_make_remedy(
+	return dropping_remedy(
 		sc_choose_number("skip_footer",
 						 evidence->options->file.footer_lines + count),
 		count == 1

@@ -8,18 +8,15 @@
 #include "postgres.h"
 
 #include "sniff/roles.h"
+#include "sniff/wording.h"
 
 #define DIGITS "0123456789"
 
 /* Among columns of text, a longer field is a value and not a name. */
 #define LONGEST_NAME 200
 
-typedef enum Likelihood
-{
-	NO_HEADER,
-	POSSIBLE_HEADER, /* nothing speaks against it */
-	SURE_HEADER		 /* it has words above columns of numbers or dates */
-} Likelihood;
+/* A word is compared with this many of those below it. */
+#define COMPARED_VALUES 50
 
 static const char *
 field_at(const ScSampleLine *line, int column)
@@ -103,17 +100,34 @@ is_period_heading(List *lines, int index, int column)
 		   !is_usual_below(lines, index, column, looks_like_period);
 }
 
-/*
- * Where all is text, most files do have a header, so it takes evidence to say
- * otherwise.  One word among numbers may be just a bad value in the first row.
+/* The values of a column in the first lines below one, but for missing ones.
  */
-static Likelihood
-judge_header(List *lines, int index)
+static List *
+values_below(List *lines, int index, int column)
+{
+	List *values = NIL;
+
+	for (int i = index + 1;
+		 i < list_length(lines) && list_length(values) < COMPARED_VALUES; i++)
+	{
+		const char *value = field_at(list_nth(lines, i), column);
+
+		if (value[0] != '\0' && !sc_is_missing_word(value))
+			values = lappend(values, unconstify(char *, value));
+	}
+	return values;
+}
+
+/* One word among numbers may be just a bad value in the first row. */
+ScHeading
+sc_judge_header(List *lines, int index)
 {
 	const ScSampleLine *line = list_nth(lines, index);
-	int headings = 0;
+	int headings = 0; /* words above numbers */
 	int data = 0;
-	bool in_doubt = line->filled == 0;
+	int names = 0;	/* words unlike the words below them */
+	int values = 0; /* and those like them */
+	bool has_row_sign = line->filled == 0;
 
 	for (int i = 0; i < sc_width(line); i++)
 	{
@@ -123,29 +137,31 @@ judge_header(List *lines, int index)
 			continue;
 		if (looks_like_data(value) && !is_period_heading(lines, index, i))
 			data++;
-		else if (!is_usual_below(lines, index, i, looks_like_data))
-			in_doubt |= strlen(value) > LONGEST_NAME ||
-						recurs(lines, index, i);
-		else if (sc_is_missing_word(value))
-			in_doubt = true;
+		else if (is_usual_below(lines, index, i, looks_like_data))
+		{
+			has_row_sign |= sc_is_missing_word(value);
+			headings += !sc_is_missing_word(value);
+		}
+		else if (strlen(value) > LONGEST_NAME || recurs(lines, index, i))
+			has_row_sign = true;
 		else
-			headings++;
+		{
+			ScWording wording =
+				sc_judge_wording(value, values_below(lines, index, i));
+
+			names += wording == SC_WORDED_AS_NAME;
+			values += wording == SC_WORDED_AS_VALUE;
+		}
 	}
+
 	if (headings > data)
-		return SURE_HEADER;
-	return data > 0 || in_doubt ? NO_HEADER : POSSIBLE_HEADER;
-}
-
-bool
-sc_looks_like_header(List *lines, int index)
-{
-	return judge_header(lines, index) != NO_HEADER;
-}
-
-bool
-sc_is_sure_header(List *lines, int index)
-{
-	return judge_header(lines, index) == SURE_HEADER;
+		return headings + names > data + values ? SC_SURE_HEADER
+												: SC_DOUBTFUL_HEADER;
+	if (data > 0 || has_row_sign || values > 0)
+		return headings + names > data + values + has_row_sign
+				   ? SC_DOUBTFUL_HEADER
+				   : SC_NO_HEADER;
+	return names > 0 ? SC_LIKELY_HEADER : SC_DOUBTFUL_HEADER;
 }
 
 static bool
@@ -218,6 +234,37 @@ sc_count_titles(List *lines, int width)
 	return titles;
 }
 
+static int
+count_data(const ScSampleLine *line)
+{
+	int count = 0;
+
+	for (int i = 0; !sc_is_remark(line) && i < sc_width(line); i++)
+		count += looks_like_data(field_at(line, i));
+	return count;
+}
+
+/* A title may have a year in it, but a table has several lines alike. */
+bool
+sc_titles_are_in_doubt(List *lines, int titles)
+{
+	for (int i = 0; i < titles; i++)
+	{
+		const ScSampleLine *line = list_nth(lines, i);
+		const ScSampleLine *before = i > 0 ? list_nth(lines, i - 1) : NULL;
+
+		if (count_data(line) == 0)
+			continue;
+		if (line->filled > 1 && count_data(line) == line->filled)
+			return true;
+		if (before != NULL && before->filled == line->filled &&
+			!sc_is_remark(before) &&
+			(line->filled > 1 || count_data(before) > 0))
+			return true;
+	}
+	return false;
+}
+
 static bool
 is_one_value(const ScSampleLine *line)
 {
@@ -262,10 +309,12 @@ sc_is_remark(const ScSampleLine *line)
 bool
 sc_starts_like_footer(ScText value)
 {
-	static const char *const words[] = {"total",  "totals",	   "grand total",
-										"sum",	  "count",	   "rows",
-										"source", "note",	   "notes",
-										"end",	  "copyright", "generated"};
+	static const char *const words[] = {"total",	"totals",	 "grand total",
+										"sum",		"count",	 "rows",
+										"source",	"note",		 "notes",
+										"end",		"copyright", "generated",
+										"subtotal", "totale",	 "totaal",
+										"summe",	"gesamt"};
 	size_t at = 0;
 
 	/* Programs write such lines as "(12 rows)" and "*** End ***". */
@@ -293,6 +342,10 @@ sc_is_missing_word(const char *value)
 	static const char *const words[] = {"n/a",	"na",  "n.a.", "#n/a", "null",
 										"none", "nil", "nan",  "-",	   "--",
 										"?",	".",   "..",   "\\N"};
+
+	/* MySQL has a date of zeroes, with or without a time. */
+	if (strncmp(value, "0000-00-00", strlen("0000-00-00")) == 0)
+		return value[strspn(value, "0-:. T")] == '\0';
 
 	for (size_t i = 0; i < lengthof(words); i++)
 	{

@@ -4,7 +4,8 @@
  *	  Telling titles, headers, remarks and footers from rows.
  *
  * A line that is wrongly taken for a row makes an error, or a column of text.
- * A row that is taken for anything else is lost.  So a line in doubt is a row.
+ * A row that is taken for anything else is lost.  So a line that is like the
+ * rows is one, and where there is real doubt, the user has to say.
  *
  *-------------------------------------------------------------------------
  */
@@ -19,11 +20,25 @@
 /* How many lines come before the header or the rows of a table this wide? */
 extern int sc_count_titles(List *lines, int width);
 
-/* Do the fields of a line look like names, and not like those below them? */
-extern bool sc_looks_like_header(List *lines, int index);
+/* Might any of those be a row of some table all the same? */
+extern bool sc_titles_are_in_doubt(List *lines, int titles);
 
-/* Does it even have words above columns of numbers or dates? */
-extern bool sc_is_sure_header(List *lines, int index);
+typedef enum ScHeading
+{
+	SC_NO_HEADER,
+	SC_DOUBTFUL_HEADER, /* as much speaks for it as against it, if anything */
+	SC_LIKELY_HEADER,	/* its words are unlike those below them */
+	SC_SURE_HEADER		/* it has words above columns of numbers or dates */
+} ScHeading;
+
+/* Do the fields of a line look like names, and not like those below them? */
+extern ScHeading sc_judge_header(List *lines, int index);
+
+static inline bool
+sc_is_sure_header(List *lines, int index)
+{
+	return sc_judge_header(lines, index) == SC_SURE_HEADER;
+}
 
 /* Is a line much like the rows that follow the header at a later index? */
 extern bool sc_looks_like_row(List *lines, int index, int header);

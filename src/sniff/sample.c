@@ -7,11 +7,12 @@
  */
 #include "postgres.h"
 
+#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 
 #include "io/source.h"
 #include "sniff/sample.h"
-#include "syntax/delimited/detect.h"
+#include "syntax/delimited/delimited.h"
 #include "syntax/delimited/parser.h"
 
 /* No more than this many lines, and fields of a line, are looked at. */
@@ -116,29 +117,74 @@ describe(const ScDelimited *self, const ScBatch *batch, uint32 index,
 	return line;
 }
 
-static List *
-collect_lines(const ScDelimited *self, ScChunker *chunker, ScBatch *batch,
-			  int lineno)
+static void
+visit_batches(ScChunker *chunker, ScBatch *batch, int lineno,
+			  ScRecordVisitor visit, void *arg)
 {
-	List *lines = NIL;
-
-	while (batch->status == SC_BATCH_MORE && list_length(lines) < MOST_LINES)
+	while (batch->status == SC_BATCH_MORE)
 	{
 		CHECK_FOR_INTERRUPTS();
 		if (sc_chunker_fill(chunker, batch) != SC_PROGRESS_DONE)
 			continue;
 
-		for (uint32 i = 0;
-			 i < batch->split.nrecords && list_length(lines) < MOST_LINES; i++)
+		for (uint32 i = 0; i < batch->split.nrecords; i++)
 		{
-			ScSampleLine *line = describe(self, batch, i, lineno);
+			ScRecordView record = sc_batch_record(batch, i);
 
-			lineno += line->span;
-			if (!(batch->split.records[i].flags & SC_RECORD_COMMENT))
-				lines = lappend(lines, line);
+			sc_batch_rows(batch)[i] = (ScRow){.line_len = record.end -
+														  record.start};
+			if (!visit(arg, &(ScLineRef){batch, i, (uint64) lineno}))
+				return;
+			lineno += 1 + count_breaks(batch, record.start, record.end);
 		}
 	}
-	return lines;
+}
+
+void
+sc_visit_records(ScDelimited *parser, ScText text, int lineno,
+				 ScRecordVisitor visit, void *arg)
+{
+	ScChunker *chunker = palloc0(sizeof(ScChunker));
+	ScBatch *batch = palloc0(sizeof(ScBatch));
+
+	chunker->stream = sc_delimited_syntax.filter(
+		&parser->base, &sc_memory_source(text.data, text.len)->stream);
+	chunker->splitter = parser->base.splitter;
+	chunker->kernel = parser->base.kernel;
+	chunker->chunk_size = text.len + 1;
+	chunker->max_line_size = text.len;
+	chunker->validate_utf8 = GetDatabaseEncoding() == PG_UTF8;
+	chunker->tolerant = true;
+
+	PG_TRY();
+	{
+		visit_batches(chunker, batch, lineno, visit, arg);
+	}
+	PG_FINALLY();
+	{
+		sc_batch_free(batch);
+		sc_chunker_free(chunker);
+	}
+	PG_END_TRY();
+}
+
+typedef struct Collection
+{
+	ScDelimited *parser;
+	List *lines;
+} Collection;
+
+static bool
+collect_line(void *arg, const ScLineRef *line)
+{
+	Collection *found = arg;
+
+	if (!(sc_line_record(line).flags & SC_RECORD_COMMENT))
+		found->lines = lappend(found->lines,
+							   describe(found->parser, line->batch,
+										line->index,
+										(int) line->first_lineno));
+	return list_length(found->lines) < MOST_LINES;
 }
 
 /*
@@ -164,11 +210,8 @@ sc_split_sample(const ScOptions *options, ScSample sample)
 	ScParser base = {.spec = &spec,
 					 .kernel = options->read.kernel,
 					 .tolerant = true};
-	ScChunker *chunker = palloc0(sizeof(ScChunker));
-	ScBatch *batch = palloc0(sizeof(ScBatch));
 	ScText text = sample.text;
-	List *volatile lines = NIL;
-	ScParser *parser;
+	Collection found = {0};
 	size_t sep_line = 0;
 
 	/* Only a line that names it can make a sniffer choose 'auto'. */
@@ -180,31 +223,17 @@ sc_split_sample(const ScOptions *options, ScSample sample)
 									  spec.dialect.delimiter);
 	}
 	spec.footer_lines = 0;
-	parser = options->format->syntax->create(&base);
 
-	chunker->stream =
-		&sc_memory_source(text.data + sep_line, text.len - sep_line)->stream;
-	chunker->splitter = parser->splitter;
-	chunker->kernel = base.kernel;
-	chunker->chunk_size = text.len + 1;
-	chunker->max_line_size = text.len;
-	chunker->tolerant = true;
+	/* To be judged, the lines that a stray quote joins must stay joined. */
+	spec.quotes_anywhere = true;
+	found.parser = sc_delimited_create(&base, NULL);
+	sc_visit_records(found.parser,
+					 (ScText){text.data + sep_line, text.len - sep_line},
+					 sep_line > 0 ? 2 : 1, collect_line, &found);
 
-	PG_TRY();
-	{
-		lines = collect_lines(sc_delimited(parser), chunker, batch,
-							  sep_line > 0 ? 2 : 1);
-	}
-	PG_FINALLY();
-	{
-		sc_batch_free(batch);
-		sc_chunker_free(chunker);
-	}
-	PG_END_TRY();
-
-	return sample.at_end || list_length(lines) < 2
-			   ? lines
-			   : without_cut_line(lines, sample);
+	return sample.at_end || list_length(found.lines) < 2
+			   ? found.lines
+			   : without_cut_line(found.lines, sample);
 }
 
 bool

@@ -44,6 +44,13 @@ extern ScSample sc_whole_lines(ScText text, bool at_end, const char *newline);
  */
 extern List *sc_split_sample(const ScOptions *options, ScSample sample);
 
+/* A record, and the number of its first line.  Return whether to go on. */
+typedef bool (*ScRecordVisitor)(void *arg, const ScLineRef *line);
+
+/* Split a text for a new parser, whose delimiter is known. */
+extern void sc_visit_records(ScDelimited *parser, ScText text, int lineno,
+							 ScRecordVisitor visit, void *arg);
+
 /* From some line on, are all the fields from some field on empty? */
 extern bool sc_are_empty_from(List *lines, int first_line, int first_field);
 

@@ -15,7 +15,6 @@
 #include "io/input.h"
 #include "read/reader.h"
 #include "sniff/sniff.h"
-#include "sniff/trial.h"
 
 /* The dialect and the header are judged by this much of the input. */
 #define HEAD_SIZE ((size_t) 256 * 1024)
@@ -90,13 +89,19 @@ ignore_bad_row(ScBadRowSink *sink, const ScBadRow *row)
 {
 }
 
+/* The rows go into no table. */
+static void
+authorize_all(void *arg, List *attnums)
+{
+}
+
 static ScReadTarget
 make_target(const char *name, List *names, Oid type)
 {
 	ScReadTarget target = {.name = name,
 						   .desc = CreateTemplateTupleDesc(list_length(names)),
 						   .listed = true,
-						   .authorize = sc_authorize_all};
+						   .authorize = authorize_all};
 
 	for (int i = 0; i < list_length(names); i++)
 	{
@@ -172,6 +177,7 @@ sc_sniff_scan(const ScSniffRequest *request, const ScOptions *options,
 	spec.quiet = true;
 	spec.verbosity = SC_VERBOSITY_SILENT;
 
+	target.progress = request->progress;
 	reader = sc_reader_create(&spec, &target, request->sources, &sink);
 	PG_TRY();
 	{

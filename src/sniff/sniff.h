@@ -8,6 +8,7 @@
 #ifndef SC_SNIFF_SNIFF_H
 #define SC_SNIFF_SNIFF_H
 
+#include "read/reader.h"
 #include "sniff/roles.h"
 
 /* What is to be sniffed. */
@@ -17,6 +18,10 @@ typedef struct ScSniffRequest
 	List *sources;			  /* each of which can be read more than once */
 	const char *name;		  /* of the table, for messages */
 	List *column_names;		  /* as C strings, if the user has listed any */
+
+	/* This is ScReadTarget.progress for the reading of all the input, or NULL.
+	 */
+	void (*progress)(void *arg, const ScReadStats *stats);
 } ScSniffRequest;
 
 typedef struct ScSniffResult
@@ -25,13 +30,16 @@ typedef struct ScSniffResult
 	List *names;   /* of the columns, as C strings */
 	List *types;   /* likewise, as SQL */
 
+	List *guesses; /* an ScGuess for each column, or NIL */
+
+	/* What is loaded or left out, although it may be meant otherwise */
 	int titles;		 /* how many lines we have chosen to leave out as titles */
-	int next_header; /* the HEADER n that skips a second header, or zero */
+	int next_header; /* the HEADER n that skips further headers, or zero */
 	bool has_footer; /* does the last row look like a total? */
-	List *two_way;	 /* the columns that an option could give a type */
 } ScSniffResult;
 
-/* Read all of the input.  This raises an error if it has no line at all. */
+/* Read all of the input.  This raises an error if it is in doubt which lines
+ * are rows. */
 extern ScSniffResult sc_sniff(const ScSniffRequest *request);
 
 /* Tell the user of what may have been misjudged. */

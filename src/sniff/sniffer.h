@@ -29,6 +29,7 @@ typedef struct ScSniffer
 extern const ScSniffer sc_delimited_sniffer;
 extern const ScSniffer sc_jsonl_sniffer;
 
+/* Returns NULL for a format whose input says nothing of its columns. */
 extern const ScSniffer *sc_sniffer_of(const ScFormat *format);
 
 #endif /* SC_SNIFF_SNIFFER_H */

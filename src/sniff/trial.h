@@ -13,10 +13,24 @@
 /* The columns that a sample is read into. */
 typedef struct ScTrialTable
 {
-	TupleDesc desc;
-	List *attnums;
-	List *computed; /* the targets of the user's own transform */
+	const ScParser *like;	 /* the parser that has met the error */
+	const ScBaseType *types; /* by column */
+
+	/* The value that was refused, which is all we may know of its type */
+	int refused_attnum;
+	const char *refused;
 } ScTrialTable;
+
+/* In a trial, this stands in for a transform that we would advise. */
+typedef struct ScRewrite
+{
+	int attnum;
+
+	/* Return the text for the column's type, or NULL if that takes it as is.
+	 */
+	const char *(*apply)(const char *value, const char *arg);
+	const char *arg;
+} ScRewrite;
 
 typedef struct ScTrial
 {
@@ -37,17 +51,15 @@ typedef struct ScTrial
 } ScTrial;
 
 /*
- * A table like the one that a parser fills.  Where a type could run the user's
- * code, it has the base type or text, so that a trial has no side effect.
+ * Read a sample with these options and a list of ScRewrite.  The options may
+ * be NULL, and fail.
  */
-extern ScTrialTable sc_trial_table(const ScParser *parser);
-
-/* Read a sample with the real reader.  The options may be NULL, and fail. */
-extern ScTrial sc_try_options(const ScOptions *options,
+extern ScTrial sc_try_options(const ScOptions *options, List *rewrites,
 							  const ScTrialTable *table, ScSample sample);
 
-/* This is ScReadTarget.authorize for rows that go into no table. */
-extern void sc_authorize_all(void *arg, List *attnums);
+/* Would a column take this value, as far as a trial can tell? */
+extern bool sc_try_value(const ScOptions *options, const ScTrialTable *table,
+						 int attnum, const char *value);
 
 static inline bool
 sc_trial_is_clean(const ScTrial *trial)

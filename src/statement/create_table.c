@@ -8,8 +8,10 @@
 #include "postgres.h"
 
 #include "catalog/namespace.h"
+#include "commands/progress.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
+#include "pgstat.h"
 #include "tcop/tcopprot.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -50,6 +52,31 @@ check_creation(const ScCopy *copy)
 	return namespace;
 }
 
+/* There is no table yet, and so the view shows none and counts no rows. */
+static void
+start_progress(const CopyStmt *stmt)
+{
+	pgstat_progress_start_command(PROGRESS_COMMAND_COPY, InvalidOid);
+	pgstat_progress_update_param(PROGRESS_COPY_COMMAND,
+								 PROGRESS_COPY_COMMAND_FROM);
+	pgstat_progress_update_param(PROGRESS_COPY_TYPE,
+								 stmt->filename == NULL
+									 ? PROGRESS_COPY_TYPE_PIPE
+								 : stmt->is_program
+									 ? PROGRESS_COPY_TYPE_PROGRAM
+									 : PROGRESS_COPY_TYPE_FILE);
+}
+
+static void
+report_progress(void *arg, const ScReadStats *stats)
+{
+	const int columns[] = {PROGRESS_COPY_BYTES_PROCESSED,
+						   PROGRESS_COPY_BYTES_TOTAL};
+	const int64 values[] = {(int64) stats->bytes, (int64) stats->total_bytes};
+
+	pgstat_progress_update_multi_param(lengthof(columns), columns, values);
+}
+
 /* The types have to fit all of the input, which is therefore read twice. */
 static void
 gather_input(ScCopy *copy)
@@ -86,7 +113,8 @@ sc_create_table(ScCopy *copy)
 {
 	const CopyStmt *stmt = copy->stmt;
 	ScSniffRequest request = {.options = copy->options,
-							  .name = stmt->relation->relname};
+							  .name = stmt->relation->relname,
+							  .progress = report_progress};
 	ScSniffResult result;
 	const char *table;
 	const char *sql;
@@ -96,12 +124,14 @@ sc_create_table(ScCopy *copy)
 										   check_creation(copy)),
 									   stmt->relation->relname);
 
+	start_progress(stmt);
 	gather_input(copy);
 	request.sources = copy->sources;
 	for (int i = 0; i < list_length(stmt->attlist); i++)
 		request.column_names = lappend(request.column_names,
 									   strVal(list_nth(stmt->attlist, i)));
 	result = sc_sniff(&request);
+	pgstat_progress_end_command();
 
 	sql = sc_create_statement(&result, table);
 	execute(sql);

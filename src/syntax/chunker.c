@@ -115,14 +115,23 @@ at_bad_character(const ScChunker *chunker, const ScBatch *batch)
 	return rest >= LONGEST_CHARACTER || chunker->status == SC_READ_END;
 }
 
-/* A bad character was in the record that had this index, if that has ended. */
+/*
+ * Flag the records from this index on that have a bad character.  One at most
+ * has, unless the splitter has made several of what seemed to be one.
+ */
 static void
 flag_bad_char(ScChunker *chunker, ScBatch *batch, uint32_t index)
 {
-	if (chunker->has_bad_char && batch->split.nrecords > index)
+	for (; chunker->bad_end > 0 && index < batch->split.nrecords; index++)
 	{
-		batch->split.records[index].flags |= SC_RECORD_BAD_CHAR;
-		chunker->has_bad_char = false;
+		ScRecord *record = &batch->split.records[index];
+		size_t start = index == 0 ? 0 : record[-1].next;
+		size_t len = record->next - start;
+
+		if (sc_chunker_validate(chunker, batch->text.data + start, len) < len)
+			record->flags |= SC_RECORD_BAD_CHAR;
+		if (record->next >= chunker->bad_end)
+			chunker->bad_end = 0;
 	}
 }
 
@@ -148,8 +157,7 @@ scan(ScChunker *chunker, ScBatch *batch)
 		if (!chunker->tolerant)
 			return SC_BATCH_BAD_LINE;
 
-		chunker->has_bad_char = true;
-		batch->valid++;
+		chunker->bad_end = ++batch->valid;
 	}
 }
 
@@ -163,19 +171,38 @@ start_batch(ScChunker *chunker, ScBatch *batch)
 	batch->sealed = false;
 	batch->dropped_fields = 0;
 	chunker->splitter->start(chunker->splitter, batch);
-	chunker->has_bad_char = false;
+	chunker->bad_end = 0;
 	chunker->under_way = true;
 
 	/*
 	 * Leave room for a leftover from the start.  To grow the buffer later
 	 * would copy all of it, which takes longer than a small load does.
 	 */
-	if (!sc_buffer_reserve(&batch->text, sc_max(len, chunker->chunk_size) +
-											 chunker->chunk_size))
+	if (!sc_buffer_reserve(&batch->text, 2 * chunker->chunk_size))
 		return false;
 	if (len > 0)
 		memcpy(batch->text.data, chunker->leftover.data, len);
 	batch->len = len;
+	return true;
+}
+
+/* Have the last bytes that were read be read again, a chunk at a time. */
+static bool
+give_back(ScChunker *chunker, const char *text, size_t len)
+{
+	/* Until the sample is used up, that is where they came from. */
+	if (chunker->sample_used < chunker->sample_len)
+	{
+		sc_assert(len <= chunker->sample_used);
+		chunker->sample_used -= len;
+		return true;
+	}
+
+	if (!sc_buffer_reserve(&chunker->sample, len))
+		return false;
+	memcpy(chunker->sample.data, text, len);
+	chunker->sample_len = len;
+	chunker->sample_used = 0;
 	return true;
 }
 
@@ -186,9 +213,15 @@ keep_leftover(ScChunker *chunker, ScBatch *batch)
 	size_t used = split->records[split->nrecords - 1].next;
 
 	sc_assert(used <= batch->len);
+	if (!sc_buffer_reserve(&batch->rows, split->nrecords * sizeof(ScRow)))
+		return false;
+
+	chunker->leftover_len = 0;
+	if (batch->len - used >= chunker->chunk_size)
+		return give_back(chunker, batch->text.data + used, batch->len - used);
+
 	chunker->leftover_len = batch->len - used;
-	if (!sc_buffer_reserve(&chunker->leftover, chunker->leftover_len) ||
-		!sc_buffer_reserve(&batch->rows, split->nrecords * sizeof(ScRow)))
+	if (!sc_buffer_reserve(&chunker->leftover, chunker->leftover_len))
 		return false;
 	memcpy(chunker->leftover.data, batch->text.data + used,
 		   chunker->leftover_len);
@@ -219,13 +252,11 @@ judge_empty_batch(ScChunker *chunker, ScBatch *batch)
 static ScBatchStatus
 advance(ScChunker *chunker, ScBatch *batch)
 {
-	bool well_stocked = !chunker->under_way &&
-						chunker->leftover_len >= chunker->chunk_size;
 	ScBatchStatus status;
 
 	if (!chunker->under_way && !start_batch(chunker, batch))
 		return SC_BATCH_NO_MEMORY;
-	if (!well_stocked && !read_chunk(chunker, batch))
+	if (!read_chunk(chunker, batch))
 		return SC_BATCH_NO_MEMORY;
 
 	status = scan(chunker, batch);

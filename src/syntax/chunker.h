@@ -51,7 +51,8 @@ typedef struct ScChunker
 	bool binary;		/* is nothing invalid? */
 	bool tolerant;		/* pass bad lines on, instead of stopping at one */
 
-	/* What has been looked at ahead is read from here before the stream. */
+	/* What was looked at ahead, or given back, is read from here before the
+	 * stream. */
 	ScBuffer sample;
 	size_t sample_len;
 	size_t sample_used;
@@ -62,7 +63,7 @@ typedef struct ScChunker
 
 	/* About the batch in the making */
 	bool under_way;
-	bool has_bad_char; /* does its unfinished record hold one? */
+	size_t bad_end; /* just past a bad character that is in no record yet */
 } ScChunker;
 
 typedef enum ScProgress

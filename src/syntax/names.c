@@ -145,11 +145,12 @@ sc_name_form(const char *name, ScLikeness likeness)
 }
 
 static void
-raise_ambiguity(char *name)
+raise_ambiguity(const ScParser *parser, char *name)
 {
 	ereport(
 		ERROR, errcode(ERRCODE_AMBIGUOUS_COLUMN),
-		errmsg("header name \"%s\" is ambiguous", sc_clip_name(name)),
+		errmsg("header name \"%s\"%s is ambiguous", sc_clip_name(name),
+			   parser->of_file),
 		errhint(
 			"Give each column one field, named exactly as the column is."));
 }
@@ -186,7 +187,7 @@ pair_names(const ScParser *parser, List *names, List *mapping,
 				continue;
 			if (list_nth_int(mapping, field) != InvalidAttrNumber ||
 				list_member_int(mapping, attnum))
-				raise_ambiguity(list_nth(names, field));
+				raise_ambiguity(parser, list_nth(names, field));
 			lfirst_int(list_nth_cell(mapping, field)) = attnum;
 		}
 		pfree(key);
@@ -320,8 +321,8 @@ tell_of_ignored_fields(ScParser *parser, List *names, List *mapping)
 			ignored = lappend(ignored, list_nth(names, i));
 	}
 	if (ignored != NIL && sc_is_news(parser, show_names(ignored)))
-		ereport(NOTICE, errmsg("ignoring fields that match no column: %s",
-							   show_names(ignored)));
+		ereport(NOTICE, errmsg("ignoring fields%s that match no column: %s",
+							   parser->of_file, show_names(ignored)));
 }
 
 static void
@@ -339,17 +340,17 @@ tell_of_missing_columns(ScParser *parser, List *mapping)
 	if (missing == NIL)
 		return;
 
-	message = psprintf("header line has no field for %s %s",
+	message = psprintf("has no field for %s %s",
 					   list_length(missing) == 1 ? "column" : "columns",
 					   show_names(missing));
 	if (parser->spec->require_columns)
 		ereport(
 			ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-			errmsg("%s", message),
+			errmsg("header line%s %s", parser->of_file, message),
 			errhint(
 				"List the columns that the input must have after the table's name, or do without require_columns."));
 	if (sc_is_news(parser, message))
-		ereport(NOTICE, errmsg("%s", message),
+		ereport(NOTICE, errmsg("header line%s %s", parser->of_file, message),
 				errdetail(
 					"A column without a field gets its default, or NULL."),
 				errhint("The option require_columns makes this an error."));
@@ -379,8 +380,8 @@ sc_match_names(ScParser *parser, List *names)
 		equal(list_difference_int(parser->attnums, mapping), parser->attnums))
 		ereport(
 			ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-			errmsg("header line names no column of table \"%s\"",
-				   parser->name),
+			errmsg("header line%s names no column of table \"%s\"",
+				   parser->of_file, parser->name),
 			errhint(
 				"Check the delimiter, and use HEADER n if the names are on line n."));
 

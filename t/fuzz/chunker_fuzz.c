@@ -32,8 +32,8 @@ make_rules(uint8_t bits)
 
 /* Returns false at a marker, after which nothing is specified. */
 static bool
-check_record(ScLineRules *rules, const ScBatch *batch, uint32_t index,
-			 const char **rest, const char *end)
+check_record(ScLineRules *rules, bool cuts, const ScBatch *batch,
+			 uint32_t index, const char **rest, const char *end)
 {
 	const ScRecord *record = &batch->split.records[index];
 	ScRecordView view = sc_batch_record(batch, index);
@@ -42,10 +42,23 @@ check_record(ScLineRules *rules, const ScBatch *batch, uint32_t index,
 									 (size_t) (end - *rest), true);
 	bool crlf = view.flags & SC_RECORD_CRLF;
 
+	if (cuts && verdict == SC_LINE_ROW && line.quoted)
+		sc_line_abandon_quote(&line);
+	if (cuts && line.swallowed)
+	{
+		EXPECT(view.flags & SC_RECORD_CUT);
+		EXPECT(line.stray.line_end == record->next - view.start);
+		EXPECT(line.stray.opened_after ==
+			   record->counted - (index == 0 ? 0 : record[-1].counted));
+		rules->ending = batch->ending;
+		*rest += line.stray.line_end;
+		return true;
+	}
+
 	if (verdict != SC_LINE_ROW)
 	{
 		/* The reader must have been given a reason to look. */
-		EXPECT((view.flags & SC_RECORD_ODD) ||
+		EXPECT((view.flags & (SC_RECORD_ODD | SC_RECORD_CUT)) ||
 			   crlf != (rules->ending == SC_ENDING_CRLF) || **rest == '\\');
 		return false;
 	}
@@ -55,7 +68,8 @@ check_record(ScLineRules *rules, const ScBatch *batch, uint32_t index,
 	EXPECT(memcmp(*rest, view.text + view.start, line.next) == 0);
 	EXPECT(line.counted ==
 		   record->counted - (index == 0 ? 0 : record[-1].counted));
-	EXPECT(!line.swallowed || (view.flags & SC_RECORD_STRAY_QUOTE));
+	EXPECT(!line.swallowed || line.ending == SC_ENDING_UNKNOWN ||
+		   (view.flags & SC_RECORD_STRAY_QUOTE));
 
 	if (rules->ending == SC_ENDING_UNKNOWN)
 		rules->ending = line.ending;
@@ -86,6 +100,8 @@ LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
 	source = trickle(rest, size - SETUP_BYTES, 1 + input[1]);
 	chunker.stream = &source.stream;
 	sc_delimited_splitter_init(&splitter, chunker.kernel, &rules, true);
+	splitter.cuts_strays = (input[0] & 128) && rules.mixed_endings &&
+						   !rules.old_marker;
 	chunker.splitter = &splitter.base;
 	chunker.chunk_size = 1 + input[2];
 
@@ -94,7 +110,8 @@ LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
 		if (sc_chunker_fill(&chunker, &batch) != SC_PROGRESS_DONE)
 			continue;
 		for (uint32_t i = 0; going && i < batch.split.nrecords; i++)
-			going = check_record(&rules, &batch, i, &rest, end);
+			going = check_record(&rules, splitter.cuts_strays, &batch, i,
+								 &rest, end);
 	}
 	EXPECT(!going || (batch.status == SC_BATCH_END && rest == end));
 

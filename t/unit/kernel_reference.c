@@ -123,6 +123,11 @@ pass_quoted_part(Parser *p)
 			p->counted++;
 	}
 	p->pos++;
+
+	if (p->pos < p->len && !opens_quotes(p) && !looking_at(p, "\r", 1) &&
+		!looking_at(p, "\n", 1) &&
+		!looking_at(p, dialect->delimiter, dialect->delimiter_len))
+		p->split->pending |= SC_RECORD_STRAY_QUOTE;
 }
 
 static void

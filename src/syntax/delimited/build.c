@@ -105,6 +105,7 @@ is_doubtful(const ScLayout *layout, const ScBatch *batch,
 		   record->end - record->start == rules->bare_len ||
 		   (rules->notable_start[first] &&
 			((rules->csv_marker && first == '\\') ||
+			 (rules->watches_json && (record->fields[0] & SC_FIELD_ENCODED)) ||
 			 sc_repeats_header(rules, record))) ||
 		   (rules->skip_empty_rows &&
 			sc_record_is_empty(rules->dialect, record, rules->dialect->trim));

@@ -34,14 +34,6 @@ sc_delimited_field(const ScDelimited *self, const ScRecordView *record,
 	return SC_FIELD_VALUE;
 }
 
-void
-sc_delimited_check_quotes(const ScDelimited *self)
-{
-	if (self->has_open_quote)
-		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
-				errmsg("unterminated CSV quoted field"));
-}
-
 static void
 decode_field(const ScDelimited *self, const ScRecordView *record, uint32 index,
 			 ScFieldValue *field)
@@ -91,7 +83,7 @@ sc_delimited_decode(ScParser *parser, const ScLineRef *line,
 
 	/* Such a row can be all the rest of the file, so don't copy it first. */
 	if (expected > 0 && parser->spec->default_string == NULL)
-		sc_delimited_check_quotes(self);
+		sc_delimited_check_quotes(self, line);
 
 	for (uint32 i = 0; i < wanted.count; i++)
 	{
@@ -104,8 +96,8 @@ sc_delimited_decode(ScParser *parser, const ScLineRef *line,
 
 	if (extra && expected > 0 && !sc_is_csv(self))
 		verify_surplus_fields(self, &record);
-	if (expected > 0)
-		sc_delimited_check_quotes(self);
+	if (expected > 0 && parser->spec->default_string != NULL)
+		sc_delimited_check_quotes(self, line);
 	if (extra)
 		ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 				errmsg("extra data after last expected column"));

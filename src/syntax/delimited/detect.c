@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * detect.c
- *	  Finding a file's delimiter, for "delimiter 'auto'".
+ *	  Finding a file's delimiter, for "delimiter 'auto'" and for sniffing.
  *
  * Each candidate splits a sample of the file's first records in its own way,
  * since quoting can depend on where fields start.  A candidate fits if most of
@@ -218,12 +218,14 @@ sc_detect_delimiter(const ScDialect *dialect, const char *data, size_t len,
 	Fit second = FIT_ABSENT;
 	char choice = candidates[0];
 	bool empty = true;
+	int most = 0;
 
 	for (size_t i = 0; candidates[i] != '\0'; i++)
 	{
 		Reader reader = {{.dialect = *dialect}, data, data + len};
 		Sample sample;
 		Fit fit;
+		int fitting;
 
 		reader.rules.dialect.delimiter[0] = candidates[i];
 		reader.rules.dialect.delimiter_len = 1;
@@ -234,20 +236,24 @@ sc_detect_delimiter(const ScDialect *dialect, const char *data, size_t len,
 		fit = can_delimit(dialect, candidates[i]) ? judge(&sample, columns)
 												  : FIT_ABSENT;
 		second = (Fit) sc_max(second, sc_min(best, fit));
-		if (fit > best)
+
+		/* A comma is the likeliest to be there by chance, so it loses a tie.
+		 */
+		fitting = count_fitting(&sample, 0);
+		if (fit > best || (fit == best && fit > FIT_ABSENT && fitting >= most))
 		{
 			best = fit;
+			most = fitting;
 			choice = candidates[i];
 		}
 	}
+
+	*delimiter = choice;
 
 	/* With no records, or with one column, the choice makes no difference. */
 	if (best == FIT_ABSENT
 			? (empty || columns <= 1) && can_delimit(dialect, choice)
 			: stands_out(best, second))
-	{
-		*delimiter = choice;
 		return SC_DETECT_FOUND;
-	}
 	return SC_DETECT_UNSURE;
 }

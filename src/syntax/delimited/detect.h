@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * detect.h
- *	  Finding a file's delimiter, for "delimiter 'auto'".
+ *	  Finding a file's delimiter, for "delimiter 'auto'" and for sniffing.
  *
  *-------------------------------------------------------------------------
  */
@@ -10,7 +10,8 @@
 
 #include "kernel/kernel.h"
 
-/* The delimiters that can be detected, the likeliest first. */
+/* The delimiters that can be detected.  In a tie, the last is the likeliest.
+ */
 #define SC_DELIMITER_CANDIDATES ",;\t|"
 
 typedef enum ScDetection
@@ -31,7 +32,8 @@ extern size_t sc_detect_sep_line(const char *data, size_t len,
 /*
  * Comma, semicolon, tab or pipe, from the first records after skip_lines
  * title lines; columns is the number of fields expected, or 0 if unknown.
- * The dialect's own delimiter and terminator are not looked at.
+ * The dialect's own delimiter and terminator are not looked at.  If the answer
+ * is SC_DETECT_UNSURE, *delimiter is the likeliest.
  */
 extern ScDetection sc_detect_delimiter(const ScDialect *dialect,
 									   const char *data, size_t len,

@@ -7,7 +7,6 @@
  */
 #include "postgres.h"
 
-#include "compat/input.h"
 #include "syntax/delimited/parser.h"
 
 /* DOS programs put this byte after the last line. */
@@ -43,10 +42,7 @@ static ScVerdict
 scan_or_raise(ScDelimited *self, const ScBatch *batch, ScText text,
 			  bool at_end, ScLine *scan)
 {
-	ScLineRules rules = {.dialect = self->dialect,
-						 .ending = batch->ending,
-						 .mixed_endings = self->rules.mixed_endings,
-						 .old_marker = SC_OLD_END_MARKER};
+	ScLineRules rules = sc_line_rules(self, batch);
 	const char *structure = sc_batch_structure(batch) +
 							(text.data - batch->text.data);
 	ScVerdict verdict;
@@ -99,13 +95,9 @@ needs_plain_scan(const ScDelimited *self, const ScBatch *batch,
 				 const ScRecordView *record)
 {
 	const char *text = record->text + record->start;
-	size_t len = record->end - record->start;
 	uint32 flags = sc_unexpected_flags(&self->rules, batch, record);
 
-	if (flags == SC_RECORD_STRAY_QUOTE && !self->base.spec->strict &&
-		(memchr(text, '\n', len) != NULL || memchr(text, '\r', len) != NULL))
-		return true;
-	return (flags & ~SC_RECORD_STRAY_QUOTE) != 0 ||
+	return (flags & ~(SC_RECORD_STRAY_QUOTE | SC_RECORD_CUT)) != 0 ||
 		   (self->rules.csv_marker && text[0] == '\\');
 }
 
@@ -119,6 +111,11 @@ meet_marker(const ScDelimited *self, const ScLineRef *line, size_t len,
 	uint32 start = sc_line_record(line).start;
 	ScRow *row = sc_line_row(line);
 
+	/* Core before 18 drops the marker from the value, and maybe all later
+	 * rows. */
+	if (len > 0 && !self->base.spec->strict)
+		raise_verdict(SC_LINE_MARKER_NOT_ALONE, false);
+
 	/* The marker was taken for a part of the last field. */
 	*last = (*last & ~SC_FIELD_OFFSET) | (start + (uint32) len);
 	row->tuple = NULL;
@@ -127,9 +124,7 @@ meet_marker(const ScDelimited *self, const ScLineRef *line, size_t len,
 	/* After data, a marker in a file only ends the line. */
 	return (ScLineKind){.is_row = len > 0,
 						.ends_data = len == 0 || is_header ||
-									 self->base.from_client,
-						.suspect = sc_is_csv(self) &&
-								   !self->base.spec->strict};
+									 self->base.from_client};
 }
 
 /* Is the line nothing but what is left over at the end of a file? */
@@ -164,22 +159,12 @@ is_skipped(const ScDelimited *self, const ScRecordView *record)
 		   sc_record_is_empty(&self->dialect, record, self->dialect.trim);
 }
 
-static bool
-has_wrong_field_count(const ScParser *parser, const ScRecordView *record)
-{
-	if (record->nfields < parser->layout->nfields)
-		return !parser->spec->null_padding;
-	return record->nfields > parser->layout->nfields &&
-		   !parser->spec->ignore_extra;
-}
-
 ScLineKind
 sc_delimited_examine(ScParser *parser, const ScLineRef *line, bool is_header)
 {
 	ScDelimited *self = sc_delimited(parser);
 	ScRecordView record = sc_line_record(line);
 	ScRow *row = sc_line_row(line);
-	bool joins_lines = false;
 
 	if (record.flags & SC_RECORD_COMMENT)
 		return (ScLineKind){.is_row = false};
@@ -190,26 +175,24 @@ sc_delimited_examine(ScParser *parser, const ScLineRef *line, bool is_header)
 
 		if (scan_record(self, line, &scan) == SC_LINE_MARKER)
 			return meet_marker(self, line, scan.len, is_header);
-		joins_lines = scan.quoted || scan.swallowed;
-		if (scan.quoted)
-		{
-			self->has_open_quote = true;
-			row->flags |= SC_ROW_INCOMPLETE;
-		}
-		else if (scan.swallowed)
-			sc_warn_of_joined_lines(self,
-									line->first_lineno + scan.stray_after);
 	}
 	if (is_header)
+	{
+		sc_delimited_check_header(self, line);
 		return (ScLineKind){.is_row = true};
+	}
 
 	if (is_skipped(self, &record))
 		return (ScLineKind){.is_row = false};
 
-	/* The error comes in decoding, which is where core meets it. */
-	if (has_wrong_field_count(parser, &record))
+	/* These errors come in decoding, which is where core meets them. */
+	if (sc_has_wrong_field_count(parser, record.nfields) ||
+		sc_has_bad_quotes(self, line))
 		row->flags |= SC_ROW_INCOMPLETE;
-	else if (!joins_lines && !parser->spec->strict)
+	else if (!parser->spec->strict)
+	{
+		sc_delimited_check_row(self, line);
 		sc_remark_on_row(self, line);
+	}
 	return (ScLineKind){.is_row = true};
 }

@@ -34,8 +34,8 @@ typedef struct ScFieldRules
 	uint64_t marker_lengths[256];
 
 	/*
-	 * A line that starts with one of these bytes may be an end marker or the
-	 * header over again.
+	 * A line that starts with one of these bytes may be an end marker, JSON,
+	 * or the header over again.
 	 */
 	bool notable_start[256];
 	ScText header; /* the header line, if its repetition is to be noticed */
@@ -46,6 +46,7 @@ typedef struct ScFieldRules
 	bool backslash_escapes;
 	bool skip_empty_rows;
 	bool mixed_endings; /* may LF and CRLF take turns? */
+	bool watches_json;	/* is a line with "{" and a backslash to be noticed? */
 	bool csv_marker;	/* does a CSV line of \. end the data? */
 } ScFieldRules;
 

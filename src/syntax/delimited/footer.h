@@ -16,6 +16,15 @@
 
 #define SC_MAX_FOOTER_LINES 1000
 
+/* Empty lines that belong before an offset in the buffer, and are not in it.
+ */
+typedef struct ScGap
+{
+	size_t at;
+	uint64_t len;
+	char pair[2]; /* they are these two bytes, over and over */
+} ScGap;
+
 typedef struct ScFooter
 {
 	ScStream stream;
@@ -34,13 +43,20 @@ typedef struct ScFooter
 	/* Where the last lines in the buffer start, the latest first */
 	size_t starts[SC_MAX_FOOTER_LINES + 1];
 	int nstarts;
-	bool passes_all; /* has it given up holding lines back? */
+
+	/* The gaps among those bytes, the earliest first */
+	ScGap gaps[SC_MAX_FOOTER_LINES + 2];
+	int ngaps;
+
+	size_t blank_tail; /* how many line breaks the buffer ends in */
+	bool passes_all;   /* has it given up holding lines back? */
 } ScFooter;
 
 /*
- * Lines are held back only while they take up to "most_held" bytes.  After
- * that everything is passed on, for the reader to refuse as too long.  The
- * owner frees footer->buffer.
+ * Lines are held back only while they take up to "most_held" bytes, without
+ * runs of empty ones.  After that everything is passed on, for the reader to
+ * refuse as too long; if it does not, the owner must.  The owner also frees
+ * footer->buffer.
  */
 extern void sc_footer_init(ScFooter *footer, ScStream *upstream, int lines,
 						   ScText newline, size_t most_held);

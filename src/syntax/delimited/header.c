@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
+
 #include "syntax/delimited/parser.h"
 #include "syntax/names.h"
 
@@ -37,10 +39,12 @@ header_names(const ScDelimited *self, const ScLineRef *header)
 	List *names = NIL;
 
 	if (record.nfields > MOST_HEADER_FIELDS)
-		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("header line has %u fields, but at most %d are allowed",
-					   count_fields(header), MOST_HEADER_FIELDS),
-				errhint("Check the delimiter and the line endings."));
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("header line%s has %u fields, but at most %d are allowed",
+				   self->base.of_file, count_fields(header),
+				   MOST_HEADER_FIELDS),
+			errhint("Check the delimiter and the line endings."));
 
 	for (uint32 i = 0; i < record.nfields; i++)
 	{
@@ -51,7 +55,7 @@ header_names(const ScDelimited *self, const ScLineRef *header)
 			name = NULL;
 		names = lappend(names, name);
 	}
-	sc_delimited_check_quotes(self);
+	sc_delimited_check_quotes(self, header);
 	return names;
 }
 
@@ -62,8 +66,8 @@ check_field_count(const ScParser *parser, int count)
 		ereport(
 			ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 			errmsg(
-				"wrong number of fields in header line: got %d, expected %d",
-				count, list_length(parser->attnums)));
+				"wrong number of fields in header line%s: got %d, expected %d",
+				parser->of_file, count, list_length(parser->attnums)));
 }
 
 static void
@@ -81,14 +85,15 @@ match_exactly(const ScParser *parser, List *names)
 			ereport(
 				ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 				errmsg(
-					"column name mismatch in header line field %d: got null value (\"%s\"), expected \"%s\"",
-					i + 1, parser->spec->null_string, expected));
+					"column name mismatch in header line field %d%s: got null value (\"%s\"), expected \"%s\"",
+					i + 1, parser->of_file, parser->spec->null_string,
+					expected));
 		if (strncmp(name, expected, NAMEDATALEN) != 0)
 			ereport(
 				ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
 				errmsg(
-					"column name mismatch in header line field %d: got \"%s\", expected \"%s\"",
-					i + 1, sc_clip_name(name), expected));
+					"column name mismatch in header line field %d%s: got \"%s\", expected \"%s\"",
+					i + 1, parser->of_file, sc_clip_name(name), expected));
 	}
 }
 
@@ -137,6 +142,20 @@ sc_delimited_header(ScParser *parser, const ScLineRef *header)
 										 : pstrdup("")));
 }
 
+static bool
+takes_any_text(const ScDelimited *self, List *mapping)
+{
+	for (int i = 0; i < list_length(mapping); i++)
+	{
+		int attnum = list_nth_int(mapping, i);
+
+		if (attnum != InvalidAttrNumber &&
+			self->types[attnum - 1].category != TYPCATEGORY_STRING)
+			return false;
+	}
+	return true;
+}
+
 List *
 sc_delimited_bind(ScParser *parser, const ScLineRef *header)
 {
@@ -150,6 +169,11 @@ sc_delimited_bind(ScParser *parser, const ScLineRef *header)
 					  : sc_match_names(parser, header_names(self, header));
 
 	self->nfields = list_length(mapping);
+	self->takes_any_text = takes_any_text(self, mapping);
 	sc_delimited_watch_for_bare_rows(self);
+
+	self->rules.watches_json = self->nfields == 1 && !sc_is_csv(self) &&
+							   !parser->spec->strict;
+	self->rules.notable_start['{'] |= self->rules.watches_json;
 	return mapping;
 }

@@ -13,6 +13,9 @@
 #include "syntax/delimited/parser.h"
 #include "syntax/jsonl/walk.h"
 
+/* The first key of JSON is looked for in this much of a line. */
+#define LOOKED_AT 4096
+
 const char *
 sc_delimited_hint(ScParser *parser, const ScHintRequest *request)
 {
@@ -20,12 +23,9 @@ sc_delimited_hint(ScParser *parser, const ScHintRequest *request)
 	const char *text = record.text + record.start;
 	size_t len = record.end - record.start;
 
-	/* An open quote makes a record of many lines, so look at the first. */
-	const char *feed = memchr(text, '\n', len);
-
 	if (request->rows_read <= 1 &&
-		sc_looks_like_jsonl(parser->kernel, text,
-							feed != NULL ? (size_t) (feed - text) : len))
+		sc_starts_like_json(parser->kernel,
+							pnstrdup(text, Min(len, LOOKED_AT))))
 		return "The input looks like JSON lines. Use FORMAT simd_jsonl, with document_column if each line is to be one value.";
 	return NULL;
 }

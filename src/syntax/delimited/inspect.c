@@ -7,7 +7,6 @@
  */
 #include "postgres.h"
 
-#include "syntax/delimited/detect.h"
 #include "syntax/delimited/parser.h"
 
 /*
@@ -15,9 +14,8 @@
  * neither is which line breaks are quoted, so any line may be a comment.
  */
 static ScText
-without_comments(const ScDelimited *self, ScText text, bool at_end)
+without_comments(const ScMaskRules *rules, ScText text, bool at_end)
 {
-	const ScMaskRules *rules = &self->splitter.mask;
 	ScText prefix = rules->comment;
 	char *masked;
 	size_t len;
@@ -47,16 +45,17 @@ without_comments(const ScDelimited *self, ScText text, bool at_end)
 	return (ScText){masked, kept};
 }
 
-static ScDetection
-look_for_delimiter(const ScDelimited *self, ScText start, bool at_end,
-				   size_t *skip, char *delimiter)
+ScDetection
+sc_find_delimiter(const ScFileSpec *spec, ScText start, bool at_end,
+				  int columns, size_t *skip, char *delimiter)
 {
-	const ScFileSpec *spec = self->base.spec;
+	ScMaskRules mask = sc_mask_rules(spec);
 	size_t sep_line = sc_detect_sep_line(start.data, start.len, delimiter);
-	bool any_width = spec->match_by_name || spec->null_padding ||
-					 spec->ignore_extra;
+	bool any_width = columns == 0 || spec->match_by_name ||
+					 spec->null_padding || spec->ignore_extra;
 	int titles = Max(spec->header_lines - 1, 0);
 	ScDetection detection;
+	char other;
 
 	/* What looks like a whole line may yet be followed by its LF. */
 	if (sep_line > 0 && sep_line == start.len && !at_end)
@@ -67,15 +66,19 @@ look_for_delimiter(const ScDelimited *self, ScText start, bool at_end,
 		return SC_DETECT_FOUND;
 	}
 
-	start = without_comments(self, start, at_end);
-	detection = sc_detect_delimiter(
-		&self->dialect, start.data, start.len, at_end, titles,
-		any_width ? 0 : list_length(self->base.attnums), delimiter);
+	start = without_comments(&mask, start, at_end);
+	detection = sc_detect_delimiter(&spec->dialect, start.data, start.len,
+									at_end, titles, any_width ? 0 : columns,
+									delimiter);
 
 	/* Then the error will be about the columns, as it should. */
-	if (detection == SC_DETECT_UNSURE && !any_width)
-		detection = sc_detect_delimiter(&self->dialect, start.data, start.len,
-										at_end, titles, 0, delimiter);
+	if (detection == SC_DETECT_UNSURE && !any_width &&
+		sc_detect_delimiter(&spec->dialect, start.data, start.len, at_end,
+							titles, 0, &other) == SC_DETECT_FOUND)
+	{
+		*delimiter = other;
+		return SC_DETECT_FOUND;
+	}
 	return detection;
 }
 
@@ -87,7 +90,9 @@ sc_delimited_inspect(ScParser *parser, ScText start, bool at_end, size_t *skip)
 	char delimiter = ',';
 
 	if (start.len > 0)
-		detection = look_for_delimiter(self, start, at_end, skip, &delimiter);
+		detection = sc_find_delimiter(parser->spec, start, at_end,
+									  list_length(parser->attnums), skip,
+									  &delimiter);
 	if (detection == SC_DETECT_MORE)
 		return false;
 

@@ -161,9 +161,39 @@ scan_text(const ScLineRules *rules, ScLine *line, const Text *text)
 						: SC_LINE_UNFINISHED;
 }
 
+/* The latest quoted part has turned out to be out of place. */
 static void
-read_quoted(const ScLineRules *rules, ScLine *line, char c)
+note_stray(ScLine *line)
 {
+	if (line->swallowed || (line->has_stray && line->part.line_end == 0))
+		return;
+	line->has_stray = true;
+	line->swallowed = line->part.line_end > 0;
+	line->stray = line->part;
+}
+
+void
+sc_line_abandon_quote(ScLine *line)
+{
+	sc_assert(line->quoted);
+	note_stray(line);
+}
+
+/* Would the next byte be the last of a line, if it were not in quotes? */
+static bool
+is_line_end(const ScLineRules *rules, const ScLine *line, const Text *text)
+{
+	char c = text->data[line->next];
+
+	if (rules->ending == SC_ENDING_UNKNOWN && c == '\r')
+		return peek(text, line->next + 1) != '\n';
+	return c == (rules->ending == SC_ENDING_CR ? '\r' : '\n');
+}
+
+static void
+read_quoted(const ScLineRules *rules, ScLine *line, const Text *text)
+{
+	char c = text->data[line->next];
 	const ScDialect *dialect = &rules->dialect;
 	bool escaped = line->escaped;
 
@@ -172,12 +202,14 @@ read_quoted(const ScLineRules *rules, ScLine *line, char c)
 	{
 		line->quoted = false;
 		line->after_quote = true;
+		line->closed_at = line->next + 1;
 	}
 
-	if ((c == '\n' || c == '\r') && line->stray && !line->swallowed)
+	if (line->part.line_end == 0 && is_line_end(rules, line, text))
 	{
-		line->swallowed = true;
-		line->stray_after = line->opened_after;
+		line->part.line_end = line->next + 1;
+		if (!line->part.leads)
+			note_stray(line);
 	}
 	if (c == sc_counted_byte(rules->ending))
 		line->counted++;
@@ -193,24 +225,52 @@ quote_counts(const ScDialect *dialect, const ScLine *line)
 	return !line->seen_data && (dialect->trim || !line->seen_blank);
 }
 
+/*
+ * Only blanks may come between a closing quote and "end".  A zero byte stands
+ * for one that has been masked, as in a long line ending.
+ */
+static void
+check_after_quote(ScLine *line, const char *data, size_t end)
+{
+	for (size_t i = line->closed_at; line->closed_at > 0 && i < end; i++)
+	{
+		if (data[i] != ' ' && data[i] != '\t' && data[i] != '\0')
+		{
+			note_stray(line);
+			break;
+		}
+	}
+	line->closed_at = 0;
+}
+
+static void
+open_quote(ScLine *line, const char *data)
+{
+	/* The second of two doubled quotes opens nothing new. */
+	if (!line->after_quote)
+	{
+		check_after_quote(line, data, line->next + 1);
+		line->part = (ScQuotedPart){.leads = !line->seen_data,
+									.opened_after = line->counted};
+		if (!line->part.leads)
+			note_stray(line);
+	}
+	line->closed_at = 0;
+	line->quoted = true;
+	line->seen_data = true;
+}
+
 static void
 read_unquoted(const ScDialect *dialect, ScLine *line, const char *data)
 {
 	char c = data[line->next];
 
 	if (c == dialect->quote && quote_counts(dialect, line))
-	{
-		/* The second of two doubled quotes opens nothing new. */
-		if (!line->after_quote)
-		{
-			line->stray = line->seen_data;
-			line->opened_after = line->counted;
-		}
-		line->quoted = true;
-		line->seen_data = true;
-	}
+		open_quote(line, data);
 	else if (pass_delimiter(dialect, line, data))
 	{
+		check_after_quote(line, data,
+						  line->field_start - dialect->delimiter_len);
 		line->seen_blank = false;
 		line->seen_data = false;
 	}
@@ -244,14 +304,18 @@ scan_csv(const ScLineRules *rules, ScLine *line, const Text *text)
 			return SC_LINE_UNFINISHED;
 
 		if (line->quoted)
-			read_quoted(rules, line, c);
-		else if (c == '\n')
-			return judge_lf(rules, line, text);
-		else if (c == '\r')
-			return judge_cr(rules, line, text);
-		else
+			read_quoted(rules, line, text);
+		else if (c != '\n' && c != '\r')
 			read_unquoted(&rules->dialect, line, text->data);
+		else
+		{
+			check_after_quote(line, text->data, line->next);
+			return c == '\n' ? judge_lf(rules, line, text)
+							 : judge_cr(rules, line, text);
+		}
 	}
+	if (text->at_end)
+		check_after_quote(line, text->data, line->next);
 	return text->at_end ? end_line(line, SC_LINE_ROW, 0, SC_ENDING_UNKNOWN)
 						: SC_LINE_UNFINISHED;
 }

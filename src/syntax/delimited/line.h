@@ -38,6 +38,14 @@ typedef enum ScVerdict
 
 #define SC_VERDICT_IS_ERROR(verdict) ((verdict) > SC_LINE_MARKER)
 
+/* What lies between two quotes, with any that are doubled or escaped. */
+typedef struct ScQuotedPart
+{
+	bool leads;			   /* does it start its field, blanks aside? */
+	uint32_t opened_after; /* ScLine.counted at its start */
+	size_t line_end;	   /* just past the first line ending in it, or zero */
+} ScQuotedPart;
+
 /* A scan of one line.  Zero it to start. */
 typedef struct ScLine
 {
@@ -48,18 +56,30 @@ typedef struct ScLine
 	uint32_t delimiters; /* how many have been passed */
 	bool dangling;		 /* does input end in a backslash, which is dropped? */
 
-	bool quoted;		   /* inside quotes now? */
-	uint32_t opened_after; /* "counted" when that quote opened */
-	bool swallowed;		   /* did a quote in mid-field hide a line break? */
-	uint32_t stray_after;  /* "counted" when the first such quote opened */
+	bool quoted; /* inside quotes now? */
+
+	/*
+	 * A quote is stray if it opens or closes in mid-field, blanks aside.  Once
+	 * one has hidden the end of a line, "stray" goes on describing that one.
+	 */
+	bool has_stray;
+	bool swallowed; /* has one hidden the end of a line? */
+	ScQuotedPart stray;
+	ScQuotedPart part; /* the latest */
+	size_t closed_at;  /* just past it, if that is in this field; or zero */
 
 	bool escaped; /* is the next byte protected by the CSV escape? */
-	bool stray;	  /* did the latest quote open in mid-field? */
 	bool after_quote;
 	bool seen_blank; /* in this field, before anything else */
 	bool seen_data;	 /* in this field */
 	size_t field_start;
 } ScLine;
+
+static inline bool
+sc_is_line_break(char c)
+{
+	return c == '\r' || c == '\n';
+}
 
 /* The quoted byte by which core counts lines. */
 static inline char
@@ -74,5 +94,8 @@ sc_counted_byte(ScEnding ending)
  */
 extern ScVerdict sc_line_scan(const ScLineRules *rules, ScLine *line,
 							  const char *data, size_t len, bool at_end);
+
+/* The line's quote will never be closed: count it as a stray one. */
+extern void sc_line_abandon_quote(ScLine *line);
 
 #endif /* SC_SYNTAX_DELIMITED_LINE_H */

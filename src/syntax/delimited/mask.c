@@ -7,6 +7,8 @@
  */
 #include "syntax/delimited/mask.h"
 
+#include "syntax/delimited/line.h"
+
 /* No delimiter or quote can be this, and the scanners take it for data. */
 #define BLANKED '\0'
 
@@ -23,12 +25,6 @@ mask_newline(const ScMaskRules *rules, char *masked)
 {
 	memset(masked, BLANKED, rules->newline.len - 1);
 	masked[rules->newline.len - 1] = '\n';
-}
-
-static bool
-is_line_break(char c)
-{
-	return c == '\r' || c == '\n';
 }
 
 /* Mask the backslash at "at" and the byte after it.  Returns their length. */
@@ -77,7 +73,7 @@ sc_mask(const ScMaskRules *rules, ScText text, size_t from, bool at_end,
 		else if (!at_end && left < rules->newline.len &&
 				 memcmp(text.data + at, rules->newline.data, left) == 0)
 			return at;
-		else if (is_line_break(c))
+		else if (sc_is_line_break(c))
 			masked[at++] = BLANKED;
 		else
 			at++;
@@ -97,7 +93,7 @@ sc_mask_comment(const ScMaskRules *rules, ScText text, size_t *from,
 			mask_newline(rules, masked + *from);
 			return true;
 		}
-		if (rules->newline.len == 0 && is_line_break(text.data[*from]))
+		if (rules->newline.len == 0 && sc_is_line_break(text.data[*from]))
 		{
 			masked[*from] = text.data[*from];
 			return true;

@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "nodes/value.h"
+#include "utils/lsyscache.h"
 
 #include "compat/input.h"
 #include "simdcopy.h"
@@ -38,7 +39,7 @@ make_field_rules(ScDelimited *self)
 	rules->dialect = &self->dialect;
 	rules->skip_empty_rows = spec->skip_empty_rows;
 	rules->mixed_endings = sc_is_csv(self) && !spec->strict;
-	rules->csv_marker = sc_is_csv(self) && SC_OLD_END_MARKER;
+	rules->csv_marker = sc_is_csv(self) && self->old_marker;
 
 	rules->notable_start['\\'] = rules->csv_marker;
 	rules->bare_len = SIZE_MAX;
@@ -64,22 +65,34 @@ copy_option(const char *text)
 						: (ScText){pstrdup(text), strlen(text)};
 }
 
+ScMaskRules
+sc_mask_rules(const ScFileSpec *spec)
+{
+	return (ScMaskRules){.newline = copy_option(spec->newline),
+						 .comment = copy_option(spec->comment),
+						 .hides_escapes = spec->backslash_escapes,
+						 .text_format = spec->dialect.protection ==
+										SC_PROTECT_BACKSLASH};
+}
+
 static void
 make_splitter(ScDelimited *self)
 {
 	const ScFileSpec *spec = self->base.spec;
 	ScLineRules rules = {.dialect = self->dialect,
 						 .mixed_endings = self->rules.mixed_endings,
-						 .old_marker = SC_OLD_END_MARKER,
+						 .old_marker = self->old_marker,
 						 .any_last_ending = !spec->strict};
 
 	sc_delimited_splitter_init(&self->splitter, self->base.kernel, &rules,
 							   self->base.tolerant);
-	self->splitter.mask =
-		(ScMaskRules){.newline = copy_option(spec->newline),
-					  .comment = copy_option(spec->comment),
-					  .hides_escapes = spec->backslash_escapes,
-					  .text_format = !sc_is_csv(self)};
+	self->splitter.mask = sc_mask_rules(spec);
+	self->splitter.cuts_strays = self->base.tolerant && sc_is_csv(self) &&
+								 !spec->strict && !spec->quotes_anywhere;
+
+	/* Before 18, psql sends the marker that ends the data in a script. */
+	self->splitter.drops_last_marker = SC_OLD_END_MARKER && sc_is_csv(self) &&
+									   !spec->strict;
 }
 
 static void
@@ -88,8 +101,8 @@ free_footer(void *footer)
 	sc_buffer_free(&((ScFooter *) footer)->buffer);
 }
 
-static ScParser *
-create(const ScParser *base)
+ScDelimited *
+sc_delimited_create(const ScParser *base, const ScBaseType *types)
 {
 	ScDelimited *self = palloc0(sizeof(ScDelimited));
 
@@ -97,6 +110,9 @@ create(const ScParser *base)
 	self->base.splitter = &self->splitter.base;
 	self->base.rules = &self->rules;
 	self->dialect = base->spec->dialect;
+	self->types = types;
+	self->old_marker = SC_OLD_END_MARKER &&
+					   (base->spec->strict || !sc_is_csv(self));
 	make_field_rules(self);
 	make_splitter(self);
 
@@ -109,7 +125,25 @@ create(const ScParser *base)
 		MemoryContextRegisterResetCallback(CurrentMemoryContext,
 										   &self->free_footer);
 	}
-	return &self->base;
+	return self;
+}
+
+static ScParser *
+create(const ScParser *base)
+{
+	ScBaseType *types = palloc0(base->desc->natts * sizeof(ScBaseType));
+
+	for (int i = 0; !base->spec->strict && i < list_length(base->attnums); i++)
+	{
+		int index = list_nth_int(base->attnums, i) - 1;
+		Form_pg_attribute attr = TupleDescAttr(base->desc, index);
+		bool preferred;
+
+		types[index].type = sc_column_base_type(attr, &types[index].typmod);
+		get_type_category_preferred(types[index].type, &types[index].category,
+									&preferred);
+	}
+	return &sc_delimited_create(base, types)->base;
 }
 
 static ScStream *
@@ -125,7 +159,6 @@ filter(ScParser *parser, ScStream *text)
 						   (parser->spec->footer_lines + 1) +
 					   BLCKSZ);
 
-	/* Before 18, psql sends the marker that ends the data in a script. */
 	self->footer->has_marker = !sc_is_csv(self) || SC_OLD_END_MARKER;
 	return &self->footer->stream;
 }
@@ -148,6 +181,20 @@ sc_delimited_set_delimiter(ScDelimited *self, char delimiter)
 	make_splitter(self);
 }
 
+static void
+finish(ScParser *parser)
+{
+	ScDelimited *self = sc_delimited(parser);
+
+	if (self->footer != NULL && self->footer->passes_all)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("the lines that skip_footer has to hold back are too long"),
+			errhint(
+				"Raise simdcopy.max_line_size, or remove the long run of empty lines with mixed endings."));
+	sc_remark_on_source(self);
+}
+
 const ScSyntax sc_delimited_syntax = {
 	.create = create,
 	.filter = filter,
@@ -159,7 +206,6 @@ const ScSyntax sc_delimited_syntax = {
 	.examine = sc_delimited_examine,
 	.decode = sc_delimited_decode,
 	.explain = sc_delimited_explain,
-	.warn_of_rest = sc_delimited_warn_of_rest,
 	.hint = sc_delimited_hint,
-	.finish = sc_delimited_finish,
+	.finish = finish,
 };

@@ -7,9 +7,31 @@
  * first and last lines of the input, and about a line that the kernel finds
  * odd.
  *
+ * A stray quote makes the kernel take the following lines for part of a field.
+ * If bad rows are set aside, only the line on which it opened should be.  So
+ * that line is made a record by hand, and the kernel starts again after it.
+ * This stays linear: what is scanned twice has no quote that could open
+ *another field of several lines, and after a cut the kernel goes in short
+ *strides.
+ *
  *-------------------------------------------------------------------------
  */
 #include "syntax/delimited/splitter.h"
+
+/* After a cut, the kernel's stride starts at this and then doubles. */
+#define SHORTEST_STRIDE 64
+
+/* If a cut leaves more text than this, the batch gives that back. */
+#define LONGEST_REST ((size_t) 512 * 1024)
+
+/* So many blanks and line breaks may follow a marker on the last line. */
+#define MOST_AFTER_MARKER 64
+
+static size_t
+record_start(const ScSplit *split, uint32_t index)
+{
+	return index == 0 ? 0 : split->records[index - 1].next;
+}
 
 /* Go on with the plain scan of the batch's first line. */
 static ScVerdict
@@ -47,6 +69,109 @@ start(ScSplitter *splitter, ScBatch *batch)
 	self->settled = 0;
 	self->comment_end = 0;
 	memset(&self->first_line, 0, sizeof(ScLine));
+	memset(&self->probe, 0, sizeof(ScLine));
+	self->probed = 0;
+	self->stride = SC_FIELD_OFFSET;
+}
+
+/* Make a record of the line on which a scan has found a stray quote to open.
+ */
+static bool
+cut_record(ScDelimitedSplitter *self, ScBatch *batch, uint32_t index,
+		   const ScLine *line)
+{
+	ScSplit *split = &batch->split;
+	const char *text = sc_batch_structure(batch);
+	uint32_t next;
+	bool crlf;
+
+	sc_assert(line->swallowed && line->stray.line_end > 1);
+	sc_split_truncate(split, index);
+	if (index == 0)
+		batch->dropped_fields = 0;
+	if (!sc_batch_reserve_entries(batch, 1))
+		return false;
+
+	next = split->scanned + (uint32_t) line->stray.line_end;
+	crlf = text[next - 1] == '\n' && text[next - 2] == '\r';
+	split->fields[split->nfields] = next - 1 - crlf;
+	split->records[index] =
+		(ScRecord){.next_field = split->nfields + 1,
+				   .next = next,
+				   .counted = split->counted + line->stray.opened_after,
+				   .flags = SC_RECORD_CUT | (crlf ? SC_RECORD_CRLF : 0)};
+	sc_split_truncate(split, index + 1);
+
+	self->stride = SHORTEST_STRIDE;
+	batch->sealed = batch->len - next > LONGEST_REST;
+	return true;
+}
+
+/* Has a stray quote hidden the end of a line, in a scan that got this far? */
+static bool
+has_swallowed(ScLine *line, bool at_end)
+{
+	if (at_end && line->quoted)
+		sc_line_abandon_quote(line);
+	return line->swallowed;
+}
+
+/*
+ * Look at the records that the kernel has flagged since the last call, the
+ * unfinished one included, and cut the first in which lines were swallowed.
+ * "at_end" says that it has scanned all the input.  Returns false if memory is
+ * short.
+ */
+static bool
+probe_records(ScDelimitedSplitter *self, ScBatch *batch, bool at_end)
+{
+	const ScSplit *split = &batch->split;
+
+	for (;; self->probed++)
+	{
+		bool whole = self->probed < split->nrecords;
+		uint32_t flags = whole ? split->records[self->probed].flags
+							   : split->pending;
+
+		if ((flags & SC_RECORD_STRAY_QUOTE) || (at_end && !whole))
+		{
+			size_t start = record_start(split, self->probed);
+			size_t end = whole ? split->records[self->probed].next
+							   : split->scanned;
+			ScLine line = self->probe;
+
+			while (SC_VERDICT_IS_ERROR(
+				sc_line_scan(&self->rules, &line,
+							 sc_batch_structure(batch) + start, end - start,
+							 whole || at_end)))
+				;
+			memset(&self->probe, 0, sizeof(ScLine));
+			if (has_swallowed(&line, at_end && !whole))
+				return cut_record(self, batch, self->probed++, &line);
+			if (!whole && !at_end)
+				self->probe = line;
+		}
+		if (!whole)
+			return true;
+	}
+}
+
+static ScBatchStatus
+cut_first_line(ScDelimitedSplitter *self, ScBatch *batch)
+{
+	const ScRecord *record;
+
+	if (!cut_record(self, batch, 0, &self->first_line))
+		return SC_BATCH_NO_MEMORY;
+
+	record = &batch->split.records[0];
+	batch->sealed = true;
+	adopt_ending(self, batch,
+				 (record->flags & SC_RECORD_CRLF) ? SC_ENDING_CRLF
+				 : sc_batch_structure(batch)[record->next - 1] == '\n'
+					 ? SC_ENDING_LF
+					 : SC_ENDING_CR);
+	return SC_BATCH_MORE;
 }
 
 /*
@@ -61,6 +186,8 @@ split_first_line(ScDelimitedSplitter *self, ScBatch *batch, bool at_end)
 
 	if (SC_VERDICT_IS_ERROR(verdict))
 		return SC_BATCH_BAD_LINE;
+	if (self->cuts_strays && has_swallowed(&self->first_line, at_end))
+		return cut_first_line(self, batch);
 	if (verdict == SC_LINE_UNFINISHED || line->next == line->len)
 		return SC_BATCH_MORE;
 
@@ -116,9 +243,7 @@ hide_comment(ScDelimitedSplitter *self, ScBatch *batch, bool at_end)
 {
 	ScSplit *split = &batch->split;
 	ScText prefix = self->mask.comment;
-	size_t start = split->nrecords == 0
-					   ? 0
-					   : split->records[split->nrecords - 1].next;
+	size_t start = record_start(split, split->nrecords);
 	size_t len = sc_min(prefix.len, self->settled - start);
 
 	if (self->comment_end == 0)
@@ -179,20 +304,26 @@ split_up_to(ScDelimitedSplitter *self, ScBatch *batch, size_t limit,
 	ScSplit *split = &batch->split;
 	uint32_t first = split->nrecords;
 
-	while (split->scanned < limit)
+	do
 	{
-		size_t stop = limit;
+		size_t stop = sc_min(limit, split->scanned + self->stride);
 
-		if (self->mask.comment.len > 0)
+		if (self->mask.comment.len > 0 && split->scanned < limit)
 		{
 			if (!hide_comment(self, batch, at_end))
 				break;
 			limit = sc_min(limit, self->settled);
-			stop = next_possible_comment(self, batch, split->scanned, limit);
+			stop = next_possible_comment(self, batch, split->scanned,
+										 sc_min(stop, limit));
 		}
 		if (!sc_batch_split(batch, self->kernel, &self->rules.dialect, stop))
 			return false;
-	}
+
+		self->stride = sc_min(2 * self->stride, SC_FIELD_OFFSET);
+		if (self->cuts_strays &&
+			!probe_records(self, batch, at_end && split->scanned >= limit))
+			return false;
+	} while (split->scanned < limit && !batch->sealed);
 
 	/* Of a longer line ending, the kernel has seen only the last byte. */
 	for (uint32_t i = first; self->mask.newline.len > 1 && i < split->nrecords;
@@ -202,14 +333,41 @@ split_up_to(ScDelimitedSplitter *self, ScBatch *batch, size_t limit,
 	return true;
 }
 
+/*
+ * Where the text so far has a last line of \. or else its length.  Until the
+ * input goes on, that line may be the marker that psql sends after a script's
+ * data.
+ */
+static size_t
+find_last_marker(const ScDelimitedSplitter *self, const ScBatch *batch)
+{
+	const char *text = batch->text.data;
+	size_t end = batch->len;
+
+	if (!self->drops_last_marker || batch->valid < batch->len)
+		return batch->len;
+
+	while (end > 0 && batch->len - end < MOST_AFTER_MARKER &&
+		   memchr(" \t\r\n", text[end - 1], 4) != NULL)
+		end--;
+	if (end >= 2 && end < batch->len && sc_is_line_break(text[end]) &&
+		memcmp(text + end - 2, "\\.", 2) == 0 &&
+		(end == 2 || sc_is_line_break(text[end - 3])))
+		return end - 2;
+	return batch->len;
+}
+
 static ScBatchStatus
 split(ScSplitter *splitter, ScBatch *batch, bool at_end)
 {
 	ScDelimitedSplitter *self = (ScDelimitedSplitter *) splitter;
+	size_t before_marker = find_last_marker(self, batch);
 	size_t limit;
 
 	if (!settle_text(self, batch, at_end))
 		return SC_BATCH_NO_MEMORY;
+	if (before_marker == 0)
+		return SC_BATCH_MORE;
 
 	if (batch->ending == SC_ENDING_UNKNOWN)
 	{
@@ -219,7 +377,7 @@ split(ScSplitter *splitter, ScBatch *batch, bool at_end)
 	}
 
 	limit = self->settled - (!at_end && awaits_next_byte(self, batch));
-	if (!split_up_to(self, batch, limit, at_end))
+	if (!split_up_to(self, batch, sc_min(limit, before_marker), at_end))
 		return SC_BATCH_NO_MEMORY;
 
 	/* Don't read on and on for the end of a line that is already wrong. */
@@ -240,6 +398,8 @@ finish(ScSplitter *splitter, ScBatch *batch)
 	ScField last;
 
 	sc_assert(found->nrecords == 0 && batch->valid == batch->len);
+	if (find_last_marker(self, batch) == 0)
+		return SC_BATCH_END;
 	if (SC_VERDICT_IS_ERROR(scan_first_line(self, batch, true)))
 		return SC_BATCH_BAD_LINE;
 

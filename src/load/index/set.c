@@ -13,10 +13,17 @@
 #include "executor/executor.h"
 #include "utils/rel.h"
 
+#include "load/index/btree/batch.h"
+#include "load/index/gin/gin.h"
+#include "load/index/gist/gist.h"
+#include "load/index/hash/hash.h"
 #include "load/index/set.h"
 
 static const ScIndexKind *const kinds[] = {
 	&sc_btree_kind,
+	&sc_gin_kind,
+	&sc_gist_kind,
+	&sc_hash_kind,
 };
 
 static void
@@ -176,6 +183,7 @@ gather(ScIndexBatch *batch, TupleTableSlot *slot, EState *estate,
 			nulls[i] = slot->tts_isnull[column];
 		}
 	}
+	batch->pool->added++;
 	batch->kind->add(batch, values, nulls, &slot->tts_tid, position);
 }
 

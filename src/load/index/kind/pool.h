@@ -18,6 +18,7 @@ struct ScBatchPool
 	Size limit;
 	Size used;		   /* by entries */
 	Size flush_room;   /* the most that any one batch needs for its flush */
+	uint64 added;	   /* how often a batch has been given a row */
 	dlist_head filled; /* the batches that hold memory */
 	bool inserting;	   /* this stays set if an error cuts that short */
 };

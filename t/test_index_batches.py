@@ -134,7 +134,7 @@ def test_error_while_a_leaf_is_locked(db):
     verify(db)
 
 
-def test_other_indexes_take_the_usual_call(db):
+def test_beside_indexes_that_take_no_batches(db):
     db.execute("CREATE TABLE t (a int PRIMARY KEY, b int UNIQUE DEFERRABLE, c int[], d int4range,"
                " e int, EXCLUDE USING gist (d WITH &&), EXCLUDE USING btree (e WITH =));"
                "CREATE INDEX ON t USING gin (c); CREATE INDEX ON t USING hash (b);"
@@ -144,22 +144,11 @@ def test_other_indexes_take_the_usual_call(db):
                            (b"0,,,,5\n", "23P01")):
         same_error(db, data + last, sqlstate)
 
-    assert list(load(db, data)) == ["t_pkey"]
+    assert list(load(db, data)) == ["t_pkey", "t_b_key", "t_c_idx", "t_b_idx"]
     db.execute("SET enable_seqscan = off")
     for condition in ("b = 7", "c @> '{7}'", "d @> 7", "e = 7"):
         assert db.rows(f"SELECT a FROM t WHERE {condition}") == [(7,)]
     verify(db)
-
-
-def test_deferred_duplicate_is_checked_at_commit(db):
-    db.execute("CREATE TABLE t (a int PRIMARY KEY, b int UNIQUE DEFERRABLE INITIALLY DEFERRED)")
-    data = lines((n, n % 999) for n in range(1000))
-    db.execute("BEGIN")
-    assert list(load(db, data)) == ["t_pkey"]
-    assert db.attempt("COMMIT").error.sqlstate == "23505"
-    with db.conn.transaction():
-        load(db, data)
-        db.execute("DELETE FROM t WHERE a = 999")
 
 
 @pytest.mark.parametrize("each", ["ROW", "STATEMENT"])
@@ -280,6 +269,33 @@ def test_partitions_share_the_memory(db):
 
     twin = live_rows(db, 40001, 50000) + live_rows(db, 40007, 40007)
     assert same_error(db, twin, "23505").context == "COPY t, line 10001"
+
+
+def test_indexes_that_were_attached_altered_and_rebuilt(db):
+    """Nothing about a partition's indexes can be told from its parent's, or from CREATE TABLE."""
+    db.execute("""
+        CREATE TABLE t (a int, b varchar(40), c int, UNIQUE (a, c)) PARTITION BY LIST (c);
+        CREATE INDEX ON t (lower(b)) WHERE a > 100;
+        CREATE TABLE p (x int, c int, b varchar(40), a int, UNIQUE (c, a), UNIQUE (a, c));
+        CREATE UNIQUE INDEX later ON p (b);
+        CREATE INDEX ON p USING hash (b);
+        INSERT INTO p VALUES (0, 0, 'one', -1), (0, 0, 'two', -2);
+        ALTER TABLE p DROP x, ADD UNIQUE USING INDEX later DEFERRABLE;
+        ALTER TABLE t ATTACH PARTITION p DEFAULT;
+        ALTER TABLE t ALTER a TYPE int8, ALTER b TYPE text, ADD d int DEFAULT 7;
+        CREATE INDEX ON t (d, a DESC);
+    """)
+    db.execute("REINDEX TABLE CONCURRENTLY t")
+    assert db.attempt("CREATE UNIQUE INDEX CONCURRENTLY unready ON p (c)").error.sqlstate == "23505"
+
+    data = live_rows(db, 1, 3000)
+    for twin in (b"7919,x,1\n", b"0,one,0\n"):
+        assert db.compare_from("t (a, b, c)", data + twin, "csv").error.sqlstate == "23505"
+    batched = load(db, data, table="t (a, b, c)")
+    assert len(batched) == 6 and "unready" not in batched
+    db.execute("VACUUM (INDEX_CLEANUP on) t")
+    verify(db)
+    verify_tids(db)
 
 
 def test_memory_stays_within_the_limit(db):

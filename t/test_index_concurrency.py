@@ -68,6 +68,18 @@ def test_another_takes_a_key_whose_row_is_in_the_heap(db, session, data):
     verify(db)
 
 
+def test_progress_leaves_out_the_entries_that_wait(db, session, data):
+    """All rows are in the heap, and none of the three indexes is finished."""
+    loader, holder = session(), session()
+    data = live_rows(db, 2001, 30000)
+    future = held_load(db, loader, holder, data)
+    done, total = db.rows("SELECT bytes_processed, bytes_total FROM pg_stat_progress_copy"
+                          " WHERE pid = %s", (loader.pid,))[0]
+    assert total == len(data) and 0.2 < done / total < 0.5
+    holder.execute("ROLLBACK")
+    assert future.result().count == 28000
+
+
 def test_others_wait_for_batched_entries(db, session, data):
     other = session()
     with db.conn.transaction():
@@ -90,6 +102,12 @@ def test_loads_of_the_same_keys_in_opposite_orders(db, session, data):
     verify(db)
 
 
+def stop(db, loader, future, how):
+    """Cancel or terminate a load, and assert that this is what it ends with."""
+    db.execute(f"SELECT pg_{how}_backend({loader.pid})")
+    assert future.result().error.sqlstate == {"cancel": "57014", "terminate": "57P01"}[how]
+
+
 @pytest.mark.parametrize("how", ["cancel", "terminate"])
 def test_stopped_with_threads_sorting(db, session, data, how):
     loader, holder = session(), session()
@@ -97,8 +115,7 @@ def test_stopped_with_threads_sorting(db, session, data, how):
     future = held_load(db, loader, holder, live_rows(db, 2001, 40000))
     threads = f"/proc/{loader.pid}/task"
     assert len(os.listdir(threads)) > 1
-    db.execute(f"SELECT pg_{how}_backend({loader.pid})")
-    assert future.exception() or future.result().error
+    stop(db, loader, future, how)
     if how == "cancel":
         wait_for(lambda: len(os.listdir(threads)) == 1)
     else:
@@ -107,12 +124,10 @@ def test_stopped_with_threads_sorting(db, session, data, how):
     verify(db)
 
 
-@pytest.mark.parametrize("how, sqlstate", [("cancel", "57014"), ("terminate", "57P01")])
-def test_stopped_in_mid_batch(db, session, data, how, sqlstate):
+@pytest.mark.parametrize("how", ["cancel", "terminate"])
+def test_stopped_in_mid_batch(db, session, data, how):
     loader, holder = session(), session()
-    future = held_load(db, loader, holder, data)
-    db.execute(f"SELECT pg_{how}_backend({loader.pid})")
-    assert future.exception() or future.result().error.sqlstate == sqlstate
+    stop(db, loader, held_load(db, loader, holder, data), how)
     holder.execute("ROLLBACK")
     assert db.value("SELECT count(*) FROM t") == 2000
     verify(db)

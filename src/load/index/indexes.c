@@ -3,15 +3,19 @@
  * indexes.c
  *	  The stage that makes the index entries of new rows.
  *
- * Entries for B-trees wait in batches, so for a while there are rows in the
- * heap that an index lacks.  The same is true under built-in COPY, if for less
- * long, and it harms nobody else:
+ * Entries wait in batches, so for a while there are rows in the heap that an
+ * index lacks.  The same is true under built-in COPY, if for less long, and it
+ * harms nobody else:
  *
  * - Other transactions cannot see the rows, nor can VACUUM remove them.
  * - A concurrent index build waits for our transaction to end.
  * - Of two who insert one key, the first to reach the index wins, as ever.
  * - Under SERIALIZABLE, a scan that misses a row is noticed with its entry.
- * - Logical decoding does not look at indexes.
+ *
+ * Logical decoding does see the rows, and may stream them to a subscriber who
+ * applies them at once.  So an entry that may be refused is inserted with its
+ * set of rows: one that is very long, or that of a unique key on a table that
+ * can be decoded.
  *
  * That leaves our own transaction.  The stage is settled before triggers run,
  * and after every set if a function that the load calls could query the table.
@@ -28,6 +32,7 @@
 #include "utils/varlena.h"
 
 #include "load/index/indexes.h"
+#include "load/index/recheck.h"
 #include "load/index/set.h"
 #include "load/stage/stage.h"
 #include "load/stage/writers.h"
@@ -39,7 +44,11 @@
 /* What the targets of a load have in common. */
 typedef struct Shared
 {
+	ScLoad *load;
 	ScBatchPool pool;
+	ScRechecks rechecks;
+	uint64 rows;	 /* that have come to this stage */
+	uint64 inserted; /* as pool.added, but of entries that are in */
 	SubTransactionId subtransaction; /* the load's own */
 	bool begun;						 /* some target has batches */
 	bool watched; /* user code may query the table between two sets */
@@ -50,27 +59,57 @@ typedef struct Indexes
 	Shared *shared;
 	ScTarget *target;
 	ScIndexSet *set;
+	bool orders_rechecks;	/* see sc_rechecks_need_order() */
 	int rows_until_batches; /* zero if they have begun, or never will */
 } Indexes;
 
 static void
-point_at_row(void *reader, uint64 position)
+point_at_row(void *arg, uint64 position)
 {
-	sc_reader_point_at(reader, position);
+	sc_reader_point_at(((Shared *) arg)->load->reader, position);
+}
+
+static void
+note_suspect(void *arg, Relation heap, Relation index, IndexTuple entry)
+{
+	Shared *shared = arg;
+
+	sc_rechecks_add(&shared->rechecks, shared->load->estate, heap, index,
+					&entry->t_tid, *sc_entry_position(entry));
+}
+
+/*
+ * Keep the progress view from counting input as processed while its entries
+ * wait.  A row's entries for one index are taken to be as much work as the
+ * rest of its loading.
+ */
+static void
+report_progress(void *arg, size_t rows)
+{
+	Shared *shared = arg;
+
+	shared->inserted += rows;
+	Assert(shared->inserted <= shared->pool.added);
+	sc_reader_hold_progress(shared->load->reader,
+							(double) (shared->pool.added - shared->inserted) /
+								(double) (shared->pool.added + shared->rows));
 }
 
 static Shared *
 get_shared(ScLoad *load)
 {
-	ScBatchCallbacks callbacks = {.at_row = point_at_row, .arg = load->reader};
 	Shared *shared = load->shared[SC_STAGE_INDEXES];
 
 	if (shared != NULL)
 		return shared;
 
 	shared = load->shared[SC_STAGE_INDEXES] = palloc0(sizeof(Shared));
+	shared->load = load;
 	sc_batch_pool_init(&shared->pool, (Size) maintenance_work_mem * 1024,
-					   &callbacks);
+					   &(ScBatchCallbacks){.at_row = point_at_row,
+										   .recheck = note_suspect,
+										   .advance = report_progress,
+										   .arg = shared});
 	shared->pool.threads = load->spec->threads;
 	shared->subtransaction = GetCurrentSubTransactionId();
 	return shared;
@@ -95,6 +134,22 @@ sc_indexes_meet_target(ScTarget *target)
 		sc_batch_pool_flush(&shared->pool);
 		sc_reader_point_at_row(target->load->reader);
 	}
+}
+
+bool
+sc_indexes_refuse_decoded_rows(const ScTarget *target)
+{
+	const ResultRelInfo *table = target->info;
+
+	for (int i = 0; i < table->ri_NumIndices; i++)
+	{
+		Form_pg_index index = table->ri_IndexRelationDescs[i]->rd_index;
+
+		if (index->indimmediate &&
+			(index->indisunique || index->indisexclusion))
+			return RelationIsLogicallyLogged(target->rel);
+	}
+	return false;
 }
 
 /* Bad rows are written in mid-load.  Could that run a user's function? */
@@ -133,6 +188,7 @@ open_indexes(ScTarget *target, void **shared)
 	indexes->shared = get_shared(load);
 	indexes->target = target;
 	indexes->set = sc_index_set_open(target->info, skip_unique);
+	indexes->orders_rechecks = sc_rechecks_need_order(target->info);
 	if (sc_batch_indexes && target->batches)
 		indexes->rows_until_batches = FEWEST_ROWS;
 	return indexes;
@@ -169,8 +225,31 @@ static void
 settle_indexes(void *state)
 {
 	Indexes *indexes = state;
+	Shared *shared = indexes->shared;
 
-	sc_batch_pool_flush(&indexes->shared->pool);
+	sc_batch_pool_flush(&shared->pool);
+	sc_rechecks_queue(&shared->rechecks, shared->load->estate);
+}
+
+/* Insert the entries of a set for those keys whose checks cannot wait. */
+static void
+check_keys_now(Indexes *indexes, const ScRowSet *rows)
+{
+	ScRechecks *rechecks = &indexes->shared->rechecks;
+	bool is_decoded = RelationIsLogicallyLogged(indexes->target->rel);
+
+	rechecks->set = rows;
+	rechecks->set_memory = CurrentMemoryContext;
+	for (int i = 0; i < indexes->set->nbatched; i++)
+	{
+		ScIndexBatch *batch = indexes->set->batches[i];
+
+		if (batch->info->ii_Unique &&
+			(batch->index->rd_index->indimmediate ? is_decoded
+												  : indexes->orders_rechecks))
+			sc_batch_flush(batch);
+	}
+	rechecks->set = NULL;
 }
 
 static void
@@ -179,6 +258,7 @@ index_rows(void *state, ScRowSet *rows)
 	Indexes *indexes = state;
 	Shared *shared = indexes->shared;
 
+	shared->rows += rows->count;
 	if (indexes->rows_until_batches > 0)
 	{
 		indexes->rows_until_batches -= Min(rows->count,
@@ -189,6 +269,7 @@ index_rows(void *state, ScRowSet *rows)
 
 	for (int i = 0; i < rows->count; i++)
 		index_row(indexes, rows->rows[i]);
+	check_keys_now(indexes, rows);
 
 	/*
 	 * If these rows belong to a subtransaction that then aborts, VACUUM may
@@ -199,6 +280,7 @@ index_rows(void *state, ScRowSet *rows)
 		settle_indexes(indexes);
 	for (int i = 0; i < indexes->set->nbatched; i++)
 		sc_batch_relieve(indexes->set->batches[i]);
+	report_progress(shared, 0);
 }
 
 static void
@@ -207,7 +289,8 @@ close_indexes(void *state)
 	Indexes *indexes = state;
 
 	/* This is the last chance to refuse to commit an index that lacks rows. */
-	if (!dlist_is_empty(&indexes->shared->pool.filled))
+	if (!dlist_is_empty(&indexes->shared->pool.filled) ||
+		indexes->shared->rechecks.count > 0)
 		elog(ERROR, "index entries are still waiting at the end of a load");
 	sc_index_set_report(indexes->set);
 }

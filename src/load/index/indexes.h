@@ -17,4 +17,10 @@
  */
 extern void sc_indexes_meet_target(ScTarget *target);
 
+/*
+ * Could a row's entry be refused after logical decoding has seen the row?  If
+ * so, no set may hold more rows than built-in COPY would have buffered.
+ */
+extern bool sc_indexes_refuse_decoded_rows(const ScTarget *target);
+
 #endif /* SC_LOAD_INDEX_INDEXES_H */

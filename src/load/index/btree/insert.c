@@ -34,6 +34,9 @@
 
 #define PREFETCH_DISTANCE 8
 
+/* Entries this many items apart spend their time waiting for memory. */
+#define SPARSE_STEP 32
+
 typedef enum Side
 {
 	SIDE_BEFORE,
@@ -106,6 +109,15 @@ count_within_high_key(const ScLeaf *leaf, int count)
 	return low;
 }
 
+/* Fetch the items that the next three steps of a binary search may probe. */
+static inline void
+prefetch_probes(const ScLeaf *leaf, int low, int high)
+{
+	for (int eighths = 1; eighths < 8; eighths++)
+		__builtin_prefetch(
+			sc_leaf_old_item(leaf, low + (high - low) * eighths / 8));
+}
+
 /*
  * Count the old items that precede an entry, given that "low" of them do, and
  * expecting about "step" more.  Returns -1 if the entry clashes with one. Both
@@ -119,9 +131,11 @@ find_place(const ScLeaf *leaf, IndexTuple entry, int low, int step)
 	for (; low < high; step += step < leaf->nold ? step : 0)
 	{
 		int probe = low + Min(step - 1, (high - low) / 2);
-		Side side = side_of_item(leaf->tree, entry,
-								 sc_leaf_old_item(leaf, probe));
+		Side side;
 
+		if (step >= SPARSE_STEP)
+			prefetch_probes(leaf, low, high);
+		side = side_of_item(leaf->tree, entry, sc_leaf_old_item(leaf, probe));
 		if (side == SIDE_CLASH)
 			return -1;
 		if (side == SIDE_AFTER)
@@ -249,6 +263,8 @@ descend(ScLeaf *leaf, IndexTuple entry)
 						 : (IndexTuple) PageGetItem(leaf->page,
 													PageGetItemId(leaf->page,
 																  P_HIKEY));
+	for (int at = 0; at < ((PageHeader) leaf->page)->pd_lower; at += 64)
+		__builtin_prefetch(leaf->page + at);
 	tree->counts.visits++;
 }
 

@@ -65,7 +65,7 @@ def test_bad_lines(db, force, method, format, line, column, sqlstate):
 @pytest.mark.parametrize("data, options, rejects", [
     (b"1,a\r\n2,b\rc\r\n", "", [(2, None, "22P04", b"2,b\rc")]),
     (b"1,a\nx,b", "", [(2, "a", "22P02", b"x,b")]),
-    (b'1,a\n2,"b\n3,c\n', "", [(4, None, "22P04", b'2,"b\n3,c\n')]),
+    (b'2,"b\n1,a\n', "", [(1, None, "22P04", b'2,"b')]),
     (b'1,a\nx,"b\nc"\ny,d\n', "", [(3, "a", "22P02", b'x,"b\nc"'), (4, "a", "22P02", b"y,d")]),
     (b"a,b\nx,b\n1,a\n", "HEADER", [(2, "a", "22P02", b"x,b")]),
     (b"b,a\nb,x\na,1\n", "match_by 'name'", [(2, "a", "22P02", b"b,x")]),

@@ -126,8 +126,12 @@ load(Run *run)
 static void
 load_with_hints(Run *run)
 {
+	ErrorContextCallback watch = {error_context_stack, sc_reader_watch_errors,
+								  run->reader};
+
 	PG_TRY();
 	{
+		error_context_stack = &watch;
 		load(run);
 	}
 	PG_CATCH();

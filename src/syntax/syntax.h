@@ -84,7 +84,6 @@ typedef struct ScLineKind
 {
 	bool is_row;
 	bool ends_data; /* is whatever follows it to be ignored? */
-	bool suspect;	/* if so, might the user have meant it as data? */
 } ScLineKind;
 
 /* A field of a row that the backend has to finish. */
@@ -207,9 +206,6 @@ typedef struct ScSyntax
 	 */
 	void (*explain)(ScParser *parser, const ScBatch *batch, ScText text,
 					bool at_end);
-
-	/* Warn that data follows a line that was "suspect".  This may be NULL. */
-	void (*warn_of_rest)(ScParser *parser);
 
 	/*
 	 * Return advice to go with an error, or NULL.  This runs after the error

@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "commands/copy.h"
 #include "executor/executor.h"
 #include "mb/pg_wchar.h"
@@ -18,6 +19,7 @@
 #include "read/columns.h"
 #include "simdcopy.h"
 #include "value/base/store.h"
+#include "value/binary/bind.h"
 
 /* The attribute numbers that an option such as FORCE_NULL applies to. */
 static List *
@@ -30,6 +32,40 @@ resolve_names(const ScReadTarget *target, const ScColumnNames *columns)
 	return CopyGetAttnums(target->desc, NULL, columns->names);
 }
 
+/* Have the format choose the column's function, and find its fast path. */
+static void
+plan_function(ScColumns *columns, ScColumnInput *input, ScValueType *type)
+{
+	Oid typid = input->attr->atttypid;
+	Oid function;
+	Oid ioparam;
+	Oid *arguments;
+	int count;
+	int16 len;
+	bool by_value;
+	char align;
+	char delimiter;
+
+	columns->routine->CopyFromInFunc(columns->cstate, typid, &input->function,
+									 &input->ioparam);
+	type->verbatim = -1;
+	if (!OidIsValid(input->function.fn_oid))
+		return;
+
+	(void) get_func_signature(input->function.fn_oid, &arguments, &count);
+	input->receives = count > 0 && arguments[0] == INTERNALOID;
+
+	/* A fast path stands in only for the type's own function. */
+	get_type_io_data(typid, input->receives ? IOFunc_receive : IOFunc_input,
+					 &len, &by_value, &align, &delimiter, &ioparam, &function);
+	if (function != input->function.fn_oid)
+		return;
+	if (input->receives)
+		sc_value_bind_receive(type, input->attr, columns->settings);
+	else
+		sc_value_bind_input(type, input->attr, columns->settings);
+}
+
 static void
 plan_input(ScColumns *columns, int index, bool tolerant)
 {
@@ -37,19 +73,16 @@ plan_input(ScColumns *columns, int index, bool tolerant)
 	ScColumn *column = &layout->columns[index];
 	ScColumnInput *input = &columns->inputs[index];
 	Oid type = input->attr->atttypid;
-	Oid function;
 	bool preferred;
 	bool has_fast_path;
 
-	getTypeInputInfo(type, &function, &input->ioparam);
-	fmgr_info(function, &input->function);
+	plan_function(columns, input, &column->type);
 	get_type_category_preferred(type, &input->category, &preferred);
 	if (tolerant)
 		input->catch_level = sc_catch_level_for_type(type);
 	columns->needs_subtransactions |= input->catch_level ==
 									  SC_CATCH_SUBTRANSACTION;
 
-	sc_value_bind_input(&column->type, input->attr, columns->settings);
 	has_fast_path = column->type.parse != NULL ||
 					column->type.parse_growing != NULL;
 
@@ -158,7 +191,8 @@ make_columns(const ScReadSpec *spec, TupleDesc desc, List *mapping)
 
 	/* Bytes declared to be SQL_ASCII get into any database unchecked. */
 	columns->settings = sc_value_settings(&spec->file->spelling,
-										  encoding != PG_SQL_ASCII);
+										  encoding != PG_SQL_ASCII ||
+											  spec->file->binary);
 
 	layout->build = spec->syntax->build;
 	layout->max_line_size = sc_max_line_size;
@@ -242,6 +276,8 @@ sc_columns_plan(const ScColumnRequest *request)
 						  !(spec->file->match_by_name &&
 							request->mapping == NIL);
 
+	columns->routine = spec->format->from;
+	columns->cstate = request->cstate;
 	Assert(list_difference_int(columns->supplied, target->attnums) == NIL);
 	if (has_transforms)
 		columns->supplied =

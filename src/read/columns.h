@@ -20,6 +20,7 @@ typedef struct ScColumnInput
 	Form_pg_attribute attr;
 	FmgrInfo function;
 	Oid ioparam;
+	bool receives;			  /* is it a receive function, not an input one? */
 	char category;			  /* pg_type.typcategory */
 	ScCatchLevel catch_level; /* what it takes to survive its errors */
 	void *domain_state;		  /* for domain_check() */
@@ -29,9 +30,11 @@ typedef struct ScColumnInput
 typedef struct ScColumns
 {
 	MemoryContext context; /* holds this struct and all that it points to */
-	List *mapping;		   /* what ScSyntax.bind returned */
-	List *field_names;	   /* and what it set, if transforms depend on that */
-	List *supplied;		   /* the columns that have a field or a transform */
+	const CopyFromRoutine *routine; /* it chooses the columns' functions */
+	CopyFromState cstate;
+	List *mapping;	   /* what ScSyntax.bind returned */
+	List *field_names; /* and what it set, if transforms depend on that */
+	List *supplied;	   /* the columns that have a field or a transform */
 
 	ScLayout layout;
 	ScValueSettings *settings;
@@ -59,6 +62,7 @@ typedef struct ScColumnRequest
 {
 	const ScReadSpec *spec;
 	const ScReadTarget *target;
+	CopyFromState cstate;			  /* for the format's CopyFromInFunc */
 	const ScAssignments *assignments; /* NULL without a transform */
 	List *mapping;
 	List *field_names;

@@ -29,7 +29,6 @@ static const ScFormat text_paths = {
 
 static const ScFormat csv_paths = {
 	.core_name = "csv",
-	.flag = SC_FOR_CSV,
 	.from_groups = DELIMITED | SC_FOR_CSV,
 	.to_groups = DELIMITED | SC_FOR_CSV,
 	.syntax = &sc_delimited_syntax,
@@ -41,7 +40,6 @@ static const ScFormat csv_paths = {
 };
 
 static const ScFormat jsonl_paths = {
-	.flag = SC_FOR_JSONL,
 	.from_groups = TEXTUAL | SC_FOR_JSONL | SC_FOR_SPELLED,
 	.to_groups = TEXTUAL | SC_FOR_JSONL,
 	.syntax = &sc_jsonl_syntax,

@@ -32,7 +32,6 @@ typedef struct ScFormat
 	const char *core_name; /* the equivalent built-in format, or NULL */
 	int from_groups;	   /* the options that it takes, as SC_FOR_ bits */
 	int to_groups;
-	int flag;
 
 	const CopyFromRoutine *from;
 	const ScSyntax *syntax;		   /* for reading */

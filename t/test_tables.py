@@ -29,13 +29,15 @@ TRIGGER_CASES = {
                    " EXECUTE FUNCTION tell();", "batch"),
     "replica role": (trigger("AFTER", "tell") + "SET LOCAL session_replication_role = replica;",
                      "batch"),
-    "before row": (trigger("BEFORE", "tell"), "core"),
+    "before row": (trigger("BEFORE", "tell"), "row"),
+    "before row, not watched": (trigger("BEFORE", "tell") + "ALTER FUNCTION tell SET jit = off",
+                                "core"),
     "changes and drops": (function("f", "NEW.b := upper(NEW.b); IF NEW.a % 3 = 0 THEN"
                                    " RETURN NULL; END IF; RETURN NEW;") + trigger("BEFORE", "f"),
-                          "core"),
+                          "batch"),
     "all": ("".join(trigger(when, "tell", each=each) for when in ("BEFORE", "AFTER")
                     for each in ("ROW", "STATEMENT"))
-            + trigger("AFTER", "tell_new", each="STATEMENT", clauses=NEW_ROWS), "core"),
+            + trigger("AFTER", "tell_new", each="STATEMENT", clauses=NEW_ROWS), "row"),
 }
 
 
@@ -44,7 +46,7 @@ def test_triggers(db, name):
     setup, method = TRIGGER_CASES[name]
     outcome = agree(db, T + setup, DATA, method)
     assert bool(outcome.notices) == (name not in ("replica role", "changes and drops"))
-    if method == "core":
+    if method != "batch":
         agree(db, T + setup, DATA, "row", ours="on_conflict nothing")
 
 
@@ -53,13 +55,13 @@ def test_statement_triggers_fire_for_no_rows(db):
     assert len(agree(db, setup, b"", "batch").notices) == 2
 
 
-@pytest.mark.parametrize("when, method", [("BEFORE", "core"), ("AFTER", "batch")])
-def test_failing_trigger(db, when, method):
+@pytest.mark.parametrize("when", ["BEFORE", "AFTER"])
+def test_failing_trigger(db, when):
     refuse = function("f", "IF NEW.a = 33 THEN RAISE 'no'; END IF; RETURN NEW;")
-    agree(db, T + refuse + trigger(when, "f"), DATA, method, error="P0001")
+    agree(db, T + refuse + trigger(when, "f"), DATA, "batch", error="P0001")
 
 
-@pytest.mark.parametrize("each, method", [("ROW", "core"), ("STATEMENT", "batch")])
+@pytest.mark.parametrize("each, method", [("ROW", "row"), ("STATEMENT", "batch")])
 def test_trigger_changes_how_later_values_are_read(db, each, method):
     setup = ("CREATE TABLE t (d date, z timestamptz);"
              + function("f", "SET LOCAL datestyle = dmy; SET LOCAL timezone = 'Asia/Tokyo';"
@@ -121,7 +123,7 @@ def test_temporary_table(db):
     ("c required", "batch"),
     ("c text GENERATED ALWAYS AS (b || a) STORED", "batch"),
     ("c serial, d int GENERATED ALWAYS AS (a + c) STORED CHECK (d > 0)", "batch"),
-    ("c bool DEFAULT random() < 2", "core"),
+    ("c bool DEFAULT random() < 2", "batch"),
     ("c int DEFAULT rows_so_far()", "core"),
 ])
 def test_columns_left_out(db, column, method):
@@ -212,7 +214,7 @@ def test_domains(db, force, method, line, error):
 @pytest.mark.parametrize("where, method", [
     ("a % 3 = 0", "batch"), ("false", "batch"), ("true", "batch"), ("NULL", "batch"),
     ("t::text LIKE '%2%' AND b > 'v2'", "batch"), ("c > 20", "batch"),
-    ("a > random() * 0 + 20", "core")])
+    ("a > random() * 0 + 20", "batch")])
 def test_where(db, where, method):
     outcome = agree(db, "CREATE TABLE t (a int, b text, c serial)", DATA, method,
                     target="t (a, b)", where=where)
@@ -298,19 +300,22 @@ def test_row_too_big(db):
 ], ids=range(11))
 def test_reading_for_cores_loop(db, via, format, options, data, error):
     """Before 18 this disguises core's own state, which must not disturb our reader."""
-    agree(db, T + trigger("BEFORE", "tell"), data, "core", options, format=format, error=error,
+    setup = T + trigger("BEFORE", "tell") + "ALTER FUNCTION tell SET jit = off"
+    agree(db, setup, data, "core", options, format=format, error=error,
           via=via, ours="strict" if data.endswith(b"\n\n") else "")
 
 
-@pytest.mark.parametrize("outer, method", [("BEFORE", "core"), ("AFTER", "batch")])
+@pytest.mark.parametrize("outer, traits, method", [
+    ("BEFORE", "SET jit = off", "core"), ("BEFORE", "", "row"), ("AFTER", "", "batch")])
 @pytest.mark.parametrize("inner", ["", trigger("BEFORE", "pass", "u")], ids=["batch", "core"])
-def test_nested_copy(db, outer, method, inner):
+def test_nested_copy(db, outer, traits, method, inner):
     good, bad = db.file(pairs(3)), db.file(b"1,a\nx,b\n")
     body = f"""COPY u FROM '{good}' (FORMAT simd_csv);
         BEGIN COPY u FROM '{bad}' (FORMAT simd_csv);
         EXCEPTION WHEN data_exception THEN RAISE NOTICE '%', SQLERRM; END;
         COPY u FROM '{good}' (FORMAT csv); RETURN NEW;"""
-    setup = T + "CREATE TABLE u (LIKE t);" + inner + function("f", body) + trigger(outer, "f")
+    setup = (T + "CREATE TABLE u (LIKE t);" + inner + function("f", body, traits=traits)
+             + trigger(outer, "f"))
     assert len(agree(db, setup, pairs(8), method).rows) == 8 + 8 * 6
 
 
@@ -373,12 +378,14 @@ PARTITION_CASES = {
     "leaf unique": (LOW + TURNED + "CREATE UNIQUE INDEX ON rest ((a / 2));", "batch", "23505"),
     "after row": (LOW + TURNED + trigger("AFTER", "tell"), "batch", None),
     "leaf statement": (LOW + REST + trigger("BEFORE", "tell", "low", "STATEMENT"), "batch", None),
-    "leaf before row": (LOW + TURNED + trigger("BEFORE", "tell", "rest"), "core", None),
-    "root before row": (LOW + NESTED + trigger("BEFORE", "tell"), "core", None),
-    "trigger moves row": (LOW + REST + MOVE + trigger("BEFORE", "move", "low"), "core", "23514"),
-    "transition": (LOW + TURNED + TRANSITION, "core", None),
+    "leaf before row": (LOW + TURNED + trigger("BEFORE", "tell", "rest"), "row", None),
+    "root before row": (LOW + NESTED + trigger("BEFORE", "tell"), "row", None),
+    "trigger moves row": (LOW + REST + MOVE + trigger("BEFORE", "move", "low"), "batch", "23514"),
+    "transition": (LOW + TURNED + TRANSITION, "batch", None),
+    "leaf that is not watched": (LOW + TURNED + trigger("BEFORE", "pass", "rest") + TRANSITION,
+                                 "core", None),
     "transition of changed rows": (LOW + TURNED + MOVE + trigger("BEFORE", "move", "rest")
-                                   + TRANSITION, "core", None),
+                                   + TRANSITION, "batch", None),
 }
 
 
@@ -386,7 +393,7 @@ PARTITION_CASES = {
 def test_partitions(db, name):
     setup, method, error = PARTITION_CASES[name]
     agree(db, PARENT + setup, MIXED, method, error=error, any_order=name == "after row")
-    if method == "core":
+    if method != "batch" or TRANSITION in setup:
         agree(db, PARENT + setup, MIXED, "row", error=error, ours="on_conflict nothing")
 
 

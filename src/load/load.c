@@ -17,6 +17,7 @@
 #include "executor/nodeModifyTable.h"
 #include "foreign/fdwapi.h"
 
+#include "load/blind/watch.h"
 #include "load/foreign_key/foreign_keys.h"
 #include "load/load.h"
 #include "load/partition.h"
@@ -35,6 +36,10 @@ typedef struct Loop
 	ExprContext *row_context;
 	TupleTableSlot *tuple_slot;	 /* for a row that is a complete tuple */
 	TupleTableSlot *values_slot; /* for any other */
+
+	/* The rows whose triggers were watched, and those that ended a batch */
+	uint64 watched;
+	uint64 revealed;
 
 	/* The row in hand */
 	ScReadRow *row;
@@ -89,11 +94,25 @@ begin_load(Loop *loop, const ScLoadRequest *request)
 }
 
 static void
+report_watches(Loop *loop)
+{
+	if (loop->watched == 0)
+		return;
+	if (loop->revealed > loop->watched / 2)
+		loop->load.result->method = SC_INSERT_ROW;
+	elog(DEBUG1,
+		 "simdcopy watched the triggers of " UINT64_FORMAT
+		 " rows, of which " UINT64_FORMAT " could see the table",
+		 loop->watched, loop->revealed);
+}
+
+static void
 end_load(Loop *loop)
 {
 	ScLoad *load = &loop->load;
 	EState *estate = load->estate;
 
+	report_watches(loop);
 	sc_stages_close(load);
 	sc_conflicts_end(load);
 	ExecASInsertTriggers(estate, load->root->info, load->transitions);
@@ -115,7 +134,7 @@ fetch_row(Loop *loop)
 	MemoryContext old;
 	bool good;
 
-	if (loop->row->complete && loop->load.batches)
+	if (loop->row->complete && loop->load.batching != SC_BATCH_NEVER)
 	{
 		loop->slot = ExecStoreHeapTuple(&loop->row->tuple, loop->tuple_slot,
 										false);
@@ -168,8 +187,7 @@ route(Loop *loop)
 
 	target = loop->target = sc_target_for(load, info);
 	if (load->transitions != NULL)
-		load->transitions->tcs_original_insert_tuple =
-			target->has_before_trigger ? NULL : loop->slot;
+		load->transitions->tcs_original_insert_tuple = NULL;
 	if (target->map != NULL)
 		loop->slot = execute_attr_map_slot(target->map->attrMap, loop->slot,
 										   info->ri_PartitionTupleSlot);
@@ -234,6 +252,22 @@ passes_checks(Loop *loop)
 	return error == NULL;
 }
 
+static HeapTuple
+copy_of_row(TupleTableSlot *slot)
+{
+	HeapTuple tuple = TTS_IS_HEAPTUPLE(slot)
+						  ? ((HeapTupleTableSlot *) slot)->tuple
+						  : NULL;
+
+	/* A trigger may return an old row of the table, with fewer columns. */
+	if (tuple != NULL && HeapTupleHeaderGetNatts(tuple->t_data) ==
+							 slot->tts_tupleDescriptor->natts)
+		return heap_copytuple(tuple);
+	slot_getallattrs(slot);
+	return heap_form_tuple(slot->tts_tupleDescriptor, slot->tts_values,
+						   slot->tts_isnull);
+}
+
 static void
 add_to_stages(Loop *loop)
 {
@@ -245,9 +279,7 @@ add_to_stages(Loop *loop)
 	{
 		MemoryContext old = MemoryContextSwitchTo(waiting->memory);
 
-		slot_getallattrs(slot);
-		tuple = heap_form_tuple(slot->tts_tupleDescriptor, slot->tts_values,
-								slot->tts_isnull);
+		tuple = copy_of_row(slot);
 		waiting->bytes += tuple->t_len;
 		MemoryContextSwitchTo(old);
 	}
@@ -279,15 +311,62 @@ insert_foreign(Loop *loop)
 	sc_count_rows(load, 1, 0);
 }
 
+/* Put the rows that came before the one in hand into their tables. */
+static void
+reveal_rows(void *arg)
+{
+	ScLoad *load = arg;
+
+	sc_stages_settle(load);
+	sc_reader_point_at_row(load->reader);
+}
+
+/* Returns false if a trigger has dropped the row. */
+static bool
+passes_triggers(Loop *loop)
+{
+	ScLoad *load = &loop->load;
+	ScTarget *target = loop->target;
+	bool revealed = false;
+	bool kept;
+
+	if (!target->batches)
+		return ExecBRInsertTriggers(load->estate, target->info, loop->slot);
+	if (target->watch == NULL)
+		target->watch = sc_watch_create(load->estate, reveal_rows, load);
+
+	/*
+	 * Revealing rows may update others.  Their triggers could tell that they
+	 * are running beneath this one, so we cannot wait for the need to arise.
+	 */
+	if (load->spec->on_conflict == SC_ON_CONFLICT_UPDATE &&
+		target->info->ri_TrigDesc->trig_update_before_row &&
+		!sc_watch_is_quiet(target->watch))
+	{
+		reveal_rows(load);
+		revealed = true;
+	}
+
+	sc_watch_begin(target->watch);
+	kept = ExecBRInsertTriggers(load->estate, target->info, loop->slot);
+	revealed |= sc_watch_end(target->watch);
+
+	loop->watched++;
+	loop->revealed += revealed;
+	return kept;
+}
+
 static void
 insert_row(Loop *loop)
 {
 	ScLoad *load = &loop->load;
+	TupleTableSlot *unrouted;
 
 	ResetPerTupleExprContext(load->estate);
 	if (!fetch_row(loop))
 		return;
 
+	unrouted = loop->slot;
 	loop->target = load->root;
 	loop->slot->tts_tableOid = RelationGetRelid(load->root->rel);
 	if ((loop->where != NULL && !passes_where(loop)) ||
@@ -297,11 +376,12 @@ insert_row(Loop *loop)
 	/* A trigger must see the rows that came before, in any partition. */
 	if (!loop->target->batches)
 	{
-		sc_stages_settle(load);
-		sc_reader_point_at_row(load->reader);
+		reveal_rows(load);
+		if (load->transitions != NULL && loop->router != NULL &&
+			!loop->target->has_before_trigger)
+			load->transitions->tcs_original_insert_tuple = unrouted;
 	}
-	if (loop->target->has_before_trigger &&
-		!ExecBRInsertTriggers(load->estate, loop->target->info, loop->slot))
+	if (loop->target->has_before_trigger && !passes_triggers(loop))
 		return;
 	if (!passes_checks(loop))
 		return;
@@ -338,7 +418,8 @@ insert_rows(Loop *loop)
 	ScLoad *load = &loop->load;
 	ScReader *reader = load->reader;
 	ScTarget *root = load->root;
-	bool direct = root->batches && loop->where == NULL;
+	bool direct = root->batches && !root->has_before_trigger &&
+				  loop->where == NULL;
 	ScReadRow *row;
 
 	while (sc_reader_next_batch(reader))
@@ -377,7 +458,9 @@ sc_load(const ScLoadRequest *request, ScLoadResult *result)
 	loop->load.pstate = request->pstate;
 	loop->load.where = request->where;
 	loop->load.result = result;
-	loop->load.batches = result->method == SC_INSERT_BATCH;
+	loop->load.batching = result->method == SC_INSERT_BATCH
+							  ? sc_load_batching(request)
+							  : SC_BATCH_NEVER;
 	begin_load(loop, request);
 
 	PG_TRY();
@@ -388,6 +471,7 @@ sc_load(const ScLoadRequest *request, ScLoadResult *result)
 	}
 	PG_CATCH();
 	{
+		sc_watch_abort();
 		sc_stages_abort(&loop->load);
 		PG_RE_THROW();
 	}

@@ -27,6 +27,9 @@ typedef struct ScLoadRequest
 /* method.c: which loop is to take the rows? */
 extern ScInsertMethod sc_choose_insert_method(const ScLoadRequest *request);
 
+/* method.c: may ours hold them back? */
+extern ScBatching sc_load_batching(const ScLoadRequest *request);
+
 /* load.c: run our loop, by the method that is in the result. */
 extern void sc_load(const ScLoadRequest *request, ScLoadResult *result);
 

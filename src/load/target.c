@@ -10,6 +10,7 @@
 #include "optimizer/optimizer.h"
 #include "utils/partcache.h"
 
+#include "load/blind/blind.h"
 #include "load/index/indexes.h"
 #include "load/stage/stage.h"
 
@@ -43,6 +44,32 @@ catch_level_for_checks(Relation rel)
 		(Expr *) sc_expand_virtual_columns((Node *) exprs, rel)));
 }
 
+static bool
+takes_batches(const ScTarget *target)
+{
+	const ScLoad *load = target->load;
+	const TupleConstr *constraints = RelationGetDescr(target->rel)->constr;
+
+	/* A partition may have got a trigger since the load's method was chosen.
+	 */
+	if (load->batching == SC_BATCH_NEVER ||
+		sc_table_batching(target->rel) < load->batching)
+		return false;
+	if (load->batching == SC_BATCH_LIKE_CORE ||
+		target->info->ri_RootResultRelInfo == NULL)
+		return true;
+
+	/*
+	 * A transition table gets such a row from core as it was before routing,
+	 * without its generated values, and we do not keep that.
+	 */
+	if (load->transitions != NULL && target->map != NULL &&
+		constraints != NULL && constraints->has_generated_stored)
+		return false;
+	return sc_checks_are_blind(target->rel, load->spec->on_conflict ==
+												SC_ON_CONFLICT_UPDATE);
+}
+
 static ScTarget *
 make_target(ScLoad *load, ResultRelInfo *info)
 {
@@ -68,7 +95,10 @@ make_target(ScLoad *load, ResultRelInfo *info)
 	if (sc_reader_can_reject(load->reader))
 		target->catch_level = catch_level_for_checks(rel);
 
-	target->batches = load->batches && sc_table_takes_batches(rel);
+	target->batches = takes_batches(target);
+	target->keeps_cores_pace = load->spec->on_conflict ==
+								   SC_ON_CONFLICT_ERROR &&
+							   sc_indexes_refuse_decoded_rows(target);
 	if (!target->batches && !is_partitioned)
 		load->result->method = SC_INSERT_ROW;
 

@@ -25,7 +25,8 @@ BEGIN
     RAISE NOTICE '%: %', TG_NAME, (SELECT array_agg(n::text) FROM new_rows n);
     RETURN NULL;
 END $$;
-CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
+-- A function with a setting of its own is never watched, so before a row this one ends batches.
+CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql SET jit = off AS 'BEGIN RETURN NEW; END';
 """
 
 

@@ -47,6 +47,14 @@ typedef struct ScRowCounts
 	uint64 updated;
 } ScRowCounts;
 
+/* On what grounds rows may be held back, from the worst to the best. */
+typedef enum ScBatching
+{
+	SC_BATCH_NEVER,
+	SC_BATCH_UNSEEN,   /* core would not, so no code may be able to tell */
+	SC_BATCH_LIKE_CORE /* core would too */
+} ScBatching;
+
 /* This is kept up to date, so that it says how far a failed load has come. */
 typedef struct ScLoadResult
 {

@@ -51,6 +51,7 @@ typedef struct ScLoadRow
 
 	List *recheck; /* deferrable indexes that may be violated */
 	struct ScLoadRow *next;
+	ScTarget *stored_in; /* NULL unless it has yet to meet the last stage */
 } ScLoadRow;
 
 /* A row's tuple, which lasts until the stages are done with its set. */
@@ -132,8 +133,12 @@ struct ScTarget
 	/* If not, each set is one row, and is settled at once. */
 	bool batches;
 
+	/* Must its rows wait no longer than they would in core's buffer? */
+	bool keeps_cores_pace;
+
 	/* What happens to a row before the stages */
 	bool has_before_trigger;
+	struct ScWatch *watch; /* over those, if the target takes batches */
 	bool checks_partition;
 	bool checks_tuples; /* is there more to check than NOT NULL? */
 	bool checks_nulls;
@@ -156,6 +161,7 @@ typedef struct ScWaitingRows
 	List *targets;		  /* those that have any */
 	MemoryContext memory; /* for tuples that are not the reader's */
 	size_t bytes;		  /* of those tuples */
+	size_t paced_bytes;	  /* of all tuples of targets that keep core's pace */
 } ScWaitingRows;
 
 struct ScLoad
@@ -163,7 +169,7 @@ struct ScLoad
 	const ScLoadSpec *spec;
 	ScReader *reader;
 	ScLoadResult *result;
-	bool batches; /* may any target take more than a row at a time? */
+	ScBatching batching; /* may any target take more than a row at a time? */
 
 	ParseState *pstate;
 	Node *where; /* an AND list, or NULL */
@@ -238,8 +244,8 @@ extern void sc_stages_abort(ScLoad *load);
 /* target.c: the target for a result relation, which is made at first use. */
 extern ScTarget *sc_target_for(ScLoad *load, ResultRelInfo *info);
 
-/* method.c: could core's loop buffer the rows of this table? */
-extern bool sc_table_takes_batches(Relation rel);
+/* method.c: as far as a table's kind and BEFORE ROW triggers decide it */
+extern ScBatching sc_table_batching(Relation rel);
 
 /* conflicts.c: raise the error for a table that on_conflict cannot serve. */
 extern void sc_refuse_conflicts(Relation rel);

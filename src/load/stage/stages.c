@@ -22,6 +22,9 @@
  */
 #define KEPT_MEMORY ((Size) 256 * 1024)
 
+/* Core empties its buffer once the lines in it have this many bytes. */
+#define CORE_BUFFER_BYTES 65535
+
 static const ScLoadStage *const stages[SC_NUM_STAGES] = {
 	[SC_STAGE_CONFLICTS] = &sc_conflict_stage,
 	[SC_STAGE_FOREIGN_KEYS] = &sc_foreign_key_stage,
@@ -103,6 +106,15 @@ sc_prepare_row(ScLoadRow *row)
 	row->kept_line = NULL;
 }
 
+/* Would core have inserted the rows that wait, now that this one has come? */
+static bool
+core_would_flush(ScLoad *load, const HeapTupleData *tuple)
+{
+	load->waiting.paced_bytes += tuple->t_len;
+	return load->batching != SC_BATCH_LIKE_CORE ||
+		   load->waiting.paced_bytes >= CORE_BUFFER_BYTES;
+}
+
 void
 sc_stages_add(ScTarget *target, const HeapTupleData *tuple, ScRowOrigin origin)
 {
@@ -130,7 +142,9 @@ sc_stages_add(ScTarget *target, const HeapTupleData *tuple, ScRowOrigin origin)
 		target->last->next = row;
 	target->last = row;
 
-	if (unlikely(waiting->count == SC_FLUSH_ROWS))
+	if (unlikely(waiting->count == SC_FLUSH_ROWS ||
+				 (target->keeps_cores_pace &&
+				  core_would_flush(target->load, tuple))))
 		sc_stages_flush(target->load);
 }
 
@@ -187,7 +201,7 @@ sc_run_stages(ScTarget *target, ScRowSet *set, ScStageId first, ScStageId last)
 }
 
 static void
-flush_target(ScTarget *target)
+flush_target(ScTarget *target, ScStageId last)
 {
 	ScLoad *load = target->load;
 	ScLoadRow *rows[SC_FLUSH_ROWS];
@@ -205,8 +219,41 @@ flush_target(ScTarget *target)
 		load->unsettled = append_target(load->unsettled, target);
 	target->unsettled = true;
 
-	sc_run_stages(target, &set, SC_STAGE_CONFLICTS, SC_STAGE_TRIGGERS);
+	sc_run_stages(target, &set, SC_STAGE_CONFLICTS, last);
 	ExecClearTuple(target->slot);
+	for (int i = 0; last != SC_STAGE_TRIGGERS && i < set.count; i++)
+		rows[i]->stored_in = target;
+}
+
+/*
+ * Where core inserts each row at once, AFTER triggers and transition tables
+ * get the rows of all partitions in the order of the input.
+ */
+static void
+flush_in_input_order(ScWaitingRows *waiting)
+{
+	ScLoadRow *rows[SC_FLUSH_ROWS];
+	int next = 0;
+
+	for (int i = 0; i < waiting->count; i++)
+		waiting->rows[i].stored_in = NULL;
+	for (int i = 0; i < list_length(waiting->targets); i++)
+		flush_target(list_nth(waiting->targets, i), SC_STAGE_INDEXES);
+
+	while (next < waiting->count)
+	{
+		ScTarget *target = waiting->rows[next].stored_in;
+		ScRowSet set = {rows, 0};
+
+		while (next < waiting->count &&
+			   waiting->rows[next].stored_in == target)
+			rows[set.count++] = &waiting->rows[next++];
+		if (target != NULL)
+		{
+			sc_run_stages(target, &set, SC_STAGE_TRIGGERS, SC_STAGE_TRIGGERS);
+			ExecClearTuple(target->slot);
+		}
+	}
 }
 
 void
@@ -231,14 +278,19 @@ sc_stages_flush(ScLoad *load)
 		return;
 
 	old = MemoryContextSwitchTo(waiting->memory);
-	for (int i = 0; i < list_length(waiting->targets); i++)
-		flush_target(list_nth(waiting->targets, i));
+	if (load->batching == SC_BATCH_UNSEEN && list_length(waiting->targets) > 1)
+		flush_in_input_order(waiting);
+	else
+	{
+		for (int i = 0; i < list_length(waiting->targets); i++)
+			flush_target(list_nth(waiting->targets, i), SC_STAGE_TRIGGERS);
+	}
 	MemoryContextSwitchTo(old);
 
 	list_free(waiting->targets);
 	waiting->targets = NIL;
 	waiting->count = 0;
-	waiting->bytes = 0;
+	waiting->bytes = waiting->paced_bytes = 0;
 	reset_waiting_memory(load);
 	ResetPerTupleExprContext(load->estate);
 

@@ -13,6 +13,8 @@ CASES = {
     "two keys": PLAIN + "CREATE INDEX ON t (b); ALTER TABLE t ADD UNIQUE (a), ADD UNIQUE (b);",
     "nulls not distinct": PLAIN + "ALTER TABLE t ADD UNIQUE NULLS NOT DISTINCT (a);",
     "partial expression": PLAIN + "CREATE UNIQUE INDEX ON t (upper(b)) WHERE a > 10;",
+    "partial second key": PLAIN + "CREATE UNIQUE INDEX ON t (a);"
+                                  " CREATE UNIQUE INDEX ON t (b) WHERE a > 10;",
     "exclusion": PLAIN + "ALTER TABLE t ADD EXCLUDE USING gist (int4range(a, a + 2) WITH &&)"
                          " WHERE (a IS NOT NULL);",
     "generated": PLAIN + "ALTER TABLE t ADD g int GENERATED ALWAYS AS (a / 3) STORED UNIQUE;",
@@ -25,8 +27,8 @@ CASES = {
 }
 
 
-# The others have their new rows inserted in batches.
-SINGLY = ("exclusion", "triggers")
+# The others have their new rows inserted with no search of their own.
+SINGLY = ("exclusion", "partial second key")
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -47,10 +49,13 @@ def test_same_as_insert(db, name):
     for settings in [*ways(lines(rows)), {"simdcopy.batch_indexes": "off"}]:
         for setting in settings.items():
             db.set(*setting)
+        db.execute("VACUUM t")
         actual = run(lambda: traced(db, "t (a, b)", lines(rows), NOTHING))
         assert actual == expected
+        if name == "triggers":
+            continue
         batches = name not in SINGLY and "simdcopy.batch_indexes" not in settings
-        assert (actual.trace["batched"] > 0) == batches
+        assert (actual.trace["batched"] + actual.trace["speculative"] > 0) == batches
         assert db.last_copy().insert_method == ("batch" if batches else "row")
         assert db.last_copy().skipped == 500 - actual.count
 

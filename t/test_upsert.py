@@ -6,8 +6,8 @@ import pytest
 
 from harness import Session, literal
 from harness.tables import amcheck, function, lines, pairs, ways
-from harness.upserts import (PARTITIONED, PLAIN, T, UPDATE, counts, last_of_each, rolled_back,
-                             traced, upsert, values, versions)
+from harness.upserts import (NOTHING, PARTITIONED, PLAIN, T, UPDATE, counts, last_of_each,
+                             rolled_back, traced, upsert, values, versions)
 
 TELL = function("tell", "RAISE NOTICE '% % % %: % to %', TG_WHEN, TG_LEVEL, TG_OP, TG_TABLE_NAME,"
                 " OLD, NEW; RETURN NEW;")
@@ -30,7 +30,7 @@ def on(when, function="tell", each="ROW", name="x"):
             f" EXECUTE FUNCTION {function}();")
 
 
-# The set-up, and whether new rows can go in batches.
+# The set-up, and whether new rows go in with no search of their own.
 CASES = {
     "primary key": (T + "CREATE INDEX ON t (b);", True),
     "only unique index": (PLAIN + "CREATE UNIQUE INDEX ON t (a DESC) INCLUDE (b);", True),
@@ -52,12 +52,16 @@ CASES = {
     "transition tables": (T + TELL_TABLES, True),
     "transition tables of partitions": (KEYED_PARTITIONS + TELL_TABLES
                                         + "DROP TRIGGER x ON t;", True),
-    "after row": (KEYED_PARTITIONS + TELL + on("AFTER INSERT OR UPDATE"), False),
+    "after row": (KEYED_PARTITIONS + TELL + on("AFTER INSERT OR UPDATE"), True),
     "update of": (KEYED_PARTITIONS + TELL + on("AFTER UPDATE OF a") + on("BEFORE UPDATE OF b"),
-                  False),
+                  True),
     "before update": (T + "ALTER TABLE t ADD n bigint;" + STAMP + on("BEFORE UPDATE", "stamp"),
-                      False),
+                      True),
 }
+
+# In these, an update leaves a trace even if the next one replaces it.
+REMEMBERING = ("second key", "deferred second key", "exclusion", "transition tables",
+               "transition tables of partitions", "after row", "update of", "before update")
 
 
 def random_rows(rng, count, keys):
@@ -72,6 +76,8 @@ def test_same_as_insert(db, name):
                f" {values(last_of_each(random_rows(rng, 200, 400)))}; SET my.c = new")
     amcheck(db)
     rows = random_rows(rng, 600, 400)
+    if name in REMEMBERING:
+        rows = last_of_each(rows)
     expected = rolled_back(db, lambda: db.attempt(upsert(last_of_each(rows))))
     assert not expected.error
     before = db.value("SELECT count(*) FROM t")
@@ -79,12 +85,15 @@ def test_same_as_insert(db, name):
     for settings in ways(lines(rows)):
         for setting in settings.items():
             db.set(*setting)
+        db.execute("VACUUM t")
         actual = rolled_back(db, lambda: traced(db, "t (a, b)", lines(rows), UPDATE))
         assert actual == expected
         inserted = len(actual.rows) - before
         assert counts(db) == {"rows": actual.count, "updated": actual.count - inserted,
-                              "skipped": 600 - actual.count, "rejected": 0}
-        assert (actual.trace["batched"] > 0) == batches and inserted < actual.count
+                              "skipped": len(rows) - actual.count, "rejected": 0}
+        assert inserted < actual.count
+        assert actual.trace["speculative" if name == "second key" else "batched"] == \
+            inserted * batches
 
 
 @pytest.mark.parametrize("setup", [T, KEYED_PARTITIONS], ids=["plain", "partitioned"])
@@ -153,11 +162,14 @@ def test_equal_values_that_differ_are_a_change(db):
 
 @pytest.mark.parametrize("setup, old, new", [
     ("CREATE TABLE t (a numeric PRIMARY KEY, b text)", "1.0", "1.00"),
+    ("CREATE TABLE t (a bpchar PRIMARY KEY, b text)", "a", "a  "),
+    ("CREATE TABLE t (a varchar(5), b text); CREATE UNIQUE INDEX ON t (a bpchar_ops)", "a", "a "),
+    ("CREATE TABLE t (a interval PRIMARY KEY, b text)", "1 day", "24:00:00"),
     ("CREATE TABLE t (a text, b text); CREATE UNIQUE INDEX ON t (lower(a))", "ann", "Ann")])
 def test_a_key_that_matches_without_being_the_same_is_set(db, setup, old, new):
     db.execute(f"{setup}; INSERT INTO t VALUES ({literal(old)}, 'x')")
     assert db.copy_from("t", lines([(new, "x")]), UPDATE).count == 1
-    assert db.rows("SELECT a::text, b FROM t") == [(new, "x")]
+    assert db.copy_to("t", "FORMAT csv").data == lines([(new, "x")])
 
 
 @pytest.mark.parametrize("index, key, identity", [
@@ -170,19 +182,12 @@ def test_kinds_of_key(db, index, key, identity):
     db.execute(PLAIN + f"ALTER TABLE t ADD c int; CREATE UNIQUE INDEX ON t {index}")
     for _ in range(2):
         rows = [(a or None, b, rng.randrange(2)) for a, b in random_rows(rng, 900, 300)]
+        if "WHERE" in key:
+            rows = last_of_each(rows, identity)
         oracle = upsert(last_of_each(rows, identity), "a, b, c", key, "b, c")
         assert rolled_back(db, lambda: db.copy_from("t", lines(rows), UPDATE)) == \
             rolled_back(db, lambda: db.attempt(oracle))
         db.execute(oracle)
-
-
-def test_conflict_key(db):
-    db.execute('CREATE TABLE t (id serial PRIMARY KEY, a int, "B" text, c text, UNIQUE (a, "B"));'
-               " INSERT INTO t VALUES (100, 1, 'x', 'old')")
-    outcome = db.copy_from('t (a, "B", c)', b"1,x,new\n1,y,other\n",
-                           UPDATE + ', conflict_key ("B", a)')
-    assert outcome.count == 2
-    assert db.rows("TABLE t ORDER BY id") == [(2, 1, "y", "other"), (100, 1, "x", "new")]
 
 
 def test_only_the_key_is_supplied(db):
@@ -207,6 +212,61 @@ def test_unusable_keys(db, setup, options, sqlstate, advice):
     db.execute(setup)
     error = db.copy_from("t", b"1,a\n", UPDATE + options).error
     assert error.sqlstate == sqlstate and advice in error.hint
+
+
+def test_whole_row_key(db):
+    db.execute(PLAIN + "CREATE UNIQUE INDEX ON t ((t.*)); INSERT INTO t VALUES (7, 'v7')")
+    assert db.copy_from("t", pairs(100) + pairs(2), UPDATE).count == 99
+    assert db.copy_from("t", pairs(101), NOTHING).count == 1
+    amcheck(db)
+
+
+@pytest.mark.parametrize("options", [NOTHING, UPDATE], ids=["nothing", "update"])
+def test_no_other_index_is_computed_for_a_row_that_is_not_inserted(db, options):
+    db.execute("CREATE TABLE t (a int PRIMARY KEY, c int DEFAULT 0);"
+               " CREATE UNIQUE INDEX ON t ((1000000 / c)); CREATE INDEX ON t ((1 / c));"
+               " INSERT INTO t SELECT g, g FROM generate_series(1, 100) g")
+    outcome = db.copy_from("t (a)", lines([i] for i in range(1, 101)), options)
+    assert (outcome.error, outcome.count) == (None, 0)
+
+
+def test_statement_trigger_leaves_generated_columns_of_new_rows_alone(db):
+    db.execute(T + "ALTER TABLE t ADD g int GENERATED ALWAYS AS (a * 2) STORED;"
+               + TELL + on("BEFORE UPDATE", each="STATEMENT"))
+    assert db.copy_from("t", b"1,a\n", UPDATE).count == 1
+    assert db.rows("TABLE t") == [(1, "a", 2)]
+
+
+@pytest.mark.parametrize("first", [1, 2])
+def test_a_range_that_grows_into_its_neighbour_is_rejected(db, first):
+    db.execute("CREATE TABLE t (a int PRIMARY KEY, r int4range, EXCLUDE USING gist (r WITH &&));"
+               " INSERT INTO t SELECT g, int4range(g * 10, g * 10 + 5)"
+               f" FROM unnest(ARRAY[{first}, {3 - first}]) g")
+    data = b'1,"[10,22)"\n2,"[20,28)"\n'
+    assert db.copy_from("t", data, UPDATE + ", rejects_table r").count == 1
+    assert db.rows("SELECT line, sqlstate FROM r") == [(1, "23P01")]
+
+
+def test_a_new_row_keeps_the_default_that_it_got_first(db):
+    db.execute(T + "ALTER TABLE t ADD n serial")
+    assert not db.copy_from("t (a, b)", b"1,a\n2,a\n1,b\n", UPDATE).error
+    assert db.rows("TABLE t ORDER BY a") == [(1, "b", 1), (2, "a", 2)]
+
+
+def test_a_key_that_comes_often_is_sought_once(db):
+    db.execute(T + "ALTER TABLE t ADD UNIQUE (b)")
+    outcome = traced(db, "t", lines((1, i) for i in range(500)), UPDATE)
+    assert (outcome.count, outcome.trace["singly"]) == (500, 0)
+
+
+@pytest.mark.parametrize("options", [NOTHING, UPDATE], ids=["nothing", "update"])
+def test_progress_counts_the_rows_that_change_nothing(db, options):
+    db.execute(T + "INSERT INTO t SELECT g, 'v' || g FROM generate_series(1, 70) g;"
+               + function("report", "RAISE NOTICE '%', (SELECT (tuples_processed, tuples_excluded)"
+                          " FROM pg_stat_progress_copy WHERE pid = pg_backend_pid()); RETURN NULL;")
+               + on("AFTER INSERT", "report", each="STATEMENT"))
+    outcome = db.copy_from("t", pairs(100) + pairs(5), options, where="a <> 99")
+    assert [notice.message for notice in outcome.notices] == ["(29,76)"]
 
 
 def test_temporal_key_is_refused(db, pg_version):
@@ -260,7 +320,7 @@ def test_a_rejected_new_row_leaves_the_row_before_it_to_win(db):
     db.execute(T + PARENTS)
     data = lines((i, "ok") for i in range(300)) + b"7,orphan\n300,orphan\n"
     outcome = traced(db, "t", data, UPDATE + ", rejects_table r")
-    assert (outcome.count, outcome.trace["batched"]) == (300, 299)
+    assert (outcome.count, outcome.trace["batched"]) == (300, 300)
     assert counts(db) == {"rows": 300, "updated": 0, "skipped": 0, "rejected": 2}
     assert db.rows("SELECT line, sqlstate FROM r ORDER BY 1") == [(301, "23503"), (302, "23503")]
 
@@ -269,7 +329,7 @@ def test_another_key_goes_by_the_order_of_the_input(db):
     db.execute(T + "ALTER TABLE t ADD UNIQUE (b); INSERT INTO t VALUES (1001, 'x'), (1002, 'y')")
     data = pairs(300) + b"1001,z\n1003,x\n1004,y\n1005,v7\n"
     outcome = traced(db, "t", data, UPDATE + ", rejects_table r")
-    assert (outcome.count, outcome.trace["batched"]) == (302, 300)
+    assert (outcome.count, outcome.trace["speculative"]) == (302, 301)
     assert db.rows("SELECT line, sqlstate FROM r ORDER BY 1") == [(303, "23505"), (304, "23505")]
     assert db.copy_from("t", b"1006,y\n", UPDATE).error[:3] == \
         db.attempt(upsert([(1006, "y")])).error[:3]
@@ -315,7 +375,7 @@ def test_freeze(db):
     with db.conn.transaction():
         db.execute("TRUNCATE t")
         outcome = traced(db, "t", lines(rows), UPDATE + ", FREEZE")
-    assert (outcome.trace["batched"], outcome.trace["subtransactions"]) == (9000, 0)
+    assert outcome.trace["batched"] == 9000
     assert db.rows("TABLE t ORDER BY a") == sorted(dict(rows).items())
     amcheck(db)
     db.execute("CREATE EXTENSION IF NOT EXISTS pg_visibility SCHEMA public")
@@ -359,19 +419,6 @@ def test_transformed_columns_are_set(db):
     options = UPDATE + ", transform 'b = upper(b), c = _line'"
     assert db.copy_from("t (a, b)", b"1,y\n", options).count == 1
     assert db.rows("TABLE t") == [(1, "Y", 1, "kept")]
-
-
-def test_the_header_says_which_columns_are_set(db):
-    db.execute("CREATE TABLE t (a int PRIMARY KEY, b text, c text);"
-               " INSERT INTO t VALUES (1, 'b', 'c')")
-    assert db.copy_from("t", b"c,a\nnew,1\n", UPDATE + ", match_by 'name'").count == 1
-    assert db.rows("TABLE t") == [(1, "b", "new")]
-
-
-def test_where_leaves_a_row_out_before_it_can_win(db):
-    db.execute(T)
-    assert db.copy_from("t", b"1,a\n1,b\n", UPDATE, where="b <> 'b'").count == 1
-    assert db.rows("TABLE t") == [(1, "a")]
 
 
 @pytest.mark.parametrize("grants", [

@@ -1,16 +1,16 @@
-"""on_conflict beside other sessions, and as logical decoding sees it."""
+"""on_conflict beside other sessions."""
 
 import random
 from types import MethodType
 
 import pytest
 
-from harness import Session, wait_for
+from harness import wait_for
 from harness.tables import amcheck, function, in_background, lines, pairs, wait_until_blocked
-from harness.upserts import NOTHING, PARTITIONED, PLAIN, T, UPDATE, traced, upsert
+from harness.upserts import (LONG, NOTHING, PARTITIONED, PLAIN, RACE, T, UPDATE, lose_the_race,
+                             traced, upsert)
 
 LEVELS = ["READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"]
-LONG = random.Random(0).randbytes(3000).hex()
 SINGLY = (function("pass", "RETURN NEW;")
           + "CREATE TRIGGER x BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION pass();")
 
@@ -82,40 +82,12 @@ def test_write_skew_is_caught(db, connect):
     assert [error.sqlstate for error in errors if error] == ["40001"]
 
 
-def lose_the_race(db, other, options):
-    """A lock on a parent row stalls the load between its search and its insertion."""
-    db.execute("CREATE TABLE p (b text PRIMARY KEY); INSERT INTO p VALUES ('mine'), ('theirs');"
-               + T + "ALTER TABLE t ADD FOREIGN KEY (b) REFERENCES p; CREATE INDEX ON t (b)")
-    other.execute("BEGIN; SELECT FROM p WHERE b = 'mine' FOR UPDATE")
-    db.execute("ALTER TABLE t ADD c text")
-    data = lines((i, "mine", LONG if i % 50 == 0 else "short") for i in range(300))
-    load = in_background(MethodType(traced, db), "t", data, options + ", rejects_table r")
-    wait_until_blocked(other, db)
-    other.execute("INSERT INTO t VALUES (150, 'theirs'); COMMIT")
-    return load.result()
-
-
-@pytest.mark.once
-@pytest.mark.parametrize("options, winner, changes", [
-    (NOTHING, "theirs", 300), (UPDATE, "mine", 301)], ids=["nothing", "update"])
-def test_a_subscriber_sees_nothing_of_a_lost_race(new_cluster, cleanup, options, winner, changes):
-    cluster = new_cluster({"wal_level": "logical"})
-    db, other = (cleanup.enter_context(Session(cluster)) for _ in range(2))
-    db.execute("CREATE EXTENSION simdcopy")
-    db.execute("SELECT pg_create_logical_replication_slot('s', 'test_decoding')")
-    assert lose_the_race(db, other, options).trace["lost_races"] == 1
-
-    seen = db.rows("SELECT data FROM pg_logical_slot_get_changes('s', NULL, NULL)"
-                   " WHERE data LIKE 'table public.t:%%'")
-    assert len(seen) == changes and sum("INSERT" in line for line, in seen) == 300
-    assert [line for line, in seen if ":150 " in line][-1].count(f"'{winner}'") == 1
-
-
 @pytest.mark.parametrize("options, count, winner", [
     (NOTHING, 299, "theirs"), (UPDATE, 300, "mine")], ids=["nothing", "update"])
 @pytest.mark.parametrize("isolation", LEVELS[:2])
 def test_loses_the_race_for_a_batch(db, connect, options, count, winner, isolation):
     db.set("default_transaction_isolation", isolation)
+    db.execute(RACE)
     outcome = lose_the_race(db, connect(), options)
     if isolation == "READ COMMITTED":
         assert (outcome.count, outcome.trace["lost_races"]) == (count, 1)
@@ -139,26 +111,60 @@ def test_holds_no_later_row_while_it_waits(db, connect, options):
     assert load.result().count == (297 if options == NOTHING else 300)
 
 
-def test_takes_its_turn_from_the_start_after_waiting_for_a_lock(db, connect):
-    """The session that it waits for makes its first row a match, which another then locks."""
-    db.execute(T + "INSERT INTO t VALUES (250, 'old')")
-    first, third = connect(), connect()
-    first.execute("BEGIN; SELECT FROM t WHERE a = 250 FOR NO KEY UPDATE")
+SHAPES = {
+    "one key": T,
+    "descending index": PLAIN + "CREATE UNIQUE INDEX ON t (a DESC);",
+    "two keys": T + "CREATE UNIQUE INDEX ON t (b, a);",
+    "hash partitions": T[:-1] + " PARTITION BY HASH (a);" + "".join(
+        f"CREATE TABLE t{i} PARTITION OF t FOR VALUES WITH (MODULUS 3, REMAINDER {i});"
+        for i in range(3)),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_takes_new_and_old_keys_in_one_pass(db, connect, shape):
+    """It waits for key 100, then for the new key 201, and each time has just the earlier ones."""
+    db.execute(SHAPES[shape] + "INSERT INTO t SELECT g, 'old' FROM generate_series(2, 300, 2) g")
+    first, second, third = connect(), connect(), connect()
+
+    def held():
+        third.execute("SET lock_timeout = 1")
+        taken = []
+        for key in (1, 98, 99, 101, 102, 103, 199, 200, 202, 203, 204, 205, 300):
+            with third.conn.transaction(force_rollback=True):
+                if third.attempt(upsert([(key, "third")])).error:
+                    taken.append(key)
+        return taken
+
+    first.execute("BEGIN; SELECT FROM t WHERE a = 100 FOR UPDATE")
     load = in_background(db.copy_from, "t", pairs(300), UPDATE)
     wait_until_blocked(first, db)
-    third.execute("INSERT INTO t VALUES (1, 'theirs')")
-    third.execute("BEGIN; SELECT FROM t WHERE a = 1 FOR NO KEY UPDATE")
+    assert held() == [1, 98, 99]
+
+    second.execute("BEGIN; INSERT INTO t VALUES (201, 'theirs')")
     first.execute("COMMIT")
-    wait_for(lambda: first.value("SELECT pg_blocking_pids(%s)", (db.pid,)) == [third.pid])
-    third.execute("SELECT FROM t WHERE a = 250 FOR NO KEY UPDATE NOWAIT; COMMIT")
+    wait_for(lambda: first.value("SELECT pg_blocking_pids(%s)", (db.pid,)) == [second.pid])
+    assert held() == [1, 98, 99, 101, 102, 103, 199, 200]
+
+    # The load has left no entry for the key that it lost, or this would wait for it.
+    second.execute(upsert([(201, "again"), (202, "theirs"), (203, "theirs")]) + "; COMMIT")
     assert load.result().count == 300
+    assert db.copy_to("(TABLE t ORDER BY a)", "FORMAT csv").data == pairs(300)
+    amcheck(db)
 
 
-def load_despite_deadlocks(db, data):
-    """A load that loses the race for a new key holds its later matches, and so can deadlock."""
-    while (outcome := db.copy_from("t", data, UPDATE)).error and outcome.error.sqlstate == "40P01":
-        pass
-    return outcome
+def test_scattered_keys_are_taken_in_the_order_of_the_index(db, connect):
+    db.execute(T + "INSERT INTO t SELECT g, 'old' FROM generate_series(2, 300, 2) g")
+    rows = [(i, "mine") for i in random.Random(1).sample(range(1, 301), 300)]
+    other = connect()
+    other.execute("BEGIN; SELECT FROM t WHERE a = 100 FOR UPDATE")
+    load = in_background(MethodType(traced, db), "t", lines(rows), UPDATE)
+    wait_until_blocked(other, db)
+    other.execute(upsert([(i, "theirs") for i in range(100, 301)]) + "; COMMIT")
+    trace = load.result().trace
+    assert (trace["scattered"], trace["lost_races"]) == (1, 100)
+    assert db.rows("TABLE t ORDER BY a") == sorted(rows)
+    amcheck(db)
 
 
 @pytest.mark.parametrize("setup", [T, PARTITIONED + "ALTER TABLE t ADD UNIQUE (a);"],
@@ -169,8 +175,8 @@ def test_concurrent_loads_and_vacuum(db, connect, setup):
     rng = random.Random(3)
     for turn in range(4):
         keys = sorted(rng.sample(range(4000), 2000))
-        loads = [in_background(MethodType(load_despite_deadlocks, session),
-                               lines((a, f"{turn}.{n}") for a in keys))
+        loads = [in_background(session.copy_from, "t", lines((a, f"{turn}.{n}") for a in keys),
+                               UPDATE)
                  for n, session in enumerate(sessions)]
         db.execute("VACUUM t")
         assert [load.result().count for load in loads] == [2000] * 3
@@ -181,7 +187,7 @@ def test_concurrent_loads_and_vacuum(db, connect, setup):
 
 
 @pytest.mark.parametrize("options", [NOTHING, UPDATE], ids=["nothing", "update"])
-def test_an_error_in_the_subtransaction_is_the_loads(db, options):
+def test_a_key_that_is_too_long(db, options):
     db.execute(PLAIN + "ALTER TABLE t ADD UNIQUE (b)")
     path = db.file(pairs(200) + lines([(201, LONG[:3000])]))
     expected = db.attempt(f"COPY t FROM '{path}' (FORMAT csv)").error
@@ -223,18 +229,12 @@ def test_loads_beside_reindex_concurrently(db, connect):
     amcheck(db)
 
 
-def test_subtransactions_stay_within_the_servers_cache(db):
+def test_rows_are_written_by_the_transaction_itself(db):
     db.execute(T)
     with db.conn.transaction():
-        used = [traced(db, "t", pairs(200, 200 * i), NOTHING).trace["subtransactions"]
-                for i in range(70)]
-        assert db.value("SELECT count(*) FROM t") == 14000
-        assert 30 < sum(used) < 64
-
-        db.execute("LOCK t IN SHARE ROW EXCLUSIVE MODE")
-        trace = traced(db, "t", pairs(200, 20000), NOTHING).trace
-        assert (trace["batched"], trace["subtransactions"]) == (200, 0)
-    assert traced(db, "t", pairs(10, 30000), NOTHING).trace["subtransactions"] == 0
+        for i in range(70):
+            assert traced(db, "t", pairs(100, 100 * i), UPDATE).trace["batched"] == 100
+        assert db.rows("SELECT DISTINCT xmin = pg_current_xact_id()::xid FROM t") == [(True,)]
 
 
 def test_a_published_table_needs_a_replica_identity(db):

@@ -12,14 +12,15 @@
 #include "commands/trigger.h"
 #include "executor/executor.h"
 #include "parser/parse_node.h"
+#include "rewrite/rewriteHandler.h"
 
 /*
- * Require UPDATE and SELECT on columns of the statement's one table, through
+ * Require UPDATE or SELECT on columns of the statement's one table, through
  * the call that permission hooks see.
  */
 static inline void
-sc_check_update_permissions(const ParseState *pstate, Bitmapset *updated,
-							Bitmapset *selected)
+sc_check_conflict_permissions(const ParseState *pstate, AclMode required,
+							  Bitmapset *updated, Bitmapset *selected)
 {
 #if PG_VERSION_NUM >= 160000
 	RTEPermissionInfo *entry = copyObjectImpl(
@@ -28,7 +29,7 @@ sc_check_update_permissions(const ParseState *pstate, Bitmapset *updated,
 	RangeTblEntry *entry = copyObjectImpl(linitial(pstate->p_rtable));
 #endif
 
-	entry->requiredPerms = ACL_UPDATE | ACL_SELECT;
+	entry->requiredPerms = required;
 	entry->insertedCols = NULL;
 	entry->updatedCols = updated;
 	entry->selectedCols = selected;
@@ -37,6 +38,44 @@ sc_check_update_permissions(const ParseState *pstate, Bitmapset *updated,
 	ExecCheckPermissions(pstate->p_rtable, list_make1(entry), true);
 #else
 	ExecCheckRTPerms(list_make1(entry), true);
+#endif
+}
+
+/* What a callback of replace_rte_variables() points to. */
+#if PG_VERSION_NUM >= 190000
+typedef const Var ScReplacedVar;
+#else
+typedef Var ScReplacedVar;
+#endif
+
+/* The columns that have been read of any table in a parser's own query. */
+static inline Bitmapset *
+sc_selected_columns(const ParseState *pstate)
+{
+	Bitmapset *columns = NULL;
+	ListCell *cell;
+
+#if PG_VERSION_NUM >= 160000
+	foreach (cell, pstate->p_rteperminfos)
+		columns = bms_add_members(
+			columns, lfirst_node(RTEPermissionInfo, cell)->selectedCols);
+#else
+	foreach (cell, pstate->p_rtable)
+		columns =
+			bms_add_members(columns,
+							lfirst_node(RangeTblEntry, cell)->selectedCols);
+#endif
+	return columns;
+}
+
+/* Put its expression in place of each virtual generated column of a row. */
+static inline Node *
+sc_expand_virtual_columns_of(Node *expr, Relation rel, int varno)
+{
+#if PG_VERSION_NUM >= 180000
+	return expand_generated_columns_in_expr(expr, rel, varno);
+#else
+	return expr;
 #endif
 }
 

@@ -1,259 +1,239 @@
 /*-------------------------------------------------------------------------
  *
  * batch.c
- *	  Inserting the new rows of a window, all or none.
+ *	  Inserting the new rows of a window many at a time.
  *
- * Another session may insert one of our keys after we have looked it up.  We
- * learn that only when we add our own entry, and by then the row is in the
- * heap.  INSERT takes such a row back, but only a speculative insertion allows
- * that, and those cannot be batched.  Deleting the row instead would show a
- * logical subscriber a duplicate key.  So the batch runs in a subtransaction,
- * which is rolled back if it loses such a race.  Its rows are then resolved
- * singly.
- *
- * Only the heap and the unique indexes are written in the subtransaction.  The
- * other stages put work off or queue triggers, which a rollback would not
- * undo.
+ * A row in the heap stands in nobody's way until a unique index leads to it.
+ * So we store rows ahead of their turn, and let them take their keys later.
+ * Should another session have taken one by then, we delete our row.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
+#include "access/xlog.h"
+#include "catalog/catalog.h"
 #include "miscadmin.h"
-#include "storage/lmgr.h"
-#include "storage/proc.h"
-#include "utils/resowner.h"
 
 #include "load/conflict/window.h"
 
 /*
- * A transaction with more subtransactions than the server can list in shared
- * memory slows down the snapshots of every session.  We stay short of that,
- * and leave a few for whatever else the transaction does.
+ * Logical decoding would show the row that we delete, and a subscriber would
+ * stop at its duplicate key.  And with a second key, a row that lost one would
+ * still hold the other.
  */
-#define MOST_SUBTRANSACTIONS (PGPROC_MAX_CACHED_SUBXIDS - 8)
-
-/* Each lost race leaves a batch of dead rows, so we soon stop trying. */
-#define MOST_LOST_RACES 2
-
-typedef struct Attempt
+bool
+sc_stores_ahead(const ScWindowTable *table)
 {
-	ScWindow *window;
-	ResourceOwner load_owner;
-	bool lost;
-} Attempt;
+	return table->batches && table->has_one_key &&
+		   !RelationIsLogicallyLogged(table->conflicts->target->rel);
+}
 
-/* Pass some new rows through stages, and note what became of each. */
-static void
-run_set(ScWindow *window, ScHeldRow **held, int count, ScStageId first,
-		ScStageId last)
+/* What is done to some rows, and what they are afterwards. */
+typedef struct Passage
 {
-	ScTarget *target = held[0]->table->conflicts->target;
+	ScFate before;
+	ScStageId first;
+	ScStageId last;
+	ScFate after;
+} Passage;
+
+/* Pass up to a set of chained rows through stages, and return the next row. */
+static ScHeldRow *
+run_set(ScWindow *window, ScHeldRow *held, const Passage *passage)
+{
+	ScTarget *target = held->table->conflicts->target;
 	ScLoadRow *rows[SC_FLUSH_ROWS];
-	ScRowSet set = {rows, count};
+	ScRowSet set = {rows, 0};
 	MemoryContext old = MemoryContextSwitchTo(window->all->row_memory);
+	int count = 0;
 	int survivor = 0;
 
 	CHECK_FOR_INTERRUPTS();
-	for (int i = 0; i < count; i++)
-		rows[i] = sc_window_carry(window, i, held[i]);
-	sc_reader_point_at(target->load->reader, held[count - 1]->position);
-	sc_run_stages(target, &set, first, last);
+	for (ScHeldRow *row = held; row != NULL && count < SC_FLUSH_ROWS;
+		 row = row->next, count++)
+		rows[count] = sc_window_carry(window, count, row);
+	set.count = count;
+	sc_reader_point_at(target->load->reader, rows[count - 1]->origin.position);
+	sc_run_stages(target, &set, passage->first, passage->last);
 
-	for (int i = 0; i < count; i++)
+	for (int i = 0; i < count; i++, held = held->next)
 	{
 		if (survivor < set.count && rows[survivor] == window->carriers[i])
-			held[i]->tid = sc_row_tuple(rows[survivor++])->t_self;
+		{
+			held->tid = sc_row_tuple(rows[survivor++])->t_self;
+			held->fate = (uint8) passage->after;
+		}
 		else
-			held[i]->fate = SC_FATE_REJECTED;
+		{
+			Assert(passage->before == SC_FATE_NEW);
+			ItemPointerSetInvalid(&held->tid);
+			held->fate = SC_FATE_DONE;
+		}
 	}
+	MemoryContextSwitchTo(old);
+	sc_forget_row(window->all);
+	return held;
+}
+
+/* Run the chains of some tables, and free the list. */
+static void
+run_chains(ScWindow *window, List *tables, const Passage *passage)
+{
+	ListCell *cell;
+
+	foreach (cell, tables)
+	{
+		ScWindowTable *table = lfirst(cell);
+
+		table->last->next = NULL;
+		while (table->first != NULL)
+			table->first = run_set(window, table->first, passage);
+	}
+	list_free(tables);
+}
+
+static void
+run_rows(ScWindow *window, int from, int to, const Passage *passage)
+{
+	List *tables = NIL;
+
+	for (int i = from; i < to; i++)
+	{
+		ScHeldRow *held = list_nth(window->rows, i);
+		ScWindowTable *table = held->table;
+
+		if (held->fate != passage->before)
+			continue;
+		if (table->first != NULL)
+		{
+			table->last = table->last->next = held;
+			continue;
+		}
+		if (held->fate == SC_FATE_NEW && !sc_stores_ahead(table))
+			continue;
+
+		if (window->is_observed)
+		{
+			run_chains(window, tables, passage);
+			tables = NIL;
+		}
+		tables = lappend(tables, table);
+		table->first = table->last = held;
+	}
+	run_chains(window, tables, passage);
+}
+
+void
+sc_store_ahead(ScWindow *window, int from, int to)
+{
+	static const Passage passage = {SC_FATE_NEW, SC_STAGE_FOREIGN_KEYS,
+									SC_STAGE_HEAP, SC_FATE_STORED};
+	const ScLoadResult *result = window->all->load->result;
+	uint64 before = result->inserted;
+
+	run_rows(window, from, to, &passage);
+	window->all->counts.batched += result->inserted - before;
+}
+
+void
+sc_pass_on(ScWindow *window, int from, int to)
+{
+	static const Passage passage = {SC_FATE_INSERTED, SC_STAGE_INDEXES,
+									SC_STAGE_TRIGGERS, SC_FATE_DONE};
+
+	run_rows(window, from, to, &passage);
+}
+
+/* Delete a stored row, which no trigger and no other index has heard of. */
+static void
+take_back(ScWindow *window, ScHeldRow *held)
+{
+	ScTarget *target = held->table->conflicts->target;
+
+	Assert(held->fate == SC_FATE_STORED);
+	Assert(!RelationIsLogicallyLogged(target->rel));
+	sc_advance_command(target->load);
+	simple_heap_delete(target->rel, &held->tid);
+	sc_count_rows(target->load, -1, 0);
+
+	held->fate = SC_FATE_SINGLY;
+	window->is_contested = true;
+	window->all->counts.lost_races++;
+}
+
+/* Take a key for which there is no room, or which may be another's by now. */
+static void
+claim_singly(ScWindow *window, ScHeldRow *held)
+{
+	MemoryContext old = MemoryContextSwitchTo(window->all->row_memory);
+
+	sc_reader_point_at(window->all->load->reader, held->position);
+	if (sc_claim_key(held->table->conflicts, sc_window_carry(window, 0, held)))
+		held->fate = SC_FATE_INSERTED;
+	else
+		take_back(window, held);
 	MemoryContextSwitchTo(old);
 	sc_forget_row(window->all);
 }
 
-/* Pass all the new rows of a table through some stages. */
-static void
-run_table(ScWindow *window, ScWindowTable *table, ScStageId first,
-		  ScStageId last)
-{
-	ScHeldRow *rows[SC_FLUSH_ROWS];
-	int count = 0;
-	bool has_work = false;
-
-	for (int i = (int) first; i <= (int) last; i++)
-		has_work |= table->conflicts->target->stages[i] != NULL;
-
-	for (ScHeldRow *held = table->first; has_work && held != NULL;
-		 held = held->next)
-	{
-		if (held->fate == SC_FATE_NEW)
-			rows[count++] = held;
-		if (count == SC_FLUSH_ROWS || (count > 0 && held->next == NULL))
-		{
-			run_set(window, rows, count, first, last);
-			count = 0;
-		}
-	}
-}
-
-/* An entry has met a duplicate.  The error ends in attempt_to_store(). */
-static void
-lose_race(void *arg, IndexTuple entry)
-{
-	((Attempt *) arg)->lost = true;
-	ereport(ERROR, errcode(ERRCODE_UNIQUE_VIOLATION),
-			errmsg_internal("a key was inserted after it had been looked up"));
-}
-
-/* Give the entries of the new rows their real TIDs, and insert them. */
-static void
-insert_entries(Attempt *attempt, ScWindowKey *key, bool may_race)
-{
-	ScBtreeCallbacks callbacks = {sc_window_point_at,
-								  may_race ? lose_race : NULL, attempt};
-	size_t kept = 0;
-
-	for (size_t i = 0; i < key->count; i++)
-	{
-		const ScHeldRow *held = sc_held_row_of(&key->entries[i]);
-
-		if (held->fate != SC_FATE_NEW)
-			continue;
-		((IndexTuple) key->entries[i].tuple)->t_tid = held->tid;
-		key->entries[kept++] = key->entries[i];
-	}
-	key->count = kept;
-	if (kept > 0)
-		sc_btree_insert(key->index->tree, key->entries, kept, &callbacks);
-}
-
-/* Put the new rows into their heaps and unique indexes. */
-static void
-store_rows(void *arg)
-{
-	Attempt *attempt = arg;
-	ResourceOwner own = CurrentResourceOwner;
-	ListCell *cell;
-
-	foreach (cell, attempt->window->tables)
-	{
-		ScWindowTable *table = lfirst(cell);
-
-		if (!table->batches)
-			continue;
-
-		/*
-		 * The heap stage keeps pages pinned from one set to the next, so those
-		 * pins must not belong to the subtransaction.  And it must leave no
-		 * work for later, when the rows may be gone.
-		 */
-		CurrentResourceOwner = attempt->load_owner;
-		run_table(attempt->window, table, SC_STAGE_HEAP, SC_STAGE_HEAP);
-		sc_settle_stage(attempt->window->all->load, SC_STAGE_HEAP);
-		CurrentResourceOwner = own;
-
-		for (int i = 0; i < table->nkeys; i++)
-			insert_entries(attempt, &table->keys[i],
-						   own != attempt->load_owner);
-	}
-}
-
-/* Store the new rows.  Returns false if they have been taken back. */
+/* Is it sure that the row's turn will neither lock nor wait? */
 static bool
-attempt_to_store(ScWindow *window, bool may_race)
+takes_no_key(const ScHeldRow *held)
 {
-	ScConflicts *all = window->all;
-	Attempt attempt = {window, CurrentResourceOwner, false};
-	uint64 inserted = all->load->result->inserted;
-	ErrorData *error;
-
-	if (!may_race)
-		store_rows(&attempt);
-	else
-	{
-		all->counts.subtransactions++;
-		error = sc_catch(SC_CATCH_SUBTRANSACTION, store_rows, &attempt);
-		if (error != NULL && !attempt.lost)
-			ReThrowError(error);
-	}
-
-	if (attempt.lost)
-	{
-		all->counts.lost_races++;
-		all->load->result->inserted = inserted;
-	}
-	all->counts.batched += all->load->result->inserted - inserted;
-	return !attempt.lost;
+	return held->fate == SC_FATE_DROPPED || held->fate == SC_FATE_DONE ||
+		   (held->fate == SC_FATE_MATCHED &&
+			!sc_conflicts_update(held->table->conflicts->all));
 }
 
-/* Could another session be inserting into the table? */
-static bool
-has_other_writers(const ScTarget *target)
+/* Collect the entries of a run of stored rows whose keys rise. */
+static size_t
+gather_run(List *turns, int from, ScSortItem *entries)
 {
-	return !RELATION_IS_LOCAL(target->rel) &&
-		   !CheckRelationLockedByMe(target->rel, ShareRowExclusiveLock,
-									true) &&
-		   !CheckRelationLockedByMe(target->rel, ShareLock, false);
-}
-
-/* Should the new rows be batched, given that it takes a subtransaction? */
-static bool
-worth_a_subtransaction(const ScWindow *window)
-{
+	const ScHeldRow *previous = list_nth(turns, from);
+	const ScWindowTable *table = previous->table;
+	int end = Min(list_length(turns), from + SC_FLUSH_ROWS);
 	size_t count = 0;
-	ListCell *cell;
 
-	if (window->all->counts.lost_races >= MOST_LOST_RACES ||
-		(MyProc->subxidStatus.count >= MOST_SUBTRANSACTIONS &&
-		 !MyProc->subxidStatus.overflowed))
-		return false;
-
-	foreach (cell, window->tables)
+	for (int i = from; i < end; i++)
 	{
-		const ScWindowTable *table = lfirst(cell);
+		const ScHeldRow *held = list_nth(turns, i);
 
-		for (const ScHeldRow *held = table->first;
-			 table->batches && held != NULL; held = held->next)
-		{
-			if (held->fate == SC_FATE_NEW && ++count == SC_FEWEST_FOR_BATCH)
-				return true;
-		}
+		if (takes_no_key(held))
+			continue;
+		if (held->fate != SC_FATE_STORED || held->table != table ||
+			held->rank == SC_NO_RANK || held->rank < previous->rank)
+			break;
+
+		entries[count] = table->keys[0].entries[held->rank];
+		((IndexTuple) entries[count++].tuple)->t_tid = held->tid;
+		previous = held;
 	}
-	return false;
+	return count;
 }
 
-static void
-run_tables(ScWindow *window, ScStageId first, ScStageId last)
+void
+sc_claim_keys(ScWindow *window, List *turns, int from)
 {
-	ListCell *cell;
+	static const ScBatchCallbacks callbacks = {.at_row = sc_window_point_at};
+	ScHeldRow *held = list_nth(turns, from);
+	ScSortItem entries[SC_FLUSH_ROWS];
+	size_t count;
+	size_t taken;
 
-	foreach (cell, window->tables)
+	Assert(held->fate == SC_FATE_STORED && held->table->has_one_key);
+	if (held->rank == SC_NO_RANK)
 	{
-		ScWindowTable *table = lfirst(cell);
-
-		if (table->batches)
-			run_table(window, table, first, last);
+		held->fate = SC_FATE_INSERTED;
+		return;
 	}
-}
 
-bool
-sc_insert_new_rows(ScWindow *window)
-{
-	bool may_race = false;
-	ListCell *cell;
-
-	foreach (cell, window->tables)
-	{
-		const ScWindowTable *table = lfirst(cell);
-
-		may_race |= has_other_writers(table->conflicts->target);
-	}
-	if (may_race && !worth_a_subtransaction(window))
-		return false;
-
-	run_tables(window, SC_STAGE_FOREIGN_KEYS, SC_STAGE_FOREIGN_KEYS);
-	if (!attempt_to_store(window, may_race))
-		return false;
-	run_tables(window, SC_STAGE_INDEXES, SC_STAGE_TRIGGERS);
-	return true;
+	/* After a lost race, the next row is likely to lose too. */
+	count = window->is_contested ? 0 : gather_run(turns, from, entries);
+	taken = sc_btree_insert_plain(sc_btree_of(held->table->keys[0].batch),
+								  entries, count, &callbacks);
+	for (size_t i = 0; i < taken; i++)
+		sc_held_row_of(&entries[i])->fate = SC_FATE_INSERTED;
+	if (taken == 0)
+		claim_singly(window, held);
 }

@@ -3,9 +3,9 @@
  * conflicts.c
  *	  The stage for on_conflict.
  *
- * The specification is INSERT ...  ON CONFLICT.  For "update" that is DO
- * UPDATE SET of the supplied columns, WHERE one of them differs, except that a
- * key may come more than once, and the last row with it wins.
+ * The specification is one INSERT ... ON CONFLICT for each row, in the order
+ * of the input.  For "update" that is DO UPDATE SET of the columns that the
+ * row's line supplies, WHERE update_where holds and one of them differs.
  *
  * No row goes on from this stage by itself.  Whether a row is new is known
  * only once it is in the table's unique indexes, so we call the later stages
@@ -20,7 +20,7 @@
 #include "utils/snapmgr.h"
 
 #include "compat/upsert.h"
-#include "load/conflict/conflicts.h"
+#include "load/conflict/window.h"
 
 void
 sc_refuse_conflicts(Relation rel)
@@ -35,43 +35,30 @@ sc_refuse_conflicts(Relation rel)
 
 /*
  * The statement has been checked for INSERT.  Updating takes UPDATE on the
- * columns that are set, and SELECT on those and the key, since the count of
- * updated rows tells whether they held the values of the input.
+ * columns that are set, and SELECT on those, the key and what update_where
+ * reads, since the count of updated rows tells something of their values.
  */
 static void
-require_privileges(ScConflicts *all)
+begin_source(ScConflicts *all)
 {
+	Bitmapset *setting = all->supply->setting;
+	MemoryContext old = MemoryContextSwitchTo(all->load->estate->es_query_cxt);
+
 	/* Auditing modules hear of each check, so none is made twice. */
-	if (all->authorized && bms_is_subset(all->setting, all->settable))
-		return;
+	if (!all->authorized || !bms_is_subset(setting, all->settable))
+	{
+		Bitmapset *selected = bms_union(setting, all->key->columns);
 
-	sc_check_update_permissions(all->load->pstate, all->setting,
-								bms_union(all->setting, all->key->columns));
-	all->settable = bms_add_members(all->settable, all->setting);
-	all->authorized = true;
-}
-
-/*
- * Take note of the columns that the reader's rows now supply, which can differ
- * from file to file.  The rows that are held must go by their own file's.
- */
-static void
-follow_supplied_columns(ScConflicts *all)
-{
-	List *supplied = sc_reader_supplied_columns(all->load->reader);
-	MemoryContext old;
-
-	if (all->authorized && equal(supplied, all->supplied))
-		return;
-	sc_window_drain(all);
-
-	old = MemoryContextSwitchTo(all->load->estate->es_query_cxt);
-	list_free(all->supplied);
-	all->supplied = list_copy(supplied);
-	all->setting = sc_columns_to_set(all->key, supplied);
-	require_privileges(all);
+		if (all->condition != NULL)
+			selected = bms_add_members(selected, all->condition->columns);
+		sc_check_conflict_permissions(all->load->pstate,
+									  ACL_UPDATE | ACL_SELECT, setting,
+									  selected);
+		all->settable = bms_add_members(all->settable, setting);
+		all->authorized = true;
+	}
 	MemoryContextSwitchTo(old);
-	sc_set_updated_columns(all->load->estate, all->setting);
+	sc_set_updated_columns(all->load->estate, setting);
 }
 
 /* Prepare for on_conflict update. */
@@ -85,12 +72,21 @@ begin_updates(ScConflicts *all)
 	load->estate->es_snapshot = GetActiveSnapshot();
 	load->estate->es_output_cid = load->command;
 
-	all->key = sc_choose_conflict_key(rel, load->spec->conflict_key);
-	follow_supplied_columns(all);
+	if (load->spec->update_where != NULL)
+		all->condition = sc_analyse_update_condition(load->spec->update_where,
+													 rel);
+	all->supply = sc_supply_create(all->key, load->reader);
+	begin_source(all);
 	CheckCmdReplicaIdentity(rel, CMD_UPDATE);
 	all->transitions = MakeTransitionCaptureState(rel->trigdesc,
 												  RelationGetRelid(rel),
 												  CMD_UPDATE);
+
+	/*
+	 * On 15 a ResultRelInfo has one list of generated columns to compute.
+	 * Firing UPDATE triggers leaves in it only those that an update needs.
+	 */
+	all->statement = sc_duplicate_result_relation(load->root->info);
 }
 
 void
@@ -108,27 +104,43 @@ sc_conflicts_begin(ScLoad *load)
 											"simdcopy conflict",
 											ALLOCSET_DEFAULT_SIZES);
 	load->shared[SC_STAGE_CONFLICTS] = all;
+
+	all->key = sc_choose_conflict_key(load->root->rel, load->spec);
 	if (load->spec->on_conflict == SC_ON_CONFLICT_UPDATE)
 		begin_updates(all);
+	else if (all->key != NULL)
+		sc_check_conflict_permissions(load->pstate, ACL_SELECT, NULL,
+									  all->key->columns);
+}
+
+void
+sc_conflicts_announce(ScLoad *load)
+{
+	const ScConflicts *all = load->shared[SC_STAGE_CONFLICTS];
+
+	if (all != NULL && sc_conflicts_update(all))
+		ExecBSUpdateTriggers(load->estate, all->statement);
 }
 
 void
 sc_conflicts_end(ScLoad *load)
 {
 	const ScConflicts *all = load->shared[SC_STAGE_CONFLICTS];
+	const ScConflictCounts *counts;
 
 	if (all == NULL)
 		return;
-	if (all->key != NULL)
-		ExecASUpdateTriggers(load->estate, load->root->info, all->transitions);
+	if (sc_conflicts_update(all))
+		ExecASUpdateTriggers(load->estate, all->statement, all->transitions);
 
+	counts = &all->counts;
 	ereport(DEBUG1, errmsg_internal("simdcopy resolved conflicts"),
 			errdetail_internal(
-				"windows: " UINT64_FORMAT ", batched: " UINT64_FORMAT
-				", singly: " UINT64_FORMAT ", subtransactions: " UINT64_FORMAT
-				", lost_races: " UINT64_FORMAT,
-				all->counts.windows, all->counts.batched, all->counts.singly,
-				all->counts.subtransactions, all->counts.lost_races));
+				"windows: " UINT64_FORMAT ", scattered: " UINT64_FORMAT
+				", batched: " UINT64_FORMAT ", speculative: " UINT64_FORMAT
+				", singly: " UINT64_FORMAT ", lost_races: " UINT64_FORMAT,
+				counts->windows, counts->scattered, counts->batched,
+				counts->speculative, counts->singly, counts->lost_races));
 }
 
 static void *
@@ -159,14 +171,15 @@ open_conflicts(ScTarget *target, void **shared)
 	table->slot = table_slot_create(target->rel,
 									&all->load->estate->es_tupleTable);
 	if (all->key != NULL)
-	{
-		CheckCmdReplicaIdentity(target->rel, CMD_UPDATE);
 		table->arbiters = sc_find_arbiters(all->key, info);
-	}
+	if (sc_conflicts_update(all))
+		CheckCmdReplicaIdentity(target->rel, CMD_UPDATE);
+	if (all->condition != NULL)
+		table->test = sc_prepare_update_test(all->condition, target->rel);
 
 	if (target->batches)
 		sc_window_open(table);
-	if (table->windowed == NULL)
+	if (table->windowed == NULL || !table->windowed->batches)
 		all->load->result->method = SC_INSERT_ROW;
 	return table;
 }
@@ -175,16 +188,32 @@ static void
 resolve_conflicts(void *state, ScRowSet *set)
 {
 	ScConflictTable *table = state;
+	ScConflicts *all = table->all;
 
-	if (table->all->key != NULL)
-		follow_supplied_columns(table->all);
-
-	if (table->windowed != NULL)
-		sc_window_add(table, set);
-	else
+	/* The rows that are held must go by the columns of their own file. */
+	if (sc_conflicts_update(all) && sc_supply_is_outdated(all->supply))
 	{
-		for (int i = 0; i < set->count; i++)
-			(void) sc_resolve_row(table, set->rows[i]);
+		sc_window_drain(all);
+		sc_supply_follow(all->supply);
+		begin_source(all);
+	}
+	if (table->windowed != NULL)
+		sc_window_make_room(all, set->rows[0]->origin.position);
+
+	for (int i = 0; i < set->count; i++)
+	{
+		ScProposal proposal = {.row = set->rows[i]};
+		Bitmapset *omitted = NULL;
+
+		if (sc_conflicts_update(all) &&
+			!sc_supply_check_line(all->supply, proposal.row->origin, &omitted))
+			continue;
+
+		proposal.omitted = omitted;
+		if (table->windowed != NULL)
+			sc_window_add(table, &proposal);
+		else
+			(void) sc_resolve_row(table, &proposal);
 	}
 	set->count = 0;
 }

@@ -3,14 +3,7 @@
  * conflicts.h
  *	  What the files of the stage for on_conflict share.
  *
- * conflicts.c        the stage: which way a table's rows take
- * key.c     the key of on_conflict update, and the columns it sets
- * row.c     one row, by the protocol of INSERT ... ON CONFLICT
- * update.c  locking, comparing and updating the row that is there
- * window.c  holding many rows back
- * drain.c   telling the new ones from the rest
- * probe.c   looking up their keys
- * batch.c   inserting the new ones, all or none
+ * The README beside this file lists them, and argues why they are safe.
  *
  *-------------------------------------------------------------------------
  */
@@ -19,7 +12,8 @@
 
 #include "utils/memutils.h"
 
-#include "load/conflict/key.h"
+#include "load/conflict/condition.h"
+#include "load/conflict/supply.h"
 #include "load/stage/stage.h"
 
 typedef struct ScWindow ScWindow;
@@ -29,26 +23,28 @@ typedef struct ScWindowTable ScWindowTable;
 typedef struct ScConflictCounts
 {
 	uint64 windows;
-	uint64 batched; /* new rows that were inserted in batches */
-	uint64 singly;	/* rows that had an index search to themselves */
-	uint64 subtransactions;
-	uint64 lost_races; /* batches that were rolled back */
+	uint64 scattered;	/* those that took their keys in the index's order */
+	uint64 batched;		/* new rows that were stored ahead of their turn */
+	uint64 speculative; /* those that were stored in it, with no search */
+	uint64 singly;		/* rows that had an index search to themselves */
+	uint64 lost_races;	/* rows that were stored ahead, and deleted again */
 } ScConflictCounts;
 
 /* The stage's state for the whole load. */
 typedef struct ScConflicts
 {
 	ScLoad *load;
+	ScConflictKey *key;		  /* NULL if any constraint makes a conflict */
 	ScWindow *window;		  /* NULL until a table uses it */
 	MemoryContext row_memory; /* for the work on one row or set */
 	ScConflictCounts counts;
 
-	/* The key is NULL under on_conflict nothing, which uses none of these. */
-	ScConflictKey *key;
-	List *supplied;		 /* attribute numbers, for the rows now in hand */
-	Bitmapset *setting;	 /* the columns that those rows set */
-	bool authorized;	 /* have privileges been checked at all? */
-	Bitmapset *settable; /* the columns for which they have */
+	/* The rest are for on_conflict update, without which "supply" is NULL. */
+	ScSupply *supply;
+	ScUpdateCondition *condition; /* NULL without update_where */
+	bool authorized;			  /* have privileges been checked at all? */
+	Bitmapset *settable;		  /* the columns for which they have */
+	ResultRelInfo *statement;	  /* for the statement's UPDATE triggers */
 	TransitionCaptureState *transitions;
 } ScConflicts;
 
@@ -58,19 +54,36 @@ typedef struct ScConflictTable
 	ScConflicts *all;
 	ScTarget *target;
 	TupleTableSlot *slot;	 /* of the table's own kind */
+	List *arbiters;			 /* the OIDs of the key's indexes, if any */
 	ScWindowTable *windowed; /* NULL if its rows are resolved as they come */
 
-	/* These are for on_conflict update. */
-	List *arbiters; /* index OIDs */
-	List *updaters; /* one for each set of columns; see update.c */
+	/* These belong to update.c. */
+	List *updaters;
+	ScUpdateTest *test; /* NULL without update_where */
 } ScConflictTable;
+
+/* A row of the input, and what has come of it. */
+typedef struct ScProposal
+{
+	ScLoadRow *row;
+	const Bitmapset *omitted; /* the columns that an update leaves alone */
+
+	/* The row that now has its key, unless it is rejected or ignored */
+	ItemPointerData tid;
+} ScProposal;
 
 typedef enum ScResolution
 {
 	SC_RESOLVED, /* the row was inserted, updated or left alone */
-	SC_REJECTED,
-	SC_OUTDATED /* the row that it conflicted with has changed */
+	SC_REFUSED,	 /* it has gone to the rejects table */
+	SC_OUTDATED	 /* what was known of its key has proved wrong */
 } ScResolution;
+
+static inline bool
+sc_conflicts_update(const ScConflicts *all)
+{
+	return all->supply != NULL;
+}
 
 static inline bool
 sc_index_can_conflict(const IndexInfo *index)
@@ -78,11 +91,19 @@ sc_index_can_conflict(const IndexInfo *index)
 	return index->ii_Unique || index->ii_ExclusionOps != NULL;
 }
 
+/* Does a duplicate in this unique or exclusion index make a conflict? */
+static inline bool
+sc_is_arbiter(const ScConflictTable *table, Relation index)
+{
+	return table->all->key == NULL ||
+		   list_member_oid(table->arbiters, RelationGetRelid(index));
+}
+
 /* Is a duplicate under on_conflict nothing to go into the rejects table? */
 static inline bool
 sc_records_conflicts(const ScConflicts *all)
 {
-	return all->key == NULL && all->load->spec->record_conflicts &&
+	return !sc_conflicts_update(all) && all->load->spec->record_conflicts &&
 		   sc_reader_can_reject(all->load->reader);
 }
 
@@ -94,21 +115,37 @@ sc_forget_row(ScConflicts *all)
 	ResetPerTupleExprContext(all->load->estate);
 }
 
+extern void sc_conflicts_announce(ScLoad *load);
+
 /* ---- row.c ---- */
 
 /*
  * Take a row all the way: insert it and queue its triggers, or update the row
  * that has its key, or skip it.  The result is never SC_OUTDATED.
  */
-extern ScResolution sc_resolve_row(ScConflictTable *table, ScLoadRow *row);
+extern ScResolution sc_resolve_row(ScConflictTable *table,
+								   ScProposal *proposal);
+
+/*
+ * The next two are for tables whose only constraints are immediate unique
+ * indexes.  They make the entries of those, and leave the later stages to the
+ * caller.
+ *
+ * This inserts a row whose keys were not found a while ago.
+ */
+extern ScResolution sc_insert_if_new(ScConflictTable *table,
+									 ScProposal *proposal);
+
+/* This takes the key for a row that is in the heap, unless another has it. */
+extern bool sc_claim_key(ScConflictTable *table, ScLoadRow *row);
 
 /* Raise a serialization failure if we may not act on the row at "tid". */
 extern void sc_require_visible(ScConflictTable *table, ItemPointer tid);
 
 /*
- * Under on_conflict update and rejects_table, reject a row that would violate
- * a unique or exclusion constraint other than the key, and return true.  If it
- * is to replace a row, "old" is that one, and otherwise NULL.
+ * Under rejects_table, reject a row that would violate a unique or exclusion
+ * constraint other than the key, and return true.  If it is to replace a row,
+ * "old" is that one, and otherwise NULL.
  */
 extern bool sc_reject_if_duplicate(ScConflictTable *table,
 								   const ScLoadRow *row, TupleTableSlot *slot,
@@ -117,22 +154,29 @@ extern bool sc_reject_if_duplicate(ScConflictTable *table,
 /* ---- update.c ---- */
 
 /*
- * Apply a row to the one at "tid", which was live and had the same key. Unless
- * that is "fresh" news, any sign of another writer gives SC_OUTDATED at once,
- * since a new search might then find something else.
+ * Apply a row to the one at proposal->tid, which was live and had the same
+ * key.  Unless that is "fresh" news, any sign of another writer gives
+ * SC_OUTDATED at once, since a new search might then find something else.
  */
-extern ScResolution sc_update_row(ScConflictTable *table, ScLoadRow *row,
-								  ItemPointer tid, bool fresh);
+extern ScResolution sc_update_row(ScConflictTable *table, ScProposal *proposal,
+								  bool fresh);
+
+/* Go on as a later command, which can change the rows written so far. */
+extern void sc_advance_command(ScLoad *load);
 
 extern void sc_close_updaters(ScConflictTable *table);
 
 /* ---- window.c ---- */
 
-/* Set "windowed", if holding the table's rows back can gain anything. */
+/* Prepare to hold the table's rows back, and set "windowed". */
 extern void sc_window_open(ScConflictTable *conflicts);
 
-/* Keep copies of the rows, and resolve all that are held if memory is full. */
-extern void sc_window_add(ScConflictTable *conflicts, const ScRowSet *set);
+/* A set is coming, which starts here.  Resolve the held rows if need be. */
+extern void sc_window_make_room(ScConflicts *all, ScPosition position);
+
+/* Keep a copy of a row. */
+extern void sc_window_add(ScConflictTable *conflicts,
+						  const ScProposal *proposal);
 
 /* ---- drain.c ---- */
 

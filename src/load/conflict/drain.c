@@ -1,16 +1,11 @@
 /*-------------------------------------------------------------------------
  *
  * drain.c
- *	  Resolving the rows of a window, by telling the new ones from the rest.
+ *	  Giving each row of a window its turn.
  *
- * The keys are sorted, which shows the repeated ones, and lets us look them up
- * a leaf at a time.  A row that is the first with each of its keys, none of
- * which is in the table, can conflict with nothing before it.  Such rows are
- * inserted in a batch, and the others are resolved in the order of the input.
- *
- * Under on_conflict update, a row is dropped if a later one in the window has
- * its key.  Otherwise a file that has a key twice would change that row and
- * change it back, each time that it was loaded.
+ * In its turn a row takes its key, by locking the row that has it or by making
+ * an index entry.  No key is taken ahead of its turn, so a load that waits
+ * holds only earlier ones.
  *
  *-------------------------------------------------------------------------
  */
@@ -18,379 +13,217 @@
 
 #include "miscadmin.h"
 
-#include "load/conflict/probe.h"
 #include "load/conflict/window.h"
 
-/* After waiting for others this often, we go on with what we have found. */
-#define MOST_SEARCHES 4
+/* Fewer steps from key to key than this say nothing about their order. */
+#define FEWEST_STEPS 64
 
-/*
- * Can a row be skipped for having the key of one before it, whatever follows?
- */
-static bool
-first_row_wins(const ScWindowTable *table)
-{
-	const ScConflicts *all = table->conflicts->all;
-
-	return all->key == NULL && table->nkeys == 1 &&
-		   !sc_reader_can_reject(all->load->reader);
-}
-
-/*
- * Put a row among the winner's runners-up, which run from the latest to the
- * earliest.  A winner that has just been displaced brings its own along.
- */
-static void
-add_runner_up(ScHeldRow *winner, ScHeldRow *loser)
-{
-	ScHeldRow **link = &winner->runner_up;
-
-	while (*link != NULL && (*link)->position > loser->position)
-		link = &(*link)->runner_up;
-	if (*link != NULL)
-	{
-		Assert(loser->runner_up == NULL);
-		loser->runner_up = *link;
-	}
-	*link = loser;
-}
-
-/*
- * Sort a key's entries, and keep one for each value: the last row's if "later
- * wins", and otherwise the first row's.
- */
-static void
-sort_entries(ScWindowTable *table, ScWindowKey *key, bool later_wins)
-{
-	const ScBtree *tree = key->index->tree;
-	bool skips_dropped = key != table->keys;
-	ScFate repeat = first_row_wins(table) ? SC_FATE_DROPPED : SC_FATE_SINGLY;
-	size_t count;
-	ScSortItem *entries = sc_batch_sort(key->index->batch, &count);
-	size_t kept = 0;
-
-	for (size_t i = 0; i < count; i++)
-	{
-		IndexTuple entry = entries[i].tuple;
-		ScHeldRow *held = sc_held_row_of(&entries[i]);
-		ScHeldRow *loser;
-
-		if (skips_dropped && held->fate == SC_FATE_DROPPED)
-			continue;
-		if (kept == 0 ||
-			sc_btree_compare(tree, entries[kept - 1].tuple, entry,
-							 tree->layout.ncolumns) != 0 ||
-			!sc_key_must_be_unique(&tree->layout, entry))
-		{
-			entries[kept++] = entries[i];
-			continue;
-		}
-
-		/* Equal keys whose bytes differ need not be in the input's order. */
-		loser = sc_held_row_of(&entries[kept - 1]);
-		if ((held->position > loser->position) == later_wins)
-			entries[kept - 1] = entries[i];
-		else
-			loser = held;
-
-		loser->fate = later_wins ? SC_FATE_DROPPED : repeat;
-		if (later_wins)
-			add_runner_up(sc_held_row_of(&entries[kept - 1]), loser);
-	}
-	key->entries = entries;
-	key->count = kept;
-}
-
-/* A key of the row is in the table. */
-static void
-note_match(void *arg, uint64 position, const ItemPointerData *tid)
-{
-	const ScWindowKey *key = arg;
-	ScHeldRow *held = sc_held_row_at(position);
-	const ScConflicts *all = held->table->conflicts->all;
-	bool decides = all->key == NULL || key == held->table->keys;
-
-	if (held->fate == SC_FATE_NEW && tid != NULL && decides &&
-		!sc_records_conflicts(all))
-	{
-		held->fate = SC_FATE_MATCHED;
-		held->tid = *tid;
-	}
-	else if (held->fate == SC_FATE_NEW)
-		held->fate = SC_FATE_SINGLY;
-}
-
-/*
- * Look up the keys of all the rows, forgetting any earlier matches if this is
- * "again".  Returns whether it had to wait.
- */
-static bool
-search_once(ScWindow *window, bool again)
-{
-	bool waited = false;
-	ListCell *cell;
-
-	foreach (cell, window->tables)
-	{
-		ScWindowTable *table = lfirst(cell);
-
-		for (ScHeldRow *held = table->first; again && held != NULL;
-			 held = held->next)
-		{
-			if (held->fate == SC_FATE_MATCHED)
-				held->fate = SC_FATE_NEW;
-		}
-
-		for (int i = 0; table->batches && i < table->nkeys; i++)
-		{
-			ScWindowKey *key = &table->keys[i];
-			ScProbeCallbacks callbacks = {sc_window_point_at, note_match, key};
-
-			waited |= sc_probe_keys(key->index->tree, key->entries, key->count,
-									&callbacks);
-		}
-	}
-	return waited;
-}
-
-/*
- * We wait for other writers here, before we hold any row of the window, so
- * that sessions that take their keys in the same order do not deadlock.
- * Whoever we waited for has probably written more of our keys meanwhile.
- */
-static void
-search(ScWindow *window, bool again)
-{
-	for (int i = 0; i < MOST_SEARCHES; i++)
-	{
-		if (!search_once(window, again || i > 0))
-			break;
-	}
-}
-
-/* Act on what the search has found, without looking again. */
+/* Act on the row's forecast, without searching again. */
 static ScResolution
-apply_match(ScWindow *window, ScHeldRow *held)
+follow_forecast(ScHeldRow *held, ScProposal *proposal)
 {
 	ScConflictTable *table = held->table->conflicts;
-	ScConflicts *all = window->all;
-	ItemPointerData tid = held->tid;
+	ScConflicts *all = table->all;
 	ScResolution result;
-	MemoryContext old;
 
-	CHECK_FOR_INTERRUPTS();
-	sc_reader_point_at(all->load->reader, held->position);
-	if (all->key == NULL)
+	if (held->fate == SC_FATE_MATCHED && sc_conflicts_update(all))
+		return sc_update_row(table, proposal, false);
+	if (held->fate == SC_FATE_MATCHED)
 	{
-		sc_require_visible(table, &tid);
+		sc_require_visible(table, &held->tid);
+		sc_count_excluded(all->load, 1);
 		return SC_RESOLVED;
 	}
+	if (held->fate == SC_FATE_SINGLY || !held->table->batches ||
+		all->window->is_contested)
+		return SC_OUTDATED;
 
-	old = MemoryContextSwitchTo(all->row_memory);
-	result = sc_update_row(table, sc_window_carry(window, 0, held), &tid,
-						   false);
-	MemoryContextSwitchTo(old);
-	sc_forget_row(all);
+	Assert(held->fate == SC_FATE_NEW || held->fate == SC_FATE_VACATED);
+	result = sc_insert_if_new(table, proposal);
+	if (result == SC_RESOLVED)
+		held->fate = SC_FATE_INSERTED;
+
+	/* Each lost race leaves a dead row, and one seldom comes alone. */
+	if (result == SC_OUTDATED)
+		all->window->is_contested = true;
 	return result;
 }
 
-/*
- * Resolve a row that is not for the batch, and then its runners-up for as long
- * as they are rejected.  If another session has got at its match and we may
- * "give_way", this does nothing and returns false.
- */
-static bool
-resolve(ScWindow *window, ScHeldRow *held, bool give_way)
+/* Resolve a row that has not been stored ahead. */
+static void
+resolve(ScWindow *window, ScHeldRow *held)
 {
-	ScConflictTable *table = held->table->conflicts;
-	ScResolution result = SC_OUTDATED;
+	ScConflicts *all = window->all;
+	ScProposal proposal = {sc_window_carry(window, 0, held), held->omitted,
+						   held->tid};
+	MemoryContext old = MemoryContextSwitchTo(all->row_memory);
+	ScResolution result;
 
-	if (held->fate == SC_FATE_REJECTED)
-		result = SC_REJECTED;
-	else if (held->fate == SC_FATE_MATCHED)
-		result = apply_match(window, held);
+	CHECK_FOR_INTERRUPTS();
+	sc_reader_point_at(all->load->reader, held->position);
+	result = follow_forecast(held, &proposal);
+	MemoryContextSwitchTo(old);
+	sc_forget_row(all);
 
-	if (result == SC_OUTDATED && give_way)
-		return false;
 	if (result == SC_OUTDATED)
-		result = sc_resolve_row(table, sc_window_carry(window, 0, held));
-	held->fate = SC_FATE_DONE;
-
-	while (result == SC_REJECTED && (held = held->runner_up) != NULL)
-		result = sc_resolve_row(table, sc_window_carry(window, 0, held));
-	return true;
+		result = sc_resolve_row(held->table->conflicts, &proposal);
+	held->tid = proposal.tid;
+	if (result == SC_REFUSED)
+		ItemPointerSetInvalid(&held->tid);
+	if (held->fate != SC_FATE_INSERTED)
+		held->fate = SC_FATE_DONE;
 }
 
-static int
-compare_positions(const ListCell *a, const ListCell *b)
+static void
+take_turn(ScWindow *window, List *turns, int number)
 {
-	ScPosition x = ((const ScHeldRow *) lfirst(a))->position;
-	ScPosition y = ((const ScHeldRow *) lfirst(b))->position;
+	ScHeldRow *held = list_nth(turns, number);
 
-	return x < y ? -1 : x > y;
+	if (held->fate == SC_FATE_STORED)
+		sc_claim_keys(window, turns, number);
+	if (held->fate == SC_FATE_DROPPED)
+	{
+		sc_count_excluded(window->all->load, 1);
+		held->fate = SC_FATE_DONE;
+	}
+	if (held->fate != SC_FATE_INSERTED && held->fate != SC_FATE_DONE)
+		resolve(window, held);
+
+	/* A search would pass all the versions that the key has had so far. */
+	if (held->repeat != NULL && held->repeat->fate == SC_FATE_SINGLY &&
+		held->table->keeps_keys && sc_conflicts_update(window->all) &&
+		ItemPointerIsValid(&held->tid))
+	{
+		held->repeat->fate = SC_FATE_MATCHED;
+		held->repeat->tid = held->tid;
+	}
 }
-
-/* A window's rows are resolved in several passes, each of which takes some. */
-typedef enum Pass
-{
-	BEFORE_BATCH,
-	AFTER_BATCH,
-	INSTEAD_OF_BATCH
-} Pass;
 
 /*
- * Updates go before the batch, or we would hold new rows while we wait for the
- * lock on an earlier one.  But with a second key, an update might take a value
- * that an earlier new row has, and must then be the one to fail.
+ * Are the keys in no order at all, and is the result the same in any?  An
+ * input that mostly rises or mostly falls has an order of some kind, which
+ * other sessions may be relying on.
  */
 static bool
-has_updates_before_batch(const ScWindowTable *table)
+is_scattered(const ScWindow *window)
 {
-	return table->conflicts->all->key != NULL && table->nkeys == 1;
-}
-
-static bool
-belongs_to(Pass pass, const ScHeldRow *held)
-{
-	if (pass == BEFORE_BATCH)
-		return held->fate == SC_FATE_MATCHED;
-	if (held->fate == SC_FATE_NEW)
-		return pass == INSTEAD_OF_BATCH || !held->table->batches;
-	return held->fate != SC_FATE_DONE && held->fate != SC_FATE_DROPPED;
-}
-
-/*
- * Resolve the rows of a pass, in the order of the input.  With "give_way",
- * stop at one whose match another session has got at, and return it.
- */
-static ScHeldRow *
-resolve_in_order(ScWindow *window, Pass pass, bool give_way)
-{
-	List *rows = NIL;
-	ScHeldRow *contested = NULL;
+	int steps = 0;
+	int rises = 0;
 	ListCell *cell;
 
-	foreach (cell, window->tables)
-	{
-		const ScWindowTable *table = lfirst(cell);
-
-		if (pass == BEFORE_BATCH && !has_updates_before_batch(table))
-			continue;
-		for (ScHeldRow *held = table->first; held != NULL; held = held->next)
-		{
-			if (belongs_to(pass, held))
-				rows = lappend(rows, held);
-		}
-	}
-
-	if (list_length(window->tables) > 1)
-		list_sort(rows, compare_positions);
-	for (int i = 0; contested == NULL && i < list_length(rows); i++)
-	{
-		if (!resolve(window, list_nth(rows, i), give_way))
-			contested = list_nth(rows, i);
-	}
-	list_free(rows);
-	return contested;
-}
-
-/*
- * Make the updates that go before the batch.
- *
- * A session that holds one of our matches may well be loading the same keys,
- * so that by its end our "new" rows are in the table.  Had we queued for the
- * lock, we would then hold a row while we wanted earlier ones, and could
- * deadlock with a third such session.  So we wait empty-handed, and search
- * again.
- */
-static void
-update_before_batch(ScWindow *window)
-{
-	for (int i = 0; i < MOST_SEARCHES; i++)
-	{
-		const ScHeldRow *contested = resolve_in_order(window, BEFORE_BATCH,
-													  true);
-
-		if (contested == NULL)
-			return;
-		sc_wait_for_locker(contested->table->conflicts->target->rel,
-						   &contested->tid);
-		search(window, true);
-	}
-	(void) resolve_in_order(window, BEFORE_BATCH, false);
-}
-
-/* A BEFORE UPDATE trigger must find the rows before its own in every index. */
-static void
-settle_for_triggers(ScWindow *window)
-{
-	ScLoad *load = window->all->load;
-	bool has_trigger = false;
-	ListCell *cell;
-
-	foreach (cell, window->tables)
-	{
-		const ScWindowTable *table = lfirst(cell);
-		const TriggerDesc *triggers = table->conflicts->target->rel->trigdesc;
-
-		has_trigger |= triggers != NULL && triggers->trig_update_before_row;
-	}
-	if (!has_trigger || window->all->key == NULL)
-		return;
-	for (int id = SC_STAGE_CONFLICTS + 1; id < SC_NUM_STAGES; id++)
-		sc_settle_stage(load, (ScStageId) id);
-}
-
-static void
-empty_window(ScWindow *window)
-{
-	ListCell *cell;
-
+	if (window->is_observed)
+		return false;
 	foreach (cell, window->tables)
 	{
 		ScWindowTable *table = lfirst(cell);
 
-		for (int i = 0; i < table->nkeys; i++)
-			sc_batch_clear(table->keys[i].index->batch);
-		ExecClearTuple(table->conflicts->target->slot);
-		table->first = NULL;
-		table->count = 0;
+		if (!sc_stores_ahead(table))
+			return false;
+		table->last_rank = SC_NO_RANK;
 	}
-	window->tables = NIL;
-	window->bytes = 0;
-	MemoryContextReset(window->memory);
+
+	foreach (cell, window->rows)
+	{
+		const ScHeldRow *held = lfirst(cell);
+
+		if (held->rank == SC_NO_RANK)
+			continue;
+		steps += held->table->last_rank != SC_NO_RANK;
+		rises += held->rank > held->table->last_rank;
+		held->table->last_rank = held->rank;
+	}
+	return steps >= FEWEST_STEPS && rises > steps / 4 &&
+		   rises < steps - steps / 4;
+}
+
+/* Give the rows that have keys their turns in the order of the index. */
+static void
+take_turns_by_key(ScWindow *window)
+{
+	ListCell *cell;
+
+	window->all->counts.scattered++;
+	sc_store_ahead(window, 0, list_length(window->rows));
+
+	foreach (cell, window->tables)
+	{
+		const ScWindowKey *key = ((ScWindowTable *) lfirst(cell))->keys;
+		List *turns = NIL;
+
+		for (size_t i = 0; i < key->count; i++)
+		{
+			for (ScHeldRow *held = sc_held_row_of(&key->entries[i]);
+				 held != NULL; held = held->repeat)
+				turns = lappend(turns, held);
+		}
+		for (int i = 0; i < list_length(turns); i++)
+			take_turn(window, turns, i);
+		list_free(turns);
+	}
+}
+
+/*
+ * How far on from this row may new ones be stored?  What an update runs could
+ * see them in the heap.
+ */
+static int
+horizon(const ScWindow *window, int from)
+{
+	int end = Min(list_length(window->rows), from + SC_FLUSH_ROWS);
+
+	for (int i = from; window->is_observed && i < end; i++)
+	{
+		if (((const ScHeldRow *) list_nth(window->rows, i))->fate !=
+			SC_FATE_NEW)
+			return i;
+	}
+	return end;
+}
+
+static bool
+is_forecast_new(const ScWindow *window, const ScHeldRow *held)
+{
+	return held->fate == SC_FATE_NEW && held->table->batches &&
+		   !window->is_contested;
+}
+
+static void
+take_turns_in_order(ScWindow *window)
+{
+	int count = list_length(window->rows);
+	int passed = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		const ScHeldRow *held = list_nth(window->rows, i);
+
+		if (is_forecast_new(window, held) && sc_stores_ahead(held->table))
+			sc_store_ahead(window, i, horizon(window, i));
+
+		/* Triggers are queued in order, and may look for the earlier rows. */
+		if (i - passed >= SC_FLUSH_ROWS ||
+			(window->is_observed && held->fate != SC_FATE_INSERTED))
+		{
+			sc_pass_on(window, passed, i);
+			passed = i;
+		}
+		take_turn(window, window->rows, i);
+	}
+	sc_pass_on(window, passed, count);
 }
 
 void
 sc_window_drain(ScConflicts *all)
 {
 	ScWindow *window = all->window;
-	Pass last_pass = INSTEAD_OF_BATCH;
-	size_t count = 0;
-	ListCell *cell;
 
-	if (window == NULL || window->tables == NIL)
+	if (window == NULL || window->rows == NIL)
 		return;
 	all->counts.windows++;
 
-	foreach (cell, window->tables)
-	{
-		ScWindowTable *table = lfirst(cell);
-
-		for (int i = 0; i < table->nkeys; i++)
-			sort_entries(table, &table->keys[i], all->key != NULL && i == 0);
-		count += table->count;
-	}
-
-	if (count >= SC_FEWEST_FOR_BATCH)
-	{
-		search(window, false);
-		update_before_batch(window);
-		if (sc_insert_new_rows(window))
-			last_pass = AFTER_BATCH;
-	}
-	settle_for_triggers(window);
-	(void) resolve_in_order(window, last_pass, false);
-
-	empty_window(window);
+	sc_window_survey(window);
+	if (is_scattered(window))
+		take_turns_by_key(window);
+	take_turns_in_order(window);
+	sc_window_empty(window);
 }

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * key.c
- *	  The key by which on_conflict update finds a row, and what it then sets.
+ *	  The key by which on_conflict finds a row.
  *
  * As in the executor, an "arbiter" is an index in which a duplicate makes a
  * conflict to resolve.  A duplicate in any other index is still an error.
@@ -16,8 +16,10 @@
 #include "access/sysattr.h"
 #include "catalog/catalog.h"
 #include "catalog/index.h"
+#include "catalog/pg_type.h"
 #include "optimizer/optimizer.h"
 #include "parser/parse_relation.h"
+#include "rewrite/rewriteHandler.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
@@ -29,6 +31,17 @@ add_column(Bitmapset *columns, AttrNumber attnum)
 {
 	return bms_add_member(columns,
 						  attnum - FirstLowInvalidHeapAttributeNumber);
+}
+
+Bitmapset *
+sc_column_set(List *attnums)
+{
+	Bitmapset *columns = NULL;
+	ListCell *cell;
+
+	foreach (cell, attnums)
+		columns = add_column(columns, (AttrNumber) lfirst_int(cell));
+	return columns;
 }
 
 static Bitmapset *
@@ -64,13 +77,26 @@ has_columns(Relation index, const Bitmapset *columns)
 	return bms_equal(own, columns) && RelationGetIndexPredicate(index) == NIL;
 }
 
-/* Does equality in this column of the index imply that the bytes are equal? */
+/*
+ * Does equality in this column of the index imply that the bytes are equal?  A
+ * key such as 1.0 can match 1.00, and an update must then set it.
+ */
 static bool
-equality_is_identity(Relation index, int column)
+equality_is_identity(Relation index, int column, Form_pg_attribute attr)
 {
 	Oid type = index->rd_opcintype[column];
 	Oid function = get_opfamily_proc(index->rd_opfamily[column], type, type,
 									 BTEQUALIMAGE_PROC);
+
+	/*
+	 * Two operator classes claim that falsely.  That of bpchar ignores
+	 * trailing spaces, which only a declared length fixes.  That of interval
+	 * takes 24 hours for a day, and is mended only in newer catalogs.
+	 */
+	if (type == INTERVALOID ||
+		(type == BPCHAROID &&
+		 (attr->atttypid != BPCHAROID || attr->atttypmod < 0)))
+		return false;
 
 	return index->rd_rel->relam == BTREE_AM_OID && OidIsValid(function) &&
 		   DatumGetBool(OidFunctionCall1Coll(function,
@@ -78,19 +104,45 @@ equality_is_identity(Relation index, int column)
 											 ObjectIdGetDatum(type)));
 }
 
+/* The columns that an input must supply for these to have their values. */
+static Bitmapset *
+inputs_of(Relation rel, Bitmapset *columns)
+{
+	bool whole_row = bms_is_member(-FirstLowInvalidHeapAttributeNumber,
+								   columns);
+	Bitmapset *inputs = NULL;
+
+	for (int i = 0; i < RelationGetNumberOfAttributes(rel); i++)
+	{
+		Form_pg_attribute attr = TupleDescAttr(RelationGetDescr(rel), i);
+		int member = attr->attnum - FirstLowInvalidHeapAttributeNumber;
+
+		if (attr->attisdropped ||
+			!(whole_row || bms_is_member(member, columns)))
+			continue;
+		if (attr->attgenerated)
+			pull_varattnos(build_column_default(rel, attr->attnum), 1,
+						   &inputs);
+		else
+			inputs = bms_add_member(inputs, member);
+	}
+	return bms_del_member(inputs, TableOidAttributeNumber -
+									  FirstLowInvalidHeapAttributeNumber);
+}
+
 static void
 refuse_unusable_index(Relation rel, Relation index)
 {
 	if (!index->rd_index->indimmediate)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("on_conflict update cannot use the deferrable "
+				errmsg("on_conflict cannot use the deferrable "
 					   "constraint \"%s\" as its key",
 					   RelationGetRelationName(index)),
 				errhint("Name the columns of another key with conflict_key."),
 				errtableconstraint(rel, RelationGetRelationName(index)));
 	if (index->rd_index->indisexclusion)
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-				errmsg("on_conflict update cannot use the constraint \"%s\" "
+				errmsg("on_conflict cannot use the constraint \"%s\" "
 					   "as its key",
 					   RelationGetRelationName(index)),
 				errdetail("A row can overlap several others."),
@@ -101,6 +153,7 @@ refuse_unusable_index(Relation rel, Relation index)
 static void
 adopt_index(ScConflictKey *key, Relation index)
 {
+	Bitmapset *columns = NULL;
 	Bitmapset *fixed = NULL;
 
 	refuse_unusable_index(key->rel, index);
@@ -110,14 +163,17 @@ adopt_index(ScConflictKey *key, Relation index)
 
 		if (attnum == InvalidAttrNumber)
 			continue;
-		key->columns = add_column(key->columns, attnum);
-		if (equality_is_identity(index, i))
+		columns = add_column(columns, attnum);
+		if (equality_is_identity(index, i,
+								 TupleDescAttr(RelationGetDescr(key->rel),
+											   attnum - 1)))
 			fixed = add_column(fixed, attnum);
 	}
-	pull_varattnos((Node *) RelationGetIndexExpressions(index), 1,
-				   &key->columns);
-	pull_varattnos((Node *) RelationGetIndexPredicate(index), 1,
-				   &key->columns);
+	pull_varattnos((Node *) RelationGetIndexExpressions(index), 1, &columns);
+	key->inputs = bms_join(key->inputs, inputs_of(key->rel, columns));
+
+	pull_varattnos((Node *) RelationGetIndexPredicate(index), 1, &columns);
+	key->columns = bms_join(key->columns, columns);
 
 	/* A row may be found through any one of the indexes. */
 	key->fixed = key->indexes == NIL ? fixed
@@ -171,19 +227,24 @@ open_unique_indexes(Relation rel)
 }
 
 ScConflictKey *
-sc_choose_conflict_key(Relation rel, List *names)
+sc_choose_conflict_key(Relation rel, const ScLoadSpec *spec)
 {
-	ScConflictKey *key = palloc0(sizeof(ScConflictKey));
+	List *names = spec->conflict_key;
 	Bitmapset *named = named_columns(rel, names);
+	ScConflictKey *key;
 	List *unique;
 	ListCell *cell;
 
+	/* Logical decoding could not follow such a table's own history. */
 	if (IsCatalogRelation(rel) || RelationIsUsedAsCatalogTable(rel))
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("on_conflict update cannot be used with the catalog "
-					   "table \"%s\"",
+				errmsg("on_conflict cannot be used with the catalog table "
+					   "\"%s\"",
 					   RelationGetRelationName(rel)));
+	if (spec->on_conflict == SC_ON_CONFLICT_NOTHING && names == NIL)
+		return NULL;
 
+	key = palloc0(sizeof(ScConflictKey));
 	key->rel = rel;
 	unique = open_unique_indexes(rel);
 	foreach (cell, unique)
@@ -202,37 +263,30 @@ sc_choose_conflict_key(Relation rel, List *names)
 }
 
 /*
- * Setting a column that cannot change would only do harm.  It would take the
- * UPDATE privilege, fire UPDATE OF triggers, and lock the row so strongly that
- * no other session could check a foreign key against it.  But a key such as
- * 1.0, or 'Ann' under lower(), can match 1.00 or 'ANN', and must then be set.
+ * CompareIndexInfo() takes no two indexes for alike if they read the whole
+ * row.  Such an index is not on a partitioned table, so its expressions need
+ * no mapping.
  */
-Bitmapset *
-sc_columns_to_set(const ScConflictKey *key, List *supplied)
+static bool
+is_twin(Relation index, IndexInfo *info, Relation model, IndexInfo *definition,
+		AttrMap *map)
 {
-	Bitmapset *columns = NULL;
-	ListCell *cell;
+	size_t size = info->ii_NumIndexKeyAttrs * sizeof(Oid);
 
-	foreach (cell, supplied)
-		columns = add_column(columns, (AttrNumber) lfirst_int(cell));
-	columns = bms_del_members(columns, key->fixed);
+	if (index->rd_index->indrelid != model->rd_index->indrelid)
+		return CompareIndexInfo(info, definition, index->rd_indcollation,
+								model->rd_indcollation, index->rd_opfamily,
+								model->rd_opfamily, map);
 
-	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
-	{
-		Form_pg_attribute column =
-			TupleDescAttr(RelationGetDescr(key->rel),
-						  i + FirstLowInvalidHeapAttributeNumber - 1);
-
-		if (column->attidentity == ATTRIBUTE_IDENTITY_ALWAYS)
-			ereport(ERROR, errcode(ERRCODE_GENERATED_ALWAYS),
-					errmsg("on_conflict update cannot set column \"%s\"",
-						   NameStr(column->attname)),
-					errdetail("It is an identity column that is GENERATED "
-							  "ALWAYS, and is not in the key."),
-					errhint("Leave it out of the column list, or make it "
-							"GENERATED BY DEFAULT."));
-	}
-	return columns;
+	return info->ii_Unique && info->ii_ExclusionOps == NULL &&
+		   info->ii_NullsNotDistinct == definition->ii_NullsNotDistinct &&
+		   info->ii_NumIndexKeyAttrs == definition->ii_NumIndexKeyAttrs &&
+		   memcmp(info->ii_IndexAttrNumbers, definition->ii_IndexAttrNumbers,
+				  info->ii_NumIndexKeyAttrs * sizeof(AttrNumber)) == 0 &&
+		   memcmp(index->rd_indcollation, model->rd_indcollation, size) == 0 &&
+		   memcmp(index->rd_opfamily, model->rd_opfamily, size) == 0 &&
+		   equal(info->ii_Expressions, definition->ii_Expressions) &&
+		   equal(info->ii_Predicate, definition->ii_Predicate);
 }
 
 /*
@@ -259,9 +313,7 @@ sc_find_arbiters(const ScConflictKey *key, ResultRelInfo *table)
 			IndexInfo *info = table->ri_IndexRelationInfo[i];
 
 			if (info->ii_ReadyForInserts && index->rd_index->indimmediate &&
-				CompareIndexInfo(info, definition, index->rd_indcollation,
-								 model->rd_indcollation, index->rd_opfamily,
-								 model->rd_opfamily, map))
+				is_twin(index, info, model, definition, map))
 				arbiters = list_append_unique_oid(arbiters,
 												  RelationGetRelid(index));
 		}

@@ -14,7 +14,7 @@
  */
 #include "postgres.h"
 
-#include "access/heapam.h"
+#include "access/tableam.h"
 #include "access/xact.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
@@ -162,6 +162,8 @@ search_leaf(Probe *probe, Page page, size_t first)
 			   compare_with_item(probe, entry, page, offset) == 0;
 			 offset++)
 		{
+			probe->callbacks->listed(probe->callbacks->arg,
+									 position_of(probe, entry));
 			if (!ItemIdIsDead(PageGetItemId(page, offset)))
 				note_candidates(probe, entry, item_at(page, offset));
 		}
@@ -291,26 +293,4 @@ sc_probe_keys(const ScBtree *tree, const ScSortItem *entries, size_t count,
 	pfree(probe);
 	MemoryContextDelete(context);
 	return waited;
-}
-
-void
-sc_wait_for_locker(Relation heap, const ItemPointerData *tid)
-{
-	HeapTupleData tuple = {.t_self = *tid};
-	TransactionId locker = InvalidTransactionId;
-	Buffer buffer;
-	uint16 flags;
-
-	if (!heap_fetch(heap, SnapshotAny, &tuple, &buffer, false))
-		return;
-	LockBuffer(buffer, BUFFER_LOCK_SHARE);
-	flags = tuple.t_data->t_infomask;
-	if ((flags & (HEAP_XMAX_INVALID | HEAP_XMAX_IS_MULTI)) == 0 &&
-		!HEAP_XMAX_IS_KEYSHR_LOCKED(flags))
-		locker = HeapTupleHeaderGetRawXmax(tuple.t_data);
-	UnlockReleaseBuffer(buffer);
-
-	if (TransactionIdIsValid(locker) &&
-		!TransactionIdIsCurrentTransactionId(locker))
-		XactLockTableWait(locker, heap, &tuple.t_self, XLTW_Lock);
 }

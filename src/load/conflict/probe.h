@@ -15,6 +15,9 @@ typedef struct ScProbeCallbacks
 	/* Errors from now on are about this row.  It must not raise one itself. */
 	void (*at_row)(void *arg, uint64 position);
 
+	/* The index has an entry with its key.  The page is locked meanwhile. */
+	void (*listed)(void *arg, uint64 position);
+
 	/*
 	 * The key of this row is in the table, in the live row at "tid".  If that
 	 * is NULL, it would take an ordinary index scan to tell.  This is called
@@ -33,12 +36,5 @@ typedef struct ScProbeCallbacks
  */
 extern bool sc_probe_keys(const ScBtree *tree, const ScSortItem *entries,
 						  size_t count, const ScProbeCallbacks *callbacks);
-
-/*
- * If one other transaction has locked a row that was found against updates,
- * wait for it to end, without taking the lock.  Several lockers are not waited
- * for.
- */
-extern void sc_wait_for_locker(Relation heap, const ItemPointerData *tid);
 
 #endif /* SC_LOAD_CONFLICT_PROBE_H */

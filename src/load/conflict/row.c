@@ -11,7 +11,9 @@
  */
 #include "postgres.h"
 
+#include "access/genam.h"
 #include "access/xact.h"
+#include "catalog/index.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 #include "utils/snapmgr.h"
@@ -84,6 +86,54 @@ reject_duplicate(ScTarget *target, int index, const ScLoadRow *row)
 	sc_reject_row(target->load, row, &error);
 }
 
+/* A new version of a row, to be checked against an exclusion constraint. */
+typedef struct Overlap
+{
+	ScTarget *target;
+	int index;
+	TupleTableSlot *slot;
+	ItemPointer old;
+} Overlap;
+
+static void
+check_overlap(void *arg)
+{
+	const Overlap *overlap = arg;
+	ScTarget *target = overlap->target;
+	EState *estate = target->load->estate;
+	IndexInfo *info = target->info->ri_IndexRelationInfo[overlap->index];
+	Datum values[INDEX_MAX_KEYS];
+	bool nulls[INDEX_MAX_KEYS];
+
+	GetPerTupleExprContext(estate)->ecxt_scantuple = overlap->slot;
+	FormIndexDatum(info, overlap->slot, estate, values, nulls);
+	check_exclusion_constraint(
+		target->rel, target->info->ri_IndexRelationDescs[overlap->index], info,
+		overlap->old, values, nulls, estate, false);
+}
+
+/* Would the row violate this constraint, other than with its old version? */
+static bool
+is_duplicate(ScTarget *target, int index, TupleTableSlot *slot,
+			 ItemPointer old)
+{
+	Overlap overlap = {target, index, slot, old};
+	ItemPointerData tid;
+
+	if (!conflicts_in(target, index, slot, &tid))
+		return false;
+	if (old == NULL || !ItemPointerEquals(&tid, old))
+		return true;
+
+	/*
+	 * A row can overlap several.  The one call that looks past a given row on
+	 * every version answers with an error.  Its subtransaction writes nothing.
+	 */
+	return target->info->ri_IndexRelationInfo[index]->ii_ExclusionOps !=
+			   NULL &&
+		   sc_catch(SC_CATCH_SUBTRANSACTION, check_overlap, &overlap) != NULL;
+}
+
 /*
  * This only spares the load an error that it can see coming.  If another
  * session takes the value in the meantime, the index still raises it.
@@ -93,19 +143,20 @@ sc_reject_if_duplicate(ScConflictTable *table, const ScLoadRow *row,
 					   TupleTableSlot *slot, ItemPointer old)
 {
 	ScTarget *target = table->target;
+	const TriggerDesc *triggers = target->rel->trigdesc;
+	bool key_may_change = old != NULL && triggers != NULL &&
+						  triggers->trig_update_before_row;
 
-	if (table->all->key == NULL || !sc_reader_can_reject(target->load->reader))
+	if (!sc_reader_can_reject(target->load->reader))
 		return false;
 
 	for (int i = 0; i < target->info->ri_NumIndices; i++)
 	{
 		Relation index = target->info->ri_IndexRelationDescs[i];
-		ItemPointerData tid;
 
 		if (index->rd_index->indimmediate &&
-			!list_member_oid(table->arbiters, RelationGetRelid(index)) &&
-			conflicts_in(target, i, slot, &tid) &&
-			(old == NULL || !ItemPointerEquals(&tid, old)))
+			(key_may_change || !sc_is_arbiter(table, index)) &&
+			is_duplicate(target, i, slot, old))
 		{
 			reject_duplicate(target, i, row);
 			return true;
@@ -122,19 +173,70 @@ find_conflict(ScConflictTable *table, TupleTableSlot *slot, ItemPointer tid)
 
 	for (int i = 0; i < info->ri_NumIndices; i++)
 	{
-		Oid oid = RelationGetRelid(info->ri_IndexRelationDescs[i]);
-
-		if ((table->all->key == NULL ||
-			 list_member_oid(table->arbiters, oid)) &&
+		if (sc_is_arbiter(table, info->ri_IndexRelationDescs[i]) &&
 			conflicts_in(table->target, i, slot, tid))
 			return i;
 	}
 	return NO_INDEX;
 }
 
-/* Store the row and its index entries.  Returns false if it was taken back. */
+/*
+ * Make a stored row's entries in the unique indexes alone.  Returns false at
+ * what may be a duplicate in an arbiter.
+ */
 static bool
-store_speculatively(ScConflictTable *table, ScLoadRow *row)
+insert_unique_entries(ScConflictTable *table, TupleTableSlot *slot)
+{
+	const ScTarget *target = table->target;
+	EState *estate = target->load->estate;
+	ExprContext *econtext = GetPerTupleExprContext(estate);
+	Datum values[INDEX_MAX_KEYS];
+	bool nulls[INDEX_MAX_KEYS];
+
+	econtext->ecxt_scantuple = slot;
+	for (int i = 0; i < target->info->ri_NumIndices; i++)
+	{
+		Relation index = target->info->ri_IndexRelationDescs[i];
+		IndexInfo *info = target->info->ri_IndexRelationInfo[i];
+		bool arbitrates;
+
+		if (!sc_index_can_conflict(info) || !info->ii_ReadyForInserts)
+			continue;
+		Assert(info->ii_ExclusionOps == NULL && index->rd_index->indimmediate);
+
+		if (info->ii_Predicate != NIL && info->ii_PredicateState == NULL)
+			info->ii_PredicateState = ExecPrepareQual(info->ii_Predicate,
+													  estate);
+		if (!ExecQual(info->ii_PredicateState, econtext))
+			continue;
+
+		arbitrates = sc_is_arbiter(table, index);
+		FormIndexDatum(info, slot, estate, values, nulls);
+		if (!index_insert(index, values, nulls, &slot->tts_tid, target->rel,
+						  arbitrates ? UNIQUE_CHECK_PARTIAL : UNIQUE_CHECK_YES,
+						  false, info) &&
+			arbitrates)
+			return false;
+	}
+	return true;
+}
+
+bool
+sc_claim_key(ScConflictTable *table, ScLoadRow *row)
+{
+	TupleTableSlot *slot = sc_row_slot(table->target, row);
+	ItemPointerData tid;
+
+	return find_conflict(table, slot, &tid) == NO_INDEX &&
+		   insert_unique_entries(table, slot);
+}
+
+/*
+ * Store the row, with all its index entries or only the unique ones.  Returns
+ * false if it was taken back.
+ */
+static bool
+store_speculatively(ScConflictTable *table, ScLoadRow *row, bool all_indexes)
 {
 	ScTarget *target = table->target;
 	ScLoad *load = target->load;
@@ -144,6 +246,7 @@ store_speculatively(ScConflictTable *table, ScLoadRow *row)
 	/* FREEZE has the table to itself, so nobody can get there first. */
 	if (load->table_options & TABLE_INSERT_FROZEN)
 	{
+		Assert(all_indexes);
 		table_tuple_insert(target->rel, slot, load->command,
 						   load->table_options, NULL);
 		row->recheck = sc_insert_index_tuples(target->info, slot, load->estate,
@@ -156,10 +259,13 @@ store_speculatively(ScConflictTable *table, ScLoadRow *row)
 
 		table_tuple_insert_speculative(target->rel, slot, load->command, 0,
 									   NULL, token);
-		row->recheck = sc_insert_speculative_entries(load->estate,
-													 target->info, slot,
-													 table->arbiters,
-													 &conflict);
+		if (all_indexes)
+			row->recheck = sc_insert_speculative_entries(load->estate,
+														 target->info, slot,
+														 table->arbiters,
+														 &conflict);
+		else
+			conflict = !insert_unique_entries(table, slot);
 		table_tuple_complete_speculative(target->rel, slot, token, !conflict);
 		SpeculativeInsertionLockRelease(xid);
 	}
@@ -170,45 +276,65 @@ store_speculatively(ScConflictTable *table, ScLoadRow *row)
 }
 
 static ScResolution
-insert_row(ScConflictTable *table, ScLoadRow *row)
+insert_row(ScConflictTable *table, ScProposal *proposal, bool all_indexes)
 {
 	ScTarget *target = table->target;
+	ScLoadRow *row = proposal->row;
 	ScRowSet one = {&row, 1};
 
 	if (sc_reject_if_duplicate(table, row, sc_row_slot(target, row), NULL))
-		return SC_REJECTED;
+		return SC_REFUSED;
 	sc_run_stages(target, &one, SC_STAGE_FOREIGN_KEYS, SC_STAGE_FOREIGN_KEYS);
 	if (one.count == 0)
-		return SC_REJECTED;
+		return SC_REFUSED;
 
 	sc_reader_point_at(target->load->reader, row->origin.position);
-	if (!store_speculatively(table, row))
+	if (!store_speculatively(table, row, all_indexes))
 		return SC_OUTDATED;
-	sc_run_stages(target, &one, SC_STAGE_TRIGGERS, SC_STAGE_TRIGGERS);
+	proposal->tid = sc_row_tuple(row)->t_self;
+	if (all_indexes)
+		sc_run_stages(target, &one, SC_STAGE_TRIGGERS, SC_STAGE_TRIGGERS);
 	sc_count_rows(target->load, 1, 0);
 	return SC_RESOLVED;
 }
 
-static ScResolution
-try_to_resolve(ScConflictTable *table, ScLoadRow *row)
+ScResolution
+sc_insert_if_new(ScConflictTable *table, ScProposal *proposal)
 {
-	ItemPointerData tid;
-	int index = find_conflict(table, sc_row_slot(table->target, row), &tid);
+	ScResolution result;
+
+	/* A frozen row cannot be taken back, so it needs a search first. */
+	if (table->target->load->table_options & TABLE_INSERT_FROZEN)
+		return SC_OUTDATED;
+
+	result = insert_row(table, proposal, false);
+	table->all->counts.speculative += result == SC_RESOLVED;
+	return result;
+}
+
+static ScResolution
+try_to_resolve(ScConflictTable *table, ScProposal *proposal)
+{
+	int index = find_conflict(table, sc_row_slot(table->target, proposal->row),
+							  &proposal->tid);
 
 	if (index == NO_INDEX)
-		return insert_row(table, row);
-	if (table->all->key != NULL)
-		return sc_update_row(table, row, &tid, true);
+		return insert_row(table, proposal, true);
+	if (sc_conflicts_update(table->all))
+		return sc_update_row(table, proposal, true);
 
-	sc_require_visible(table, &tid);
-	if (!sc_records_conflicts(table->all))
-		return SC_RESOLVED;
-	reject_duplicate(table->target, index, row);
-	return SC_REJECTED;
+	sc_require_visible(table, &proposal->tid);
+	if (sc_records_conflicts(table->all))
+	{
+		reject_duplicate(table->target, index, proposal->row);
+		return SC_REFUSED;
+	}
+	sc_count_excluded(table->all->load, 1);
+	return SC_RESOLVED;
 }
 
 ScResolution
-sc_resolve_row(ScConflictTable *table, ScLoadRow *row)
+sc_resolve_row(ScConflictTable *table, ScProposal *proposal)
 {
 	ScConflicts *all = table->all;
 	MemoryContext old = MemoryContextSwitchTo(all->row_memory);
@@ -218,8 +344,8 @@ sc_resolve_row(ScConflictTable *table, ScLoadRow *row)
 	do
 	{
 		CHECK_FOR_INTERRUPTS();
-		sc_reader_point_at(all->load->reader, row->origin.position);
-		result = try_to_resolve(table, row);
+		sc_reader_point_at(all->load->reader, proposal->row->origin.position);
+		result = try_to_resolve(table, proposal);
 		sc_forget_row(all);
 	} while (result == SC_OUTDATED);
 

@@ -10,26 +10,27 @@
  */
 #include "postgres.h"
 
-#include "access/sysattr.h"
 #include "access/xact.h"
 #include "executor/nodeModifyTable.h"
+#include "parser/parse_relation.h"
 #include "utils/datum.h"
 
 #include "compat/upsert.h"
 #include "load/conflict/conflicts.h"
 #include "load/foreign_key/foreign_keys.h"
 
-/* What it takes to set one set of columns in one table. */
+/* What it takes to set the columns of one source in one table. */
 typedef struct Updater
 {
 	ScConflictTable *table;
-	const Bitmapset *setting; /* those columns, as the root numbers them */
+	Bitmapset *setting; /* those columns, as the root numbers them */
 	int ncolumns;
-	int *columns; /* as this table does, counting from zero */
+	int *columns; /* in their order, as this table does, counting from zero */
 
 	/*
 	 * The executor caches in a ResultRelInfo what follows from the columns,
-	 * such as the generated ones to compute again.  So each set needs its own.
+	 * such as the generated ones to compute again.  So each source needs its
+	 * own.  What it caches is still right for a line that sets fewer.
 	 */
 	ResultRelInfo *info;
 	LockTupleMode lock_mode;
@@ -44,10 +45,10 @@ make_updater(ScConflictTable *table)
 	ScTarget *target = table->target;
 	EState *estate = target->load->estate;
 	Updater *updater = palloc0(sizeof(Updater));
-	const Bitmapset *columns;
+	Bitmapset *setting = table->all->supply->setting;
 
 	updater->table = table;
-	updater->setting = table->all->setting;
+	updater->setting = setting;
 	updater->info = sc_duplicate_result_relation(target->info);
 	ExecOpenIndices(updater->info, false);
 
@@ -59,11 +60,14 @@ make_updater(ScConflictTable *table)
 	updater->old_row = table_slot_create(target->rel, &estate->es_tupleTable);
 	updater->new_row = table_slot_create(target->rel, &estate->es_tupleTable);
 
-	columns = ExecGetUpdatedCols(updater->info, estate);
-	updater->columns = palloc(bms_num_members(columns) * sizeof(int));
-	for (int i = -1; (i = bms_next_member(columns, i)) >= 0;)
+	updater->columns = palloc(bms_num_members(setting) * sizeof(int));
+	for (int i = -1; (i = bms_next_member(setting, i)) >= 0;)
+	{
+		Form_pg_attribute column = sc_column_of(table->all->key->rel, i);
+
 		updater->columns[updater->ncolumns++] =
-			i + FirstLowInvalidHeapAttributeNumber - 1;
+			attnameAttNum(target->rel, NameStr(column->attname), false) - 1;
+	}
 	return updater;
 }
 
@@ -77,7 +81,7 @@ current_updater(ScConflictTable *table)
 	{
 		Updater *updater = lfirst(cell);
 
-		if (bms_equal(updater->setting, table->all->setting))
+		if (bms_equal(updater->setting, table->all->supply->setting))
 			return updater;
 	}
 
@@ -94,6 +98,18 @@ sc_close_updaters(ScConflictTable *table)
 
 	foreach (cell, table->updaters)
 		ExecCloseIndices(((Updater *) lfirst(cell))->info);
+}
+
+void
+sc_advance_command(ScLoad *load)
+{
+	CommandCounterIncrement();
+
+	/*
+	 * New rows must move on too.  Their TOAST chunks get the current command,
+	 * so updating a row that seemed older would fail on those.
+	 */
+	load->command = load->estate->es_output_cid = GetCurrentCommandId(true);
 }
 
 static TM_Result
@@ -117,7 +133,6 @@ try_to_lock(Updater *updater, ItemPointer tid, bool wait)
 static bool
 lock_old_row(Updater *updater, ItemPointer tid, bool fresh)
 {
-	EState *estate = updater->table->target->load->estate;
 	TM_Result result = try_to_lock(updater, tid, fresh);
 
 	/*
@@ -126,14 +141,7 @@ lock_old_row(Updater *updater, ItemPointer tid, bool fresh)
 	 */
 	if (result == TM_Invisible)
 	{
-		CommandCounterIncrement();
-		estate->es_output_cid = GetCurrentCommandId(true);
-
-		/*
-		 * New rows must move on too.  Their TOAST chunks get the current
-		 * command, so updating a row that seemed older would fail on those.
-		 */
-		updater->table->target->load->command = estate->es_output_cid;
+		sc_advance_command(updater->table->target->load);
 		result = try_to_lock(updater, tid, fresh);
 	}
 
@@ -174,7 +182,8 @@ same_value(const TupleTableSlot *a, const TupleTableSlot *b, int column)
  * place in the TOAST table.
  */
 static bool
-make_new_row(Updater *updater, TupleTableSlot *proposed)
+make_new_row(Updater *updater, TupleTableSlot *proposed,
+			 const Bitmapset *omitted)
 {
 	TupleTableSlot *old_row = updater->old_row;
 	TupleTableSlot *new_row = updater->new_row;
@@ -186,10 +195,16 @@ make_new_row(Updater *updater, TupleTableSlot *proposed)
 	memcpy(new_row->tts_values, old_row->tts_values, natts * sizeof(Datum));
 	memcpy(new_row->tts_isnull, old_row->tts_isnull, natts * sizeof(bool));
 
-	for (int i = 0; i < updater->ncolumns; i++)
+	for (int i = 0, member = -1; i < updater->ncolumns; i++)
 	{
 		int column = updater->columns[i];
 
+		if (omitted != NULL)
+		{
+			member = bms_next_member(updater->setting, member);
+			if (bms_is_member(member, omitted))
+				continue;
+		}
 		if (same_value(old_row, proposed, column))
 			continue;
 		new_row->tts_values[column] = proposed->tts_values[column];
@@ -209,9 +224,35 @@ make_new_row(Updater *updater, TupleTableSlot *proposed)
 	return true;
 }
 
+/* User code is about to run, and must find the earlier rows in any index. */
+static void
+reveal_rows(void *load)
+{
+	sc_settle_stage(load, SC_STAGE_INDEXES);
+}
+
+static bool
+passes_condition(Updater *updater, ScLoadRow *row)
+{
+	ScConflictTable *table = updater->table;
+	ScLoad *load = table->all->load;
+
+	if (table->test == NULL)
+		return true;
+	if (table->all->condition->is_volatile)
+	{
+		reveal_rows(load);
+		sc_reader_point_at(load->reader, row->origin.position);
+	}
+	return sc_update_is_wanted(table->test,
+							   GetPerTupleExprContext(load->estate),
+							   updater->old_row,
+							   sc_row_slot(table->target, row));
+}
+
 /* Fire the BEFORE ROW triggers.  Returns false if one cancels the update. */
 static bool
-passes_triggers(Updater *updater, ItemPointer tid)
+passes_triggers(Updater *updater, const ScLoadRow *row, ItemPointer tid)
 {
 	EState *estate = updater->table->target->load->estate;
 	const TriggerDesc *triggers = updater->info->ri_TrigDesc;
@@ -220,6 +261,10 @@ passes_triggers(Updater *updater, ItemPointer tid)
 
 	if (triggers == NULL || !triggers->trig_update_before_row)
 		return true;
+
+	reveal_rows(updater->table->all->load);
+	sc_reader_point_at(updater->table->all->load->reader,
+					   row->origin.position);
 
 	/* A function caches things in the context in which it is first called. */
 	old = MemoryContextSwitchTo(estate->es_query_cxt);
@@ -314,9 +359,11 @@ store_new_row(Updater *updater, ItemPointer tid)
 }
 
 static ScResolution
-apply(Updater *updater, ScLoadRow *row, ItemPointer tid, bool fresh)
+apply(Updater *updater, ScProposal *proposal, bool fresh)
 {
 	ScTarget *target = updater->table->target;
+	ScLoadRow *row = proposal->row;
+	ItemPointer tid = &proposal->tid;
 
 	/*
 	 * A row that turns out not to change is locked too, as by INSERT, so that
@@ -326,23 +373,48 @@ apply(Updater *updater, ScLoadRow *row, ItemPointer tid, bool fresh)
 		return SC_OUTDATED;
 	sc_require_visible(updater->table, tid);
 
-	if (!make_new_row(updater, sc_row_slot(target, row)))
+	if (!passes_condition(updater, row) ||
+		!make_new_row(updater, sc_row_slot(target, row), proposal->omitted) ||
+		!passes_triggers(updater, row, tid))
+	{
+		sc_count_excluded(target->load, 1);
 		return SC_RESOLVED;
-	if (!passes_triggers(updater, tid))
-		return SC_RESOLVED;
+	}
 	if (!passes_checks(updater, row, tid))
-		return SC_REJECTED;
+		return SC_REFUSED;
 
 	store_new_row(updater, tid);
+	*tid = updater->new_row->tts_tid;
 	return SC_RESOLVED;
 }
 
+/* The columns of one line decide the strength of its lock, and UPDATE OF. */
+static ScResolution
+apply_partly(Updater *updater, ScProposal *proposal, bool fresh)
+{
+	EState *estate = updater->table->target->load->estate;
+	LockTupleMode full_mode = updater->lock_mode;
+	ScResolution result;
+
+	sc_set_updated_columns(estate, bms_difference(updater->setting,
+												  proposal->omitted));
+	if (full_mode == LockTupleExclusive)
+		updater->lock_mode = ExecUpdateLockMode(estate, updater->info);
+
+	result = apply(updater, proposal, fresh);
+
+	updater->lock_mode = full_mode;
+	sc_set_updated_columns(estate, updater->setting);
+	return result;
+}
+
 ScResolution
-sc_update_row(ScConflictTable *table, ScLoadRow *row, ItemPointer tid,
-			  bool fresh)
+sc_update_row(ScConflictTable *table, ScProposal *proposal, bool fresh)
 {
 	Updater *updater = current_updater(table);
-	ScResolution result = apply(updater, row, tid, fresh);
+	ScResolution result = proposal->omitted == NULL
+							  ? apply(updater, proposal, fresh)
+							  : apply_partly(updater, proposal, fresh);
 
 	ExecClearTuple(updater->new_row);
 	ExecClearTuple(updater->old_row);

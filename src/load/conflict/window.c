@@ -4,8 +4,8 @@
  *	  Holding many rows back, so that they can be resolved together.
  *
  * A window is a stretch of the input that fits in maintenance_work_mem.  We
- * keep copies of its rows, and their entries for each unique index, until
- * drain.c resolves them all.
+ * keep copies of its rows, and their entries for the arbiters, until drain.c
+ * resolves them all.
  *
  *-------------------------------------------------------------------------
  */
@@ -16,12 +16,16 @@
 #include "utils/memutils.h"
 
 #include "load/conflict/window.h"
+#include "load/index/set.h"
 #include "simdcopy.h"
 
 #define HELD_ROW_SIZE MAXALIGN(sizeof(ScHeldRow))
 
-/* An entry takes this much more while it is being sorted. */
-#define SORT_ROOM (2 * sizeof(ScSortItem))
+/* A row is in two lists at most, each of which can be half empty. */
+#define LIST_ROOM (4 * sizeof(ListCell))
+
+/* This keeps those lists, and a sort that cannot be cancelled, in bounds. */
+#define MOST_ROWS (16 * 1024 * 1024)
 
 void
 sc_window_point_at(void *arg, uint64 position)
@@ -38,43 +42,18 @@ create_window(ScConflicts *all)
 	ScWindow *window = palloc0(sizeof(ScWindow));
 
 	window->all = all;
+	window->is_observed = all->condition != NULL &&
+						  all->condition->is_volatile;
 	window->memory = GenerationContextCreate(CurrentMemoryContext,
 											 "simdcopy held rows", 0,
 											 ALLOCSET_DEFAULT_INITSIZE,
 											 (Size) 256 * 1024);
 	sc_batch_pool_init(&window->pool, (Size) maintenance_work_mem * 1024,
-					   &(ScBtreeCallbacks){.at_row = sc_window_point_at});
-	window->pool.threads = all->load->spec->threads;
+					   &(ScBatchCallbacks){.at_row = sc_window_point_at});
 	return window;
 }
 
-/* Open the indexes in which the table's rows can conflict. */
-static ScIndexSet *
-open_key_indexes(ScWindow *window, ScTarget *target)
-{
-	ResultRelInfo keys = *target->info;
-	ScIndexSet *set;
-
-	keys.ri_IndexRelationDescs = palloc(keys.ri_NumIndices * sizeof(Relation));
-	keys.ri_IndexRelationInfo = palloc(keys.ri_NumIndices *
-									   sizeof(IndexInfo *));
-	keys.ri_NumIndices = 0;
-	for (int i = 0; i < target->info->ri_NumIndices; i++)
-	{
-		IndexInfo *info = target->info->ri_IndexRelationInfo[i];
-
-		if (!sc_index_can_conflict(info))
-			continue;
-		keys.ri_IndexRelationDescs[keys.ri_NumIndices] =
-			target->info->ri_IndexRelationDescs[i];
-		keys.ri_IndexRelationInfo[keys.ri_NumIndices++] = info;
-	}
-	set = sc_index_set_open(&keys, false);
-	sc_index_set_begin_batches(set, &window->pool, target->load->estate);
-	return set;
-}
-
-/* Could a user's trigger tell in which order the table's rows are resolved? */
+/* Has the table a trigger of the user's that fires as we resolve a row? */
 static bool
 has_row_triggers(Relation rel, bool of_updates)
 {
@@ -82,21 +61,58 @@ has_row_triggers(Relation rel, bool of_updates)
 		 i++)
 	{
 		const Trigger *trigger = &rel->trigdesc->triggers[i];
+		int16 type = trigger->tgtype;
 
-		if (!OidIsValid(trigger->tgconstrindid) &&
-			TRIGGER_FOR_ROW(trigger->tgtype) &&
-			(TRIGGER_FOR_INSERT(trigger->tgtype) ||
-			 (of_updates && TRIGGER_FOR_UPDATE(trigger->tgtype))))
+		if (!OidIsValid(trigger->tgconstrindid) && TRIGGER_FOR_ROW(type) &&
+			((TRIGGER_FOR_INSERT(type) && TRIGGER_FOR_AFTER(type)) ||
+			 (of_updates && TRIGGER_FOR_UPDATE(type))))
 			return true;
 	}
 	return false;
 }
 
-static bool
-is_arbiter(const ScConflictTable *conflicts, const ScWindowKey *key)
+/*
+ * Choose the indexes in which to look rows up.
+ *
+ * INSERT goes through the arbiters until it finds a conflict, so it may never
+ * compute a later one's expressions, which could fail.  We make the entries of
+ * all rows beforehand, and can do that only where it takes no computing.
+ */
+static void
+choose_keys(ScWindow *window, ScWindowTable *table)
 {
-	return list_member_oid(conflicts->arbiters,
-						   RelationGetRelid(key->index->tree->index));
+	ScConflictTable *conflicts = table->conflicts;
+	ScIndexSet *set = sc_index_set_open_keys(conflicts->target->info,
+											 &window->pool,
+											 window->all->load->estate);
+	const ResultRelInfo *info = conflicts->target->info;
+	int nconstraints = 0;
+	int narbiters = 0;
+
+	for (int i = 0; i < info->ri_NumIndices; i++)
+	{
+		const IndexInfo *index = info->ri_IndexRelationInfo[i];
+
+		if (!sc_index_can_conflict(index) || !index->ii_ReadyForInserts)
+			continue;
+		nconstraints++;
+		narbiters += sc_is_arbiter(conflicts, info->ri_IndexRelationDescs[i]);
+	}
+
+	table->keys = palloc0(set->nbatched * sizeof(ScWindowKey));
+	for (int i = 0; i < set->nbatched; i++)
+	{
+		ScIndexBatch *batch = set->batches[i];
+
+		if (sc_is_arbiter(conflicts, batch->index) &&
+			(narbiters == 1 || (batch->info->ii_Expressions == NIL &&
+								batch->info->ii_Predicate == NIL)))
+			table->keys[table->nkeys++].batch = batch;
+	}
+
+	table->batches = sc_batch_indexes && set->nbatched == nconstraints &&
+					 table->nkeys == narbiters;
+	table->has_one_key = table->nkeys == 1 && nconstraints == 1;
 }
 
 void
@@ -104,104 +120,102 @@ sc_window_open(ScConflictTable *conflicts)
 {
 	ScConflicts *all = conflicts->all;
 	ScWindowTable *table = palloc0(sizeof(ScWindowTable));
-	bool updates = all->key != NULL;
+	bool has_triggers = has_row_triggers(conflicts->target->rel,
+										 sc_conflicts_update(all));
 
 	if (all->window == NULL)
 		all->window = create_window(all);
+	all->window->is_observed |= has_triggers;
+	conflicts->windowed = table;
 	table->conflicts = conflicts;
-	table->indexes = open_key_indexes(all->window, conflicts->target);
-	table->nkeys = table->indexes->nbatched;
-	if (table->nkeys == 0)
-		return;
+	choose_keys(all->window, table);
 
-	table->keys = palloc0(table->nkeys * sizeof(ScWindowKey));
-	for (int i = 0; i < table->nkeys; i++)
-	{
-		table->keys[i].index = &table->indexes->batched[i];
-		if (is_arbiter(conflicts, &table->keys[i]))
-		{
-			table->keys[i].index = table->keys[0].index;
-			table->keys[0].index = &table->indexes->batched[i];
-		}
-	}
-
-	/* With one key and no updates, a batch keeps the order of the input. */
-	table->batches = sc_batch_indexes &&
-					 table->indexes->others.ri_NumIndices == 0 &&
-					 !((updates || table->nkeys > 1) &&
-					   has_row_triggers(conflicts->target->rel, updates));
-	if (!table->batches)
-		all->load->result->method = SC_INSERT_ROW;
-	if (updates ? is_arbiter(conflicts, &table->keys[0]) : table->batches)
-		conflicts->windowed = table;
+	/* An update can take a row out of a partial index. */
+	table->keeps_keys = table->nkeys > 0 && !has_triggers &&
+						table->keys[0].batch->info->ii_Predicate == NIL;
+	table->forgets_updates = table->keeps_keys && table->has_one_key &&
+							 all->condition == NULL &&
+							 all->transitions == NULL &&
+							 all->load->transitions == NULL;
 }
 
-static void
-hold_row(ScWindow *window, ScWindowTable *table, ScLoadRow *row,
-		 const bytea *line)
+/*
+ * The sets of several partitions overlap in the input.  A window must not end
+ * between them, or it would take some keys before earlier ones.
+ */
+void
+sc_window_make_room(ScConflicts *all, ScPosition position)
 {
-	ScTarget *target = table->conflicts->target;
-	const HeapTupleData *tuple = sc_row_tuple(row);
-	Size size = HELD_ROW_SIZE + tuple->t_len;
-	ScHeldRow *held = MemoryContextAlloc(window->memory, size);
-	TupleTableSlot *slot = sc_row_slot(target, row);
+	ScWindow *window = all->window;
 
-	*held = (ScHeldRow){.table = table,
-						.position = row->origin.position,
-						.line = line,
-						.len = tuple->t_len,
-						.fate = SC_FATE_NEW};
-	memcpy((char *) held + HELD_ROW_SIZE, tuple->t_data, tuple->t_len);
-	window->bytes += GetMemoryChunkSpace(held) + table->nkeys * SORT_ROOM;
+	if (position > window->last_position &&
+		(window->bytes + window->pool.used >= window->pool.limit ||
+		 list_length(window->rows) >= MOST_ROWS))
+		sc_window_drain(all);
+}
 
-	if (table->first == NULL)
-		table->first = held;
-	else
-		table->last->next = held;
-	table->last = held;
+/* Copy what a row points to.  The window's context must be current. */
+static void
+keep_details(ScWindow *window, ScHeldRow *held, const ScProposal *proposal)
+{
+	ScReader *reader = window->all->load->reader;
 
-	/* A made-up TID keeps the entries of one key in the order of the input. */
-	ItemPointerSet(&slot->tts_tid, (BlockNumber) table->count++,
-				   FirstOffsetNumber);
-	sc_reader_point_at(target->load->reader, row->origin.position);
-	sc_index_set_gather(table->indexes, slot, target->load->estate,
-						(uintptr_t) held);
+	if (sc_reader_can_reject(reader))
+	{
+		bytea *line = sc_reader_raw_line(reader, proposal->row->origin);
+
+		window->bytes += GetMemoryChunkSpace(line);
+		held->line = line;
+	}
+
+	if (proposal->omitted == NULL)
+		return;
+	if (!bms_equal(proposal->omitted, window->last_omitted))
+	{
+		Bitmapset *omitted = bms_copy(proposal->omitted);
+
+		window->bytes += GetMemoryChunkSpace(omitted);
+		window->last_omitted = omitted;
+	}
+	held->omitted = window->last_omitted;
 }
 
 void
-sc_window_add(ScConflictTable *conflicts, const ScRowSet *set)
+sc_window_add(ScConflictTable *conflicts, const ScProposal *proposal)
 {
 	ScWindow *window = conflicts->all->window;
 	ScWindowTable *table = conflicts->windowed;
 	ScLoad *load = conflicts->all->load;
-	bool keeps_lines = sc_reader_can_reject(load->reader);
+	ScLoadRow *row = proposal->row;
+	const HeapTupleData *tuple = sc_row_tuple(row);
+	MemoryContext old = MemoryContextSwitchTo(window->memory);
+	ScHeldRow *held = palloc(HELD_ROW_SIZE + tuple->t_len);
+	TupleTableSlot *slot;
 
-	if (table->first == NULL)
-	{
-		MemoryContext old = MemoryContextSwitchTo(window->memory);
+	*held = (ScHeldRow){.table = table,
+						.position = row->origin.position,
+						.number = (uint32) list_length(window->rows),
+						.rank = SC_NO_RANK,
+						.len = tuple->t_len,
+						.fate = SC_FATE_NEW};
+	memcpy((char *) held + HELD_ROW_SIZE, tuple->t_data, tuple->t_len);
+	keep_details(window, held, proposal);
 
+	if (table->count++ == 0)
 		window->tables = lappend(window->tables, table);
-		MemoryContextSwitchTo(old);
-	}
+	window->rows = lappend(window->rows, held);
+	window->last_position = Max(window->last_position, held->position);
+	window->bytes += GetMemoryChunkSpace(held) + LIST_ROOM +
+					 table->nkeys * SC_SORT_ROOM;
+	MemoryContextSwitchTo(old);
 
-	for (int i = 0; i < set->count; i++)
-	{
-		ScLoadRow *row = set->rows[i];
-		bytea *line = NULL;
-
-		if (keeps_lines)
-		{
-			MemoryContext old = MemoryContextSwitchTo(window->memory);
-
-			line = sc_reader_raw_line(load->reader, row->origin);
-			window->bytes += GetMemoryChunkSpace(line);
-			MemoryContextSwitchTo(old);
-		}
-		hold_row(window, table, row, line);
-	}
-
-	if (window->bytes + window->pool.used >= window->pool.limit)
-		sc_window_drain(conflicts->all);
+	/* A made-up TID keeps the entries of one key in the order of the input. */
+	slot = sc_row_slot(conflicts->target, row);
+	ItemPointerSet(&slot->tts_tid, held->number, FirstOffsetNumber);
+	sc_reader_point_at(load->reader, held->position);
+	for (int i = 0; i < table->nkeys; i++)
+		sc_index_batch_gather(table->keys[i].batch, slot, load->estate,
+							  (uintptr_t) held);
 }
 
 ScLoadRow *
@@ -212,7 +226,8 @@ sc_window_carry(ScWindow *window, int number, ScHeldRow *held)
 	Assert(number <= window->ncarriers && number < SC_FLUSH_ROWS);
 	if (unlikely(number == window->ncarriers))
 	{
-		row = MemoryContextAlloc(window->pool.context, sizeof(ScLoadRow));
+		row = MemoryContextAlloc(GetMemoryChunkContext(window),
+								 sizeof(ScLoadRow));
 		sc_prepare_row(row);
 		window->carriers[window->ncarriers++] = row;
 	}
@@ -226,4 +241,31 @@ sc_window_carry(ScWindow *window, int number, ScHeldRow *held)
 	row->kept_line = held->line;
 	row->recheck = NIL;
 	return row;
+}
+
+void
+sc_window_empty(ScWindow *window)
+{
+	ListCell *cell;
+
+#ifdef USE_ASSERT_CHECKING
+	/* A row in the heap with no entries would be lost to every index scan. */
+	foreach (cell, window->rows)
+		Assert(((const ScHeldRow *) lfirst(cell))->fate == SC_FATE_DONE);
+#endif
+
+	foreach (cell, window->tables)
+	{
+		ScWindowTable *table = lfirst(cell);
+
+		for (int i = 0; i < table->nkeys; i++)
+			sc_batch_clear(table->keys[i].batch);
+		ExecClearTuple(table->conflicts->target->slot);
+		table->count = 0;
+	}
+	window->tables = window->rows = NIL;
+	window->bytes = 0;
+	window->last_omitted = NULL;
+	window->is_contested = false;
+	MemoryContextReset(window->memory);
 }

@@ -196,8 +196,72 @@ def test_conflicts(router, db):
     assert rows(db) == ROWS
 
 
+def test_upsert(router, db):
+    router.create(db, 'CREATE TABLE {t} (a int PRIMARY KEY, b text, "C c" numeric DEFAULT 0)')
+    load(db, b"1,one,1\n2,two,2\n3,three,3.0\n")
+    data = b"1,one,1\n2,new,2\n4,four,4\n3,three,3.00\n4,again,4\n9000,far,9\n4,last,4\n"
+    outcome, report = load(db, data, "on_conflict update"), db.last_copy()
+    assert (outcome.error, outcome.count, report.updated, report.skipped) == (None, 6, 4, 1)
+    assert db.rows("SELECT t::text FROM t ORDER BY a") == \
+        [("(1,one,1)",), ("(2,new,2)",), ("(3,three,3.00)",), ("(4,last,4)",), ("(9000,far,9)",)]
+
+    newer = 'on_conflict update, update_where $$excluded."C c" > t."C c"$$'
+    assert load(db, b"1,stale,0\n2,newer,5\n2,older,4\n5,five,5\n", newer).count == 2
+    data = b'{"a":1,"C c":7}\n{"a":2,"C c":8}\n{"b":"no key"}\n{"a":1,"b":null}\n{"a":6}\n{"a":5}\n'
+    assert db.copy_from("t", data, "FORMAT simd_jsonl, on_conflict update, rejects_table r").count == 4
+    assert [row for row in rows(db) if row[0] in (1, 2, 5, 6)] == \
+        [(1, None, 7), (2, "newer", 8), (5, "five", 5), (6, None, 0)]
+    assert db.rows("SELECT line FROM r") == [(3,)]
+
+    assert load(db, b"", newer).count == 0
+    assert load(db, b"x\n", newer, target="t (b)").error.sqlstate == "42P10"
+    before = rows(db)
+    assert "line 3" in load(db, b"1,a,10\n1,b,11\nx,c,12\n", newer).error.context
+    assert rows(db) == before
+
+
+@pytest.mark.parametrize("index", ["(a, lower(b))", "(b, a) WHERE c > 0", "(a, c)"])
+def test_upsert_finds_repeats_by_the_index(router, db, index):
+    """The domain makes Citus's rows wait in a spool."""
+    db.execute("CREATE FUNCTION fine(text) RETURNS bool LANGUAGE plpgsql"
+               " AS 'BEGIN RETURN true; END'; CREATE DOMAIN checked AS text CHECK (fine(VALUE))")
+    definition = ("CREATE TABLE {t} (a int NOT NULL, b text, c numeric, d checked);"
+                  " CREATE UNIQUE INDEX ON {t} " + index)
+    router.create(db, definition)
+    db.execute(definition.format(t="local"))
+    data = b"1,ann,1.0,p\n1,ANN,1.00,q\n2,,,r\n2,,,s\n1,ann,0,t\n1,ann,2,u\n"
+    options = "on_conflict update, rejects_table r"
+    assert load(db, data, options).count == db.copy_from("local", data, f"{OURS}, {options}").count
+    assert db.rows("SELECT t::text FROM t ORDER BY d") == \
+        db.rows("SELECT local::text FROM local ORDER BY d")
+
+
+def test_upsert_of_partitions(router, db, pg_version):
+    if router.kind != "citus":
+        pytest.skip("a hypertable has no partitions")
+    router.create(db, "CREATE TABLE {t} (a int PRIMARY KEY, b text) PARTITION BY RANGE (a);"
+                      " CREATE TABLE {t}_all PARTITION OF {t} DEFAULT")
+    assert load(db, b"1,old\n" + DATA, "on_conflict update").count == 4
+    assert (db.last_copy().updated, rows(db)) == (int(pg_version >= 18), ROWS)
+
+
+def test_privileges_of_an_upsert(router, db):
+    router.create(db, "CREATE TABLE {t} (a int PRIMARY KEY, b text, c text)")
+    load(db, b"1,old,secret\n")
+
+    def attempt(grant, condition="true"):
+        router.alter(db, "GRANT " + grant + " ON {t} TO loader")
+        db.execute("SET ROLE loader")
+        outcome = load(db, DATA, f"on_conflict update, update_where '{condition}'", target="t (a, b)")
+        db.execute("RESET ROLE")
+        return outcome.error.sqlstate if outcome.error else outcome.count
+
+    assert attempt("INSERT") == attempt("UPDATE") == attempt("SELECT (a)") == "42501"
+    assert attempt("SELECT (b)", "t.c IS NULL") == attempt("INSERT", "t.xmax IS NULL") == "42501"
+    assert attempt("SELECT" if router.workers else "INSERT") == 3
+
+
 @pytest.mark.parametrize("options, named", [
-    ("on_conflict 'update'", "ON_CONFLICT"),
     ("on_conflict 'nothing', rejects_table 'bad'", "ON_CONFLICT"),
     ("parallel 2, freeze", "FREEZE"),
 ])
@@ -273,20 +337,26 @@ def test_export(router, db):
     router.create(db, "CREATE TABLE {t} (a int NOT NULL, b text,"
                       " c int GENERATED ALWAYS AS (a) STORED)")
     load(db, DATA)
-    source = "t" if router.kind == "citus" else "(SELECT a, b FROM t)"
     lines = sorted(DATA.splitlines())
 
-    outcome = db.copy_to(source, "FORMAT simd_csv, compression 'gzip', header")
+    outcome = db.copy_to("t", "FORMAT simd_csv, compression 'gzip', header")
     header, *rest = gzip.decompress(outcome.data).splitlines()
     assert (outcome.count, header, sorted(rest)) == (3, b"a,b", lines)
-    assert db.attempt(f"COPY {source} TO '{db.file()}.gz' (FORMAT simd_csv)").count == 3
+    assert db.attempt(f"COPY t TO '{db.file()}.gz' (FORMAT simd_csv)").count == 3
     assert db.last_copy().handled
 
+    outcome = db.copy_to("t", "FORMAT simd_csv")
+    assert (sorted(outcome.data.splitlines()), outcome.notices) == (lines, [])
+    outcome = db.copy_to("t (b)", "FORMAT simd_csv, force_quote (b), newline 'crlf'")
+    assert sorted(outcome.data.split(b"\r\n")) == [b"", b'"one"', b'"three"', b'"two"']
+
     # What a dump sees must not change: all of a Citus table, and nothing of a hypertable.
-    outcome = db.compare_to("t", "csv", handled=router.kind != "citus")
-    assert sorted(outcome.data.splitlines()) == (lines if router.kind == "citus" else [])
-    if router.kind == "citus":
-        outcome = db.copy_to("t (b)", "FORMAT simd_csv, force_quote (b), newline 'crlf'")
-        assert sorted(outcome.data.split(b"\r\n")) == [b"", b'"one"', b'"three"', b'"two"']
-        db.execute("SET ROLE loader")
-        assert db.copy_to("t", "FORMAT simd_csv, bom").error.sqlstate == "42501"
+    db.set("simdcopy.accelerate", True)
+    for options in ("FORMAT csv", "FORMAT simd_csv, strict"):
+        assert sorted(db.copy_to("t", options).data.splitlines()) == \
+            (lines if router.kind == "citus" else [])
+
+    if router.kind == "timescaledb":
+        assert "SELECT" in db.copy_to("t", "FORMAT simd_csv, ENCODING 'SJIS'").error.hint
+    db.execute("SET ROLE loader")
+    assert db.copy_to("t", "FORMAT simd_csv, bom").error.sqlstate == "42501"

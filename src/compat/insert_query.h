@@ -11,6 +11,9 @@
 #include "parser/parse_relation.h"
 #include "parser/parsetree.h"
 
+/* Can RETURNING name the old version of a row? */
+#define SC_RETURNS_OLD_ROWS (PG_VERSION_NUM >= 180000)
+
 static inline void
 sc_set_returning(InsertStmt *insert, List *targets)
 {
@@ -22,16 +25,22 @@ sc_set_returning(InsertStmt *insert, List *targets)
 #endif
 }
 
-/* Set the columns on which an INSERT needs its privilege. */
-static inline void
-sc_set_inserted_columns(Query *insert, Bitmapset *columns)
+/* What holds the columns on which an INSERT needs each privilege. */
+#if PG_VERSION_NUM >= 160000
+typedef RTEPermissionInfo ScPermissions;
+#else
+typedef RangeTblEntry ScPermissions;
+#endif
+
+static inline ScPermissions *
+sc_insert_permissions(Query *insert)
 {
 	RangeTblEntry *target = rt_fetch(insert->resultRelation, insert->rtable);
 
 #if PG_VERSION_NUM >= 160000
-	getRTEPermissionInfo(insert->rteperminfos, target)->insertedCols = columns;
+	return getRTEPermissionInfo(insert->rteperminfos, target);
 #else
-	target->insertedCols = columns;
+	return target;
 #endif
 }
 

@@ -33,6 +33,7 @@
 
 #include "compat/compat.h"
 #include "compat/insert_query.h"
+#include "load/conflict/key.h"
 #include "routed/insert.h"
 #include "pure.h"
 
@@ -58,7 +59,7 @@ typedef struct FeedScanState
 typedef struct RowCounter
 {
 	DestReceiver dest;
-	uint64 rows;
+	ScFeedCounts counts;
 } RowCounter;
 
 /* A trigger may run another COPY, so feeds can nest. */
@@ -237,19 +238,45 @@ make_null(void)
 	return null;
 }
 
+static Node *
+make_column(const char *row, const char *name)
+{
+	ColumnRef *column = makeNode(ColumnRef);
+
+	column->fields = list_make1(makeString(pstrdup(name)));
+	if (row != NULL)
+		column->fields = lcons(makeString(pstrdup(row)), column->fields);
+	column->location = -1;
+	return (Node *) column;
+}
+
 /*
- * Add ON CONFLICT DO NOTHING RETURNING NULL.  Citus counts the duplicates as
- * inserted, so only the number of rows returned tells how many were.
+ * Make a value for RETURNING that is zero or NULL unless the row was updated.
+ * A new version keeps the lock that ON CONFLICT took on the old one, but the
+ * rows of a partitioned table do not show that.
+ */
+static Node *
+make_sign_of_update(const ScFeedSpec *spec)
+{
+	if (spec->on_conflict->action != ONCONFLICT_UPDATE)
+		return (Node *) make_null();
+	if (spec->rel->rd_rel->relkind != RELKIND_PARTITIONED_TABLE)
+		return make_column(NULL, "xmax");
+	return SC_RETURNS_OLD_ROWS ? make_column("old", "tableoid")
+							   : (Node *) make_null();
+}
+
+/*
+ * Citus counts the duplicates as inserted, so only the rows that are returned
+ * tell how many were.
  */
 static void
-skip_conflicts(InsertStmt *insert)
+add_on_conflict(InsertStmt *insert, const ScFeedSpec *spec)
 {
 	ResTarget *returned = makeNode(ResTarget);
 
-	insert->onConflictClause = makeNode(OnConflictClause);
-	insert->onConflictClause->action = ONCONFLICT_NOTHING;
-	insert->onConflictClause->location = -1;
-	returned->val = (Node *) make_null();
+	insert->onConflictClause = spec->on_conflict;
+	returned->val = make_sign_of_update(spec);
 	returned->location = -1;
 	sc_set_returning(insert, list_make1(returned));
 }
@@ -275,12 +302,10 @@ make_insert(const Feed *feed)
 		char *name = pstrdup(NameStr(attr->attname));
 		ResTarget *target = makeNode(ResTarget);
 		ResTarget *selected = makeNode(ResTarget);
-		ColumnRef *reference = makeNode(ColumnRef);
 
 		target->name = name;
-		reference->fields = list_make1(makeString(name));
-		target->location = selected->location = reference->location = -1;
-		selected->val = (Node *) reference;
+		target->location = selected->location = -1;
+		selected->val = make_column(NULL, name);
 
 		insert->cols = lappend(insert->cols, target);
 		select->targetList = lappend(select->targetList, selected);
@@ -303,11 +328,31 @@ make_insert(const Feed *feed)
 									pstrdup(RelationGetRelationName(rel)), -1);
 	insert->selectStmt = (Node *) select;
 	insert->override = OVERRIDING_SYSTEM_VALUE; /* as COPY does */
-	if (feed->spec->skip_conflicts)
-		skip_conflicts(insert);
+	if (feed->spec->on_conflict != NULL)
+		add_on_conflict(insert, feed->spec);
 
 	raw->stmt = (Node *) insert;
 	return raw;
+}
+
+/* Ask for no privilege on columns that only we have put into the statement. */
+static void
+narrow_permissions(ScPermissions *permissions, const ScFeedSpec *spec)
+{
+	const AttrNumber signs[] = {MaxTransactionIdAttributeNumber,
+								TableOidAttributeNumber};
+
+	/* The others hold their defaults. */
+	permissions->insertedCols = sc_column_set(spec->supplied);
+
+	for (size_t i = 0; i < lengthof(signs); i++)
+	{
+		int member = signs[i] - FirstLowInvalidHeapAttributeNumber;
+
+		if (!bms_is_member(member, spec->tested))
+			permissions->selectedCols =
+				bms_del_member(permissions->selectedCols, member);
+	}
 }
 
 static PlannedStmt *
@@ -318,7 +363,6 @@ plan_insert(Feed *feed)
 													   spec->text, NULL, 0,
 													   NULL);
 	Query *query = linitial_node(Query, queries);
-	Bitmapset *supplied = NULL;
 	PlannedStmt *plan;
 
 	/* Our lock does not keep the table's schema from being renamed. */
@@ -329,12 +373,7 @@ plan_insert(Feed *feed)
 				errmsg("table \"%s\" was changed as COPY began",
 					   RelationGetRelationName(spec->rel)));
 
-	/* The other columns hold their defaults, which takes no privilege. */
-	for (int i = 0; i < list_length(spec->supplied); i++)
-		supplied = bms_add_member(supplied,
-								  list_nth_int(spec->supplied, i) -
-									  FirstLowInvalidHeapAttributeNumber);
-	sc_set_inserted_columns(query, supplied);
+	narrow_permissions(sc_insert_permissions(query), spec);
 
 	feed->planning = true;
 	plan = sc_plan_query(query, spec->text, 0);
@@ -363,16 +402,22 @@ enlarge_row_memory(EState *estate, int columns)
 static bool
 count_returned_row(TupleTableSlot *slot, DestReceiver *self)
 {
-	((RowCounter *) self)->rows++;
+	ScFeedCounts *counts = &((RowCounter *) self)->counts;
+	bool isnull;
+	Datum sign = slot_getattr(slot, 1, &isnull);
+
+	if (isnull || DatumGetUInt32(sign) == 0)
+		counts->inserted++;
+	else
+		counts->updated++;
 	return true;
 }
 
-static uint64
+static ScFeedCounts
 run_insert(Feed *feed)
 {
 	RowCounter returned = {.dest = *None_Receiver};
 	QueryDesc *query;
-	uint64 inserted;
 
 	returned.dest.receiveSlot = count_returned_row;
 	query = CreateQueryDesc(plan_insert(feed), feed->spec->text,
@@ -391,31 +436,31 @@ run_insert(Feed *feed)
 					"Another extension planned the INSERT without them."),
 				errhint("Use a built-in format for this table."));
 
-	inserted = feed->spec->skip_conflicts ? returned.rows
-										  : query->estate->es_processed;
+	if (feed->spec->on_conflict == NULL)
+		returned.counts.inserted = query->estate->es_processed;
 	ExecutorFinish(query);
 	ExecutorEnd(query);
 	FreeQueryDesc(query);
-	return inserted;
+	return returned.counts;
 }
 
-uint64
+ScFeedCounts
 sc_feed_insert(const ScFeedSpec *spec)
 {
 	Feed feed = {.spec = spec, .columns = sc_feed_columns(spec->rel)};
 	Feed *outer = innermost;
-	uint64 inserted;
+	ScFeedCounts counts;
 
 	Assert(feed.columns != NIL);
 	innermost = &feed;
 	PG_TRY();
 	{
-		inserted = run_insert(&feed);
+		counts = run_insert(&feed);
 	}
 	PG_FINALLY();
 	{
 		innermost = outer;
 	}
 	PG_END_TRY();
-	return inserted;
+	return counts;
 }

@@ -9,6 +9,7 @@
 #define SC_ROUTED_INSERT_H
 
 #include "executor/tuptable.h"
+#include "nodes/parsenodes.h"
 #include "utils/relcache.h"
 
 /*
@@ -20,20 +21,27 @@ typedef TupleTableSlot *(*ScFeedSource)(void *arg);
 
 typedef struct ScFeedSpec
 {
-	Relation rel;		 /* locked; it has no rules on INSERT */
-	List *supplied;		 /* the columns that need the INSERT privilege */
-	bool skip_conflicts; /* add ON CONFLICT DO NOTHING? */
-	const char *text;	 /* of the statement, for logs and statistics */
+	Relation rel;	/* locked; it has no rules on INSERT */
+	List *supplied; /* the columns that need the INSERT privilege */
+	OnConflictClause *on_conflict; /* raw, or NULL */
+	const Bitmapset *tested;	   /* the columns that update_where reads */
+	const char *text; /* of the statement, for logs and statistics */
 	ScFeedSource source;
 	void *arg;
 } ScFeedSpec;
+
+typedef struct ScFeedCounts
+{
+	uint64 inserted;
+	uint64 updated;
+} ScFeedCounts;
 
 extern void sc_feed_init(void);
 
 /* The columns that an INSERT can give values for, as attribute numbers. */
 extern List *sc_feed_columns(Relation rel);
 
-/* Insert all the rows with one statement.  Returns how many it inserted. */
-extern uint64 sc_feed_insert(const ScFeedSpec *spec);
+/* Insert all the rows with one statement. */
+extern ScFeedCounts sc_feed_insert(const ScFeedSpec *spec);
 
 #endif /* SC_ROUTED_INSERT_H */

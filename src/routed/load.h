@@ -9,11 +9,12 @@
 #define SC_ROUTED_LOAD_H
 
 #include "load/load.h"
+#include "routed/neighbour.h"
 
-/*
- * Pass the reader's rows to an INSERT, and return how many it inserted.  With
- * "spool", all of them are read and put aside before the INSERT begins.
- */
+/* Pass the started reader's rows to INSERT, and set the result's counts. */
+extern void sc_routed_load(const ScLoadRequest *request, ScRouting routing,
+						   ScLoadResult *result);
+
 extern uint64 sc_load_routed(const ScLoadRequest *request, bool spool);
 
 #endif /* SC_ROUTED_LOAD_H */

@@ -53,14 +53,17 @@ static const SimdcopyFormat formats[] = {
 	{.name = "simd_text",
 	 .from = &sc_from_routine,
 	 .to = &sc_to_routine,
+	 .separate_rows = true,
 	 .batch_paths = &text_paths},
 	{.name = "simd_csv",
 	 .from = &sc_from_routine,
 	 .to = &sc_to_routine,
+	 .separate_rows = true,
 	 .batch_paths = &csv_paths},
 	{.name = "simd_jsonl",
 	 .from = &sc_from_routine,
 	 .to = &sc_to_routine,
+	 .separate_rows = true,
 	 .batch_paths = &jsonl_paths},
 };
 

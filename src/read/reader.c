@@ -13,6 +13,7 @@
 #include "utils/memutils.h"
 
 #include "read/internal.h"
+#include "read/routine.h"
 
 static void
 close_at_exit(void *arg)
@@ -40,6 +41,7 @@ sc_reader_create(const ScReadSpec *spec, const ScReadTarget *target,
 	reader->by_source = MemoryContextAllocZero(context,
 											   list_length(sources) *
 												   sizeof(ScSourceStats));
+	reader->routine = sc_routine_create(reader);
 	reader->errors.field = -1;
 	reader->errors.outer = error_context_stack;
 	reader->notices.quiet = spec->quiet;
@@ -95,7 +97,8 @@ sc_reader_next_batch(ScReader *reader)
 	}
 
 	sc_settle_layout(reader);
-	sc_cursor_build(&source->cursor);
+	if (sc_cursor_has_record(&source->cursor))
+		sc_cursor_build(&source->cursor);
 	if (!source->surveyed && reader->spec->syntax->survey != NULL)
 		source->surveyed = !reader->spec->syntax->survey(
 			source->parser, &(ScLineRef){.batch = source->cursor.batch,
@@ -112,7 +115,8 @@ sc_reader_next_row(ScReader *reader)
 	ScReadRow *result = &reader->row;
 
 	while (likely(cursor->next < cursor->batch->nbuilt &&
-				  !source->last_line.ends_data))
+				  !source->last_line.ends_data) ||
+		   (reader->routine != NULL && sc_routine_pull(reader->routine)))
 	{
 		uint32 index = sc_cursor_step(cursor);
 		const ScRow *row = &sc_batch_rows(cursor->batch)[index];

@@ -14,6 +14,7 @@
 #include "utils/memutils.h"
 
 #include "read/internal.h"
+#include "read/routine.h"
 
 void
 sc_report_progress(ScReader *reader)
@@ -51,6 +52,7 @@ bind_fields(ScReader *reader, const ScLineRef *header)
 	ScParser *parser = reader->source.parser;
 	ScColumnRequest request = {.spec = spec,
 							   .target = reader->target,
+							   .cstate = (CopyFromState) reader->routine,
 							   .assignments = reader->assignments,
 							   .tolerant = reader->sink != NULL ||
 										   spec->on_error != SC_ON_ERROR_STOP};
@@ -220,6 +222,8 @@ sc_open_source(ScReader *reader, int number)
 
 	reader->stats.total_bytes += sc_input_size(source->cursor.input) -
 								 spec->size;
+	if (reader->routine != NULL)
+		sc_routine_start(reader->routine);
 	sc_report_progress(reader);
 }
 
@@ -276,6 +280,8 @@ reach_record(ScReader *reader)
 
 	while (!sc_cursor_has_record(cursor))
 	{
+		if (reader->routine != NULL && sc_routine_is_due(reader->routine))
+			return sc_routine_begin_batch(reader->routine);
 		if (cursor->batch != NULL && cursor->batch->status == SC_BATCH_END)
 			return false;
 		if (cursor->batch != NULL && cursor->batch->status != SC_BATCH_MORE)

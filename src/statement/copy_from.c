@@ -23,7 +23,6 @@
 #include "load/rejects.h"
 #include "routed/load.h"
 #include "statement/copy.h"
-#include "statement/routed.h"
 
 static void
 authorize(void *copy, List *attnums)
@@ -84,8 +83,7 @@ insert_rows(Run *run)
 	if (copy->routing != SC_ROUTING_NONE)
 	{
 		copy->report.insert_method = "routed";
-		run->result.inserted =
-			sc_load_routed(&request, sc_routed_must_spool(copy, run->reader));
+		sc_routed_load(&request, copy->routing, &run->result);
 		return;
 	}
 

@@ -47,6 +47,7 @@ sc_source_open(const ScSourceSpec *spec, bool binary)
 		case SC_SOURCE_PROGRAM:
 			return sc_program_source(spec->name);
 		case SC_SOURCE_MEMORY:
+		case SC_SOURCE_NONE:
 			return sc_memory_source(spec->data, spec->size);
 		case SC_SOURCE_CLIENT:
 			return sc_client_source(spec->nfields, binary);

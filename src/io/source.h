@@ -25,20 +25,22 @@ typedef enum ScSourceKind
 	SC_SOURCE_FILE,
 	SC_SOURCE_PROGRAM,
 	SC_SOURCE_CLIENT,
-	SC_SOURCE_MEMORY
+	SC_SOURCE_MEMORY,
+	SC_SOURCE_NONE /* not even a header is expected of it */
 } ScSourceKind;
 
 /* Where input comes from.  Whoever makes one has checked the role's rights. */
 typedef struct ScSourceSpec
 {
 	ScSourceKind kind;
-	const char *name; /* the path or the command */
-	bool is_spool;	  /* is the file only a copy of a stream, with no name to
-						 show? */
-	bool one_of_many; /* must messages say which file they are about? */
-	const char *data; /* in memory, the bytes */
-	uint64 size;	  /* their number, or a file's if it is known */
-	int nfields;	  /* how many a client is told to send */
+	const char *name;  /* the path or command; in memory, a path or NULL */
+	bool is_spool;	   /* is the file only a copy of a stream, with no name to
+						  show? */
+	bool one_of_many;  /* must messages say which file they are about? */
+	const char *data;  /* in memory, the bytes */
+	uint64 size;	   /* their number, or a file's if it is known */
+	int nfields;	   /* how many a client is told to send */
+	uint64 first_line; /* the number of its first row, or zero to count */
 
 	/* What a file was when it was listed */
 	dev_t device;
@@ -60,7 +62,8 @@ sc_source_take_status(ScSourceSpec *spec, const struct stat *status)
 static inline const char *
 sc_source_file_name(const ScSourceSpec *spec)
 {
-	return spec->kind == SC_SOURCE_FILE && !spec->is_spool ? spec->name : NULL;
+	return spec->kind != SC_SOURCE_PROGRAM && !spec->is_spool ? spec->name
+															  : NULL;
 }
 
 typedef struct ScSource ScSource;

@@ -164,7 +164,9 @@ sc_reader_next_values(ScReader *reader, ExprContext *econtext, Datum *values,
 		else if (!sc_reader_next_batch(reader))
 			break;
 	}
-	if (!found)
+	if (found)
+		reader->by_source[source->number].returned++;
+	else
 		sc_reader_tell_of_bad_rows(reader);
 	MemoryContextSwitchTo(old);
 	return found;

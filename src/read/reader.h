@@ -97,6 +97,7 @@ typedef struct ScSourceStats
 {
 	uint64 rows; /* as above, once the source has ended */
 	uint64 rejected;
+	uint64 returned; /* by sc_reader_next_values() */
 
 	/* If there is a sink: the last header line, with its ending, or NULL */
 	const bytea *header;

@@ -215,10 +215,15 @@ sc_open_source(ScReader *reader, int number)
 
 	/* A program should not be started for a statement that is to fail. */
 	source->parser = create_parser(reader, spec);
-	if (!reader->spec->file->match_by_name)
+	if (!reader->spec->file->match_by_name || spec->kind == SC_SOURCE_NONE)
 		bind_fields(reader, NULL);
 	sc_cursor_open(&source->cursor, reader->spec, spec, source->parser);
 	MemoryContextSwitchTo(old);
+	if (spec->kind == SC_SOURCE_NONE)
+	{
+		source->header_read = source->ended = true;
+		return;
+	}
 
 	reader->stats.total_bytes += sc_input_size(source->cursor.input) -
 								 spec->size;
@@ -335,6 +340,7 @@ sc_read_header(ScReader *reader)
 	MemoryContext old;
 	ScLineRef line = {0};
 	bool found = file->header_lines > 0;
+	uint64 first_line;
 
 	if (source->header_read)
 		return;
@@ -360,6 +366,10 @@ sc_read_header(ScReader *reader)
 	reader->errors.about_text = false;
 	if (found)
 		sc_note_header(reader, &line);
+
+	first_line = sc_source_spec(reader, source->number)->first_line;
+	if (first_line > 0)
+		source->cursor.lineno = first_line - 1;
 
 	source->header_read = true;
 	MemoryContextSwitchTo(old);

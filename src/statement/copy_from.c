@@ -19,6 +19,7 @@
 #include "compat/copy_from.h"
 #include "compat/insert.h"
 #include "format/routine.h"
+#include "load/files_table.h"
 #include "load/load.h"
 #include "load/rejects.h"
 #include "routed/load.h"
@@ -65,6 +66,7 @@ typedef struct Run
 	ScCopy *copy;
 	CopyFromState cstate;
 	ScBadRowSink *rejects; /* NULL without rejects_table */
+	ScFilesTable *files;   /* NULL without files_table */
 	List *sources;
 	ScReader *reader;
 	ScLoadResult result;
@@ -102,6 +104,53 @@ insert_rows(Run *run)
 							  list_length(run->sources) > 1);
 }
 
+/*
+ * Core's loop and an INSERT give only their totals.  Those can be shared out
+ * if there is one file, or if every row that they were given went in.
+ */
+static void
+record_files(const Run *run)
+{
+	const ScSourceStats *read = sc_reader_source_stats(run->reader);
+	const ScLoadResult *result = &run->result;
+	int nfiles = list_length(run->sources);
+	ScFileCounts *counts = palloc0(nfiles * sizeof(ScFileCounts));
+	uint64 returned = 0;
+
+	for (int i = 0; i < nfiles; i++)
+		returned += read[i].returned;
+
+	for (int i = 0; i < nfiles; i++)
+	{
+		ScRowCounts written = {read[i].returned, 0};
+
+		counts[i].known = true;
+		if (result->method != SC_INSERT_CORE)
+			written = result->by_source[i];
+		else if (nfiles == 1)
+			written = (ScRowCounts){result->inserted, result->updated};
+		else
+			counts[i].known = returned == result->inserted;
+
+		counts[i].rows = written.inserted + written.updated;
+		counts[i].updated = written.updated;
+		counts[i].rejected = read[i].rejected;
+		counts[i].skipped = read[i].rows - counts[i].rows - read[i].rejected;
+	}
+	sc_files_record(run->files, counts);
+}
+
+static void
+answer_supplier(const Run *run)
+{
+	ScSuppliedInput *supplied = run->copy->supplied;
+
+	supplied->report = run->copy->report;
+	supplied->report.rejected = sc_reader_stats(run->reader)->rejected;
+	for (int i = 0; i < list_length(run->sources); i++)
+		supplied->lines[i] = sc_reader_source_stats(run->reader)[i].rows;
+}
+
 static void
 load(Run *run)
 {
@@ -111,7 +160,7 @@ load(Run *run)
 
 	routine->CopyFromStart(run->cstate, RelationGetDescr(run->copy->rel));
 	insert_rows(run);
-	if (run->rejects != NULL)
+	if (run->rejects != NULL && run->copy->supplied == NULL)
 		sc_rejects_close(run->rejects);
 	routine->CopyFromEnd(run->cstate);
 
@@ -119,6 +168,11 @@ load(Run *run)
 	report->updated = run->result.updated;
 	Assert(stats->rows >= report->rows + stats->rejected);
 	report->skipped = stats->rows - report->rows - stats->rejected;
+
+	if (run->files != NULL)
+		record_files(run);
+	if (run->copy->supplied != NULL)
+		answer_supplier(run);
 }
 
 static void
@@ -155,6 +209,47 @@ report_effort(const Run *run)
 																	  : "row";
 }
 
+/* Keep the files that are new.  A load of none still fires its triggers. */
+static void
+choose_files(Run *run)
+{
+	static ScSourceSpec nothing = {.kind = SC_SOURCE_NONE};
+	const ScLoadSpec *spec = &run->copy->options->load;
+
+	run->files = sc_files_open(spec->files_table,
+							   RelationGetRelid(run->copy->rel));
+	run->sources = sc_files_choose(run->files, run->sources,
+								   spec->on_conflict != SC_ON_CONFLICT_ERROR);
+	if (run->sources == NIL)
+		run->sources = list_make1(&nothing);
+	run->result.by_source = palloc0(list_length(run->sources) *
+									sizeof(ScRowCounts));
+}
+
+/* Find what is to be read, and where its bad rows go. */
+static void
+prepare_input(Run *run)
+{
+	const ScCopy *copy = run->copy;
+	const ScLoadSpec *spec = &copy->options->load;
+
+	if (copy->supplied != NULL)
+	{
+		run->sources = copy->supplied->sources;
+		run->rejects = copy->supplied->sink;
+		return;
+	}
+
+	run->sources = copy->sources != NIL ? copy->sources
+										: sc_copy_sources(copy);
+	if (spec->files_table != NULL)
+		choose_files(run);
+	if (spec->rejects_table != NULL)
+		run->rejects = sc_rejects_open(spec->rejects_table,
+									   RelationGetRelid(copy->rel),
+									   copy->stmt->attlist);
+}
+
 void
 sc_copy_from(ScCopy *copy)
 {
@@ -176,12 +271,7 @@ sc_copy_from(ScCopy *copy)
 										  copy->stmt->attlist,
 										  options->for_core);
 	report_source_type(copy->stmt);
-	run->sources = copy->sources != NIL ? copy->sources
-										: sc_copy_sources(copy);
-	if (options->load.rejects_table != NULL)
-		run->rejects = sc_rejects_open(options->load.rejects_table,
-									   RelationGetRelid(copy->rel),
-									   copy->stmt->attlist);
+	prepare_input(run);
 
 	run->reader = sc_reader_create(&options->read, &target, run->sources,
 								   run->rejects);

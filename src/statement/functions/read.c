@@ -62,9 +62,13 @@ make_target(FunctionCallInfo fcinfo, const ScOptions *options)
 static void
 refuse_table_options(const ScOptions *options)
 {
-	static const char *const names[] = {"conflict_key", "convert_selectively",
-										"create_table", "freeze",
-										"on_conflict",	"record_conflicts"};
+	static const char *const names[] = {"conflict_key",
+										"convert_selectively",
+										"create_table",
+										"files_table",
+										"freeze",
+										"on_conflict",
+										"record_conflicts"};
 
 	for (size_t i = 0; i < lengthof(names); i++)
 	{

@@ -2,9 +2,12 @@
 
 import gzip
 import io
+import os
 import random
+import signal
 import struct
 import subprocess
+import time
 import zipfile
 
 import pytest
@@ -231,3 +234,20 @@ class TestPsql:
         program = literal(f"iconv -f UTF-16 -t UTF-8 {db.file(data)}")
         assert self.psql(db, ["-c", f"\\copy t FROM PROGRAM {program} ({CSV})"]).returncode == 0
         assert db.rows(ALL_ROWS) == rows
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("threads", [1, 2])
+def test_stream_that_pauses(db, rows, threads):
+    """A wait ends after a tenth of a second, and here at once, as the latch is set."""
+    def pausing(data):
+        for cut in range(0, len(data), len(data) // 3):
+            yield data[cut:cut + len(data) // 3]
+            db.conn.pgconn.flush()
+            for _ in range(40):
+                os.kill(db.pid, signal.SIGUSR1)
+                time.sleep(0.002)
+
+    db.set("simdcopy.debug_chunk_size", 100)
+    for codec in CODECS:
+        assert loaded(db, pausing(pack(codec, DATA)), f"{CSV}, PARALLEL {threads}") == rows

@@ -72,7 +72,7 @@ def test_file_that_matches_twice(db, feed, server_dir, twin):
 @pytest.mark.parametrize("name, content", [
     ("f.gz", b""), ("f.gz", b"\x1f"), ("f.ZST", b""), ("f.lz4", b"\x04\x22"), ("f.zip", b"")])
 def test_stub_of_a_compressed_file(db, feed, name, content):
-    feed({"f": b"1,a\n", name: content})
+    feed({"f0": b"1,a\n", name: content})
     for pattern in ("f*", name):
         error = feed.load(pattern).error
         assert error.sqlstate == "22P04" and f'{name}" is ' in error.message
@@ -100,6 +100,7 @@ def test_messages_about_a_header_name_its_file(db, feed, server_dir):
     feed({"f1": b"a,b\n1,x\n", "f2": b"a,c\n2,y\n", "g": b"d\n"})
     notices = feed.load("f*", "match_by name").notices
     assert len(notices) == 2 and all(f'"{server_dir}/f2"' in each.message for each in notices)
+    db.execute("TRUNCATE t")
     for pattern, options, name in [("f*", "match_by name, require_columns", "f2"),
                                    ("f*", "HEADER match", "f2"), ("g*", "match_by name", "g")]:
         assert f'"{server_dir}/{name}"' in feed.load(pattern, options).error.message

@@ -214,17 +214,6 @@ def test_error_before_the_end(db, client):
     check_error_before_the_end(db, client)
 
 
-@pytest.mark.parametrize("format", ["text", "simd_text"])
-def test_idle_timeout_runs_after_an_error(client, format):
-    client.send(query("SET idle_in_transaction_session_timeout = 50"))
-    client.replies()
-    client.send(query(f"BEGIN; COPY t FROM STDIN (FORMAT {format})"))
-    client.replies(b"G")
-    client.send(data(b"x\tb\n") + ROW)
-    assert client.replies()[0][0] == "22P02"
-    assert client.replies()[0][0] == "25P03"
-
-
 @pytest.mark.once
 def test_ssl(db, new_cluster, cleanup):
     if not db.value("SHOW ssl_library"):

@@ -107,3 +107,18 @@ def test_upgrade_from_the_first_release(database, with_view):
     if with_view:
         assert db.rows("TABLE v") == [tuple(before)]
     assert read(db, b"2,b") == [(2, "b")]
+
+
+@pytest.mark.parametrize("data, options", [
+    (b"a\n1\n", "format simd_csv, match_by name"), (b'{"a": 1}\n', "format simd_jsonl"),
+    (b"1\n", "format simd_csv, null_padding"), (b"1,\n", "format simd_csv")])
+def test_no_null_in_a_domain_that_forbids_it(db, data, options):
+    db.execute("""CREATE DOMAIN needed AS int NOT NULL;
+                  CREATE DOMAIN small AS int CHECK (VALUE < 9);
+                  CREATE TYPE strict_row AS (a int, b needed);
+                  CREATE TYPE lax_row AS (a int, b small)""")
+    read = "SELECT * FROM simdcopy_read(NULL::{}, '\\x" + data.hex() + "'::bytea, '{}')"
+    assert db.rows(read.format("lax_row", options)) == [(1, None)]
+    assert db.attempt(read.format("strict_row", options)).error.sqlstate == "23502"
+    assert db.rows(read.format("strict_row", f"{options}, rejects_table r")) == []
+    assert db.rows("SELECT sqlstate FROM r") == [("23502",)]

@@ -59,6 +59,10 @@ BEGIN
     EXECUTE shape.ddl;
 END $$;
 
+-- The trigger that keeps a row's time of change.
+CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN NEW.changed := now(); RETURN NEW; END $$;
+
 -- Words of uneven frequency, so that text compresses about as prose does.
 CREATE FUNCTION words(n int) RETURNS text LANGUAGE sql VOLATILE AS $$
     SELECT string_agg(substr(translate(md5(w::text), '0123456789', 'etaoinshru'), 1, 2 + w % 8), ' ')

@@ -109,6 +109,7 @@ class Copy(Contender):
 @dataclass(frozen=True)
 class Load(Copy):
     target: Target = Target()
+    columns: str = ""  # those that are loaded and checked, if not all
     expected: str = "TABLE {}"  # the rows that must arrive
     recipe: str = ""  # statements in place of the plain COPY; {} stands for its FROM and options
 
@@ -120,14 +121,17 @@ class Load(Copy):
         source = literal(lab.file(self.file))
         if self.via == "program":
             source = "PROGRAM " + literal(f"{self.file.codec} -dc < {source}")
-        statements = (self.recipe or "COPY target {}").format(f"FROM {source} {options}")
+        columns = f"({self.columns})" if self.columns else ""
+        recipe = self.recipe or f"COPY target {columns} {{}}"
+        statements = recipe.format(f"FROM {source} {options}")
         return lambda: session.query(statements)
 
     def check(self, lab: Lab, schema: str) -> int:
         """Returns the number of rows.  Built-in COPY is trusted to read what it wrote."""
         expected = lab.expected_digest(self.expected.format(lab.table(self.file.data)))
         if self.simd or self.recipe:
-            if (found := lab.digest(f"TABLE {schema}.target")) != expected:
+            found = lab.digest(f"SELECT {self.columns or '*'} FROM {schema}.target")
+            if found != expected:
                 raise CheckFailed(f"loaded rows and hash {found}, expected {expected}")
         return int(expected[0])
 
@@ -177,8 +181,9 @@ class LiveLoad(Load):
         if self.simd:
             lab.admin.query(
                 "CREATE EXTENSION IF NOT EXISTS amcheck;"
-                "SELECT bt_index_check(indexrelid, heapallindexed => true) FROM pg_index"
-                f" WHERE indrelid = '{schema}.target'::regclass")
+                "SELECT bt_index_check(c.oid, heapallindexed => true) FROM pg_class c"
+                " JOIN pg_am ON relam = pg_am.oid AND amname = 'btree' AND relkind = 'i'"
+                f" WHERE relnamespace = '{schema}'::regnamespace")
         return super().check(lab, schema)
 
     def prepare(self, lab: Lab) -> Iterator[Trial]:
@@ -194,7 +199,8 @@ class LiveLoad(Load):
                 start = session.value("SELECT pg_current_wal_insert_lsn()")
                 sample = self.time(session, action)
                 [[wal, indexes]] = session.query(
-                    f"SELECT pg_current_wal_insert_lsn() - '{start}', pg_indexes_size('target')")
+                    f"SELECT pg_current_wal_insert_lsn() - '{start}', sum(pg_indexes_size(oid))"
+                    f" FROM pg_class WHERE relnamespace = '{schema}'::regnamespace")
                 if not checked:
                     self.check(lab, schema)
                     checked = True

@@ -11,14 +11,21 @@ WORKLOADS = ("wide", "wide_quotes", "wide_escapes", "narrow", "ints", "orders", 
              "tiny")
 DOCUMENT_WORKLOADS = ("documents", "mixed", "articles")
 TYPE_WORKLOADS = ("tsvectors", "ranges", "citexts", "halfvecs")
-SCRIPTS = {"type-workloads.sql": TYPE_WORKLOADS,
-           "workloads.sql": WORKLOADS, "live-workloads.sql": ("sales", *DOCUMENT_WORKLOADS)}
+APP_WORKLOADS = ("app_sales", "app_documents", "posts", "places")
+SCRIPTS = {"type-workloads.sql": TYPE_WORKLOADS, "workloads.sql": WORKLOADS,
+           "live-workloads.sql": ("sales", *DOCUMENT_WORKLOADS), "app-workloads.sql": APP_WORKLOADS}
+
+# What a workload is made from.  "app" is a schema with all of an application's tables.
+NEEDS = {"app": (*APP_WORKLOADS, "sales", "documents"), "app_sales": ("sales",),
+         "app_documents": ("documents",), "posts": ("sales",), "places": ("sales",)}
 FORMATS = ("csv", "text")
 DIRECTIONS = ("from", "to")
 
 
 def generate(cluster: Cluster, workloads: Collection[str], scale: float) -> None:
     """Run the scripts, less the paragraphs that make only unwanted tables."""
+    workloads = {*workloads, *(need for each in workloads for need in NEEDS.get(each, ()))}
+
     def wanted(paragraph: str) -> bool:
         tables = re.findall(r"CREATE UNLOGGED TABLE (\w+)", re.sub(r"--.*", "", paragraph))
         return not tables or any(table in workloads for table in tables)

@@ -59,11 +59,13 @@ class Suite:
         return self.tables[-1]
 
     def experiment(self, workload: str, direction: str, contenders: Mapping[str, Contender],
-                   detail: Sequence[str] = (), runs: int = 0) -> str:
+                   detail: Sequence[str] = (), runs: int = 0,
+                   settings: Mapping[str, object] | None = None) -> str:
         """Add an experiment, and return its key."""
         key = "/".join([self.name, workload, direction, *detail])
         self.experiments.append(
-            Experiment(key, workload, direction, contenders, runs or self.runs, self.settings))
+            Experiment(key, workload, direction, contenders, runs or self.runs,
+                       {**self.settings, **(settings or {})}))
         return key
 
 

@@ -1,9 +1,10 @@
 """All suites, by name, in the order in which they run."""
 
-from . import against, documents, feeds, forgiving, formats, live, streams, tables, types
+from . import against, app, documents, feeds, forgiving, formats, live, streams, tables, types
 
 SUITES = {suite.name: suite for suite in (
-    live.live(), live.uncached(), live.small(), formats.headline(), documents.documents(),
+    live.live(), live.uncached(), live.small(), app.app(), app.dump(),
+    formats.headline(), documents.documents(),
     documents.jsonl(), feeds.feeds(), formats.beneath(), streams.clients(), formats.pglz(),
     formats.kernels(), formats.specials(), formats.bystanders(), tables.tables(), tables.duckdb(),
     types.types(), streams.compression(), streams.parallel(), forgiving.forgiving(),

@@ -34,7 +34,7 @@ def row_of(table: str) -> str:
 
 # Like simdcopy, this leaves a row alone if nothing in it would change.
 STAGED_UPSERT = (
-    "CREATE TEMPORARY TABLE staging (LIKE target) ON COMMIT DROP; COPY staging {};"
+    "CREATE TEMPORARY TABLE staging (LIKE workload.sales) ON COMMIT DROP; COPY staging {};"
     f"INSERT INTO target TABLE staging ON CONFLICT (id) DO UPDATE SET ({', '.join(VALUES)}) ="
     f" {row_of('excluded')} WHERE {row_of('target')} IS DISTINCT FROM {row_of('excluded')}")
 
@@ -69,7 +69,8 @@ def compare(suite: Suite, caption: str, cases: Mapping[str, tuple[LiveLoad, Live
     times = suite.table(caption, "case")
     sizes = suite.table("Megabytes of indexes after the load, and of WAL during it", "case")
     for case, (built_in, simdcopy) in cases.items():
-        key = suite.experiment("sales", "from", with_threads(built_in, simdcopy), [case])
+        key = suite.experiment(built_in.file.data.workload, "from",
+                               with_threads(built_in, simdcopy), [case])
         times.rows[case] = threaded_figures(key)
         for (label, what), name in product((("indexes", "index_bytes"), ("WAL", "wal_bytes")),
                                            ("built-in", "simdcopy")):
@@ -77,9 +78,21 @@ def compare(suite: Suite, caption: str, cases: Mapping[str, tuple[LiveLoad, Live
     return suite
 
 
+def published(load: LiveLoad) -> LiveLoad:
+    return replace(load, target=replace(
+        load.target, definition=f"{load.target.definition}; CREATE PUBLICATION p FOR TABLE target",
+        undo=("DROP PUBLICATION p", *load.target.undo)))
+
+
 def live() -> Suite:
-    return compare(Suite("live", settings=DEFAULTS), "Loading sales into a logged table", {
-        **{shape: plain(shape) for shape in SHAPES}, "repeats": repeats(), "upsert": upsert()})
+    cases = {**{shape: plain(shape) for shape in SHAPES}, "repeats": repeats(), "upsert": upsert()}
+    suite = compare(Suite("live", settings=DEFAULTS), "Loading sales into a logged table", cases)
+    for case, (built_in, simdcopy) in cases.items():
+        key = suite.experiment(
+            "sales", "from", {"built-in": published(built_in), "simdcopy": published(simdcopy)},
+            [case, "published"], settings={"wal_level": "logical"})
+        suite.tables[0].put(case, "published", ratio(key))
+    return suite
 
 
 def uncached() -> Suite:

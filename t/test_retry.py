@@ -156,7 +156,7 @@ def test_rights(db, connect):
         assert refusal(user, options).sqlstate == "42501", grant
         db.execute(f"GRANT {grant} TO {role}")
 
-    db.execute("ALTER TABLE t ENABLE ROW LEVEL SECURITY")
+    db.execute(f"GRANT INSERT ON t TO {role}; ALTER TABLE t ENABLE ROW LEVEL SECURITY")
     assert refusal(user, options).sqlstate == "0A000"
     db.execute("""ALTER TABLE t DISABLE ROW LEVEL SECURITY; ALTER TABLE r ENABLE ROW LEVEL SECURITY;
                   CREATE POLICY every ON r USING (true);

@@ -38,7 +38,7 @@ sc_run_supplied(CopyStmt *stmt, ScSuppliedInput *input)
 	 */
 	Assert(stmt->is_from && stmt->filename == NULL);
 	stmt->options = lappend(stmt->options,
-							makeDefElem("rejects_table",
+							makeDefElem("files_table",
 										(Node *) makeString(pstrdup("")), -1));
 
 	pstmt->commandType = CMD_UTILITY;

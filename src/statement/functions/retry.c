@@ -93,6 +93,7 @@ make_options(const Retry *retry, const ScRetryRow *row)
 			options = lappend(options, option);
 	}
 
+	options = add_option(options, "rejects_table", retry->sink.name);
 	options = add_option(options, "compression", "none");
 	if (sc_format_takes(given->format, SC_FOR_ENCODED, true))
 		options = add_option(options, "encoding", GetDatabaseEncodingName());

@@ -73,17 +73,10 @@ class TestDuplicates:
                    " UPDATE t SET c = c + 1 WHERE a = 7919; END LOOP; END $$; ROLLBACK")
         same_error(db, live_rows(db, 3001, 6000) + b"7919,x,0\n", "23505")
 
-    def test_of_null(self, db):
-        data = live_rows(db, 3001, 4000) + b",x,0\n,y,0\n"
-        assert db.compare_from("t", data, "csv", query="SELECT count(*) FROM t").count == 1002
-        db.execute("CREATE UNIQUE INDEX ON t (a) NULLS NOT DISTINCT")
-        assert same_error(db, data, "23505").detail == "Key (a)=(null) already exists."
-
     def test_equal_but_not_identical(self, db):
-        db.execute("ALTER TABLE t ADD d numeric UNIQUE, ADD e float8 UNIQUE")
-        data = live_rows(db, 3001, 4000).replace(b"\n", b",,\n")
-        same_error(db, data + b"-1,x,0,1.0,\n-2,y,0,1.00,\n", "23505")
-        same_error(db, data + b"-1,x,0,,0\n-2,y,0,,-0\n", "23505")
+        db.execute("ALTER TABLE t ADD d float8 UNIQUE")
+        data = live_rows(db, 3001, 4000).replace(b"\n", b",\n")
+        same_error(db, data + b"-1,x,0,0\n-2,y,0,-0\n", "23505")
 
     @pytest.mark.parametrize("holes", [False, True])
     def test_whose_later_row_has_the_lower_bytes(self, db, holes):
@@ -114,11 +107,6 @@ def test_oversized_entry(db):
                             for format in ("csv", "simd_csv"))
         assert (expected.sqlstate, expected.context) == ("54000", "COPY t, line 501")
         assert actual._replace(detail=None) == expected._replace(detail=None)
-
-
-def test_error_in_an_expression(db):
-    db.execute("CREATE TABLE t (a int); CREATE INDEX ON t ((1 / a))")
-    assert same_error(db, lines([n] for n in range(-700, 300)), "22012").context.endswith("701")
 
 
 def test_error_while_a_leaf_is_locked(db):

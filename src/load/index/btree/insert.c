@@ -14,7 +14,9 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "miscadmin.h"
+#include "storage/lmgr.h"
 #include "storage/predicate.h"
 #include "utils/guc.h"
 #include "utils/memutils.h"
@@ -33,6 +35,7 @@
 #define LONGEST_BACKOFF 64
 
 #define PREFETCH_DISTANCE 8
+#define CACHE_LINE 64
 
 /* Entries this many items apart spend their time waiting for memory. */
 #define SPARSE_STEP 32
@@ -189,6 +192,8 @@ place_run(ScLeaf *leaf, int count)
 		else
 			spare -= sc_item_room(entry);
 
+		Assert(place >= previous_place && place <= leaf->nold);
+		Assert(!BTreeTupleIsPivot(entry) && !BTreeTupleIsPosting(entry));
 		leaf->run_room += sc_item_room(entry);
 		leaf->places[taken] = (uint16) place;
 		previous = entry;
@@ -199,6 +204,7 @@ place_run(ScLeaf *leaf, int count)
 	if (taken > 0 && taken < admitted && !within_high_key(leaf, previous))
 		taken = 0;
 	leaf->nrun = taken;
+	Assert(taken == 0 || within_high_key(leaf, previous));
 }
 
 /*
@@ -244,6 +250,7 @@ descend(ScLeaf *leaf, IndexTuple entry)
 	BTPageOpaque opaque;
 
 	leaf->key = _bt_mkscankey(tree->index, entry);
+	Assert(leaf->key->heapkeyspace);
 	if (sc_key_must_be_unique(&tree->layout, entry))
 		leaf->key->scantid = NULL;
 	leaf->stack = sc_bt_search(tree->index, tree->heap, leaf->key,
@@ -263,9 +270,27 @@ descend(ScLeaf *leaf, IndexTuple entry)
 						 : (IndexTuple) PageGetItem(leaf->page,
 													PageGetItemId(leaf->page,
 																  P_HIKEY));
-	for (int at = 0; at < ((PageHeader) leaf->page)->pd_lower; at += 64)
+
+	/* The search is about to jump around in the line pointers. */
+	for (int at = 0; at < ((PageHeader) leaf->page)->pd_lower;
+		 at += CACHE_LINE)
 		__builtin_prefetch(leaf->page + at);
 	tree->counts.visits++;
+}
+
+/* Does the server, too, put the first entry of the run in its place? */
+static pg_attribute_unused() bool core_agrees(const ScLeaf *leaf)
+{
+	Relation index = leaf->tree->index;
+	int place = leaf->places[0];
+	OffsetNumber next = (OffsetNumber) (leaf->first + place);
+
+	return (place == 0 || _bt_compare(index, leaf->key, leaf->page,
+									  OffsetNumberPrev(next)) > 0) &&
+		   (place == leaf->nold ||
+			_bt_compare(index, leaf->key, leaf->page, next) < 0) &&
+		   (leaf->high_key == NULL ||
+			_bt_compare(index, leaf->key, leaf->page, P_HIKEY) <= 0);
 }
 
 /*
@@ -281,6 +306,7 @@ visit_leaf(ScLeaf *leaf, const ScSortItem *entries, size_t count, bool *stuck)
 	descend(leaf, entries[0].tuple);
 	leaf->run = entries;
 	place_run(leaf, (int) Min(count, (size_t) SC_LONGEST_RUN));
+	Assert(leaf->nrun == 0 || core_agrees(leaf));
 
 	/*
 	 * Whoever has scanned this page under SERIALIZABLE has missed our rows,
@@ -359,6 +385,9 @@ insert_entries(ScBtree *tree, const ScSortItem *entries, size_t count,
 	size_t done = 0;
 	ScLeaf leaf;
 
+	/* Our transaction ID keeps deleted pages from being used again. */
+	Assert(count == 0 || TransactionIdIsValid(GetTopTransactionIdIfAny()));
+	Assert(CheckRelationLockedByMe(tree->index, RowExclusiveLock, true));
 	leaf.tree = tree;
 
 	while (done < count && (use_core || for_core == 0))

@@ -46,6 +46,9 @@ add_tids(Posting *posting, IndexTuple item)
 {
 	ItemPointer tids = BTreeTupleGetHeapTID(item);
 
+	Assert(posting->ntids == 0 ||
+		   sc_tid_number(&posting->tids[posting->ntids - 1]) <
+			   sc_tid_number(tids));
 	for (int i = 0, count = count_tids(item); i < count; i++)
 		posting->tids[posting->ntids++] = tids[i];
 }
@@ -255,6 +258,18 @@ improve_split(const ScLeaf *leaf, int nleft)
 	return best;
 }
 
+/* Do the merged items have every old TID, and those of the merged entries? */
+static pg_attribute_unused() bool keeps_every_tid(const ScLeaf *leaf)
+{
+	int missing = leaf->nmerged;
+
+	for (int i = 0; i < leaf->nold; i++)
+		missing += count_tids(sc_leaf_old_item(leaf, i));
+	for (int i = 0; i < leaf->nitems; i++)
+		missing -= count_tids(leaf->items[i]);
+	return missing == 0;
+}
+
 int
 sc_leaf_merge(ScLeaf *leaf)
 {
@@ -262,6 +277,7 @@ sc_leaf_merge(ScLeaf *leaf)
 	int nleft;
 
 	merge_items(leaf);
+	Assert(keeps_every_tid(leaf));
 	if (leaf->nmerged == 0)
 		return 0;
 	if (leaf->rooms[leaf->nitems] + sc_leaf_high_key_room(leaf) <=
@@ -284,6 +300,7 @@ sc_leaf_merge(ScLeaf *leaf)
 		nleft = untouched;
 
 	nleft = improve_split(leaf, nleft);
+	Assert(can_split(leaf, nleft));
 	sc_leaf_split(leaf, nleft, nleft <= untouched);
 	return leaf->nmerged;
 }

@@ -35,6 +35,8 @@ sc_leaf_add_in_place(ScLeaf *leaf)
 									  added)};
 		XLogRecPtr lsn;
 
+		Assert(record.offnum <=
+			   OffsetNumberNext(PageGetMaxOffsetNumber(page)));
 		if (PageGetFreeSpace(page) < size)
 			break;
 
@@ -159,6 +161,7 @@ log_split(const ScLeaf *leaf, Buffer right, Buffer sibling,
 	xl_btree_split record = {.firstrightoff = first_right,
 							 .newitemoff = first_right};
 
+	Assert(!left_is_old || nleft <= leaf->nold);
 	XLogBeginInsert();
 	XLogRegisterData((char *) &record, SizeOfBtreeSplit);
 	XLogRegisterBuffer(0, leaf->buffer,
@@ -236,6 +239,8 @@ sc_leaf_split(ScLeaf *leaf, int nleft, bool left_is_old)
 	Buffer sibling;
 	XLogRecPtr lsn;
 
+	Assert(BTreeTupleIsPivot(high_key));
+	Assert(sc_item_room(high_key) + leaf->rooms[nleft] <= SC_PAGE_ROOM);
 	make_page(leaf, &leaf->left, high_key, 0, nleft);
 	make_page(leaf, &leaf->right, leaf->high_key, nleft, leaf->nitems);
 
@@ -275,6 +280,8 @@ sc_leaf_split(ScLeaf *leaf, int nleft, bool left_is_old)
 	PredicateLockPageSplit(index, BufferGetBlockNumber(leaf->buffer),
 						   BufferGetBlockNumber(right));
 	_bt_relbuf(index, right);
+
+	Assert(P_INCOMPLETE_SPLIT(BTPageGetOpaque(leaf->page)));
 
 	/* Core asserts that it has no cached rightmost leaf during a split. */
 	RelationSetTargetBlock(index, InvalidBlockNumber);

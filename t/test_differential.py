@@ -33,7 +33,8 @@ def tables(db):
     db.execute("""
         CREATE TABLE batch (a text DEFAULT 'default', n int, b varchar(200), i serial);
         CREATE TABLE core (LIKE batch INCLUDING ALL);
-        CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
+        CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql SET jit = off
+            AS 'BEGIN RETURN NEW; END';
         CREATE TRIGGER pass BEFORE INSERT ON core FOR EACH ROW EXECUTE FUNCTION pass()""")
     return ["batch", "core"]
 

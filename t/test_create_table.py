@@ -107,6 +107,7 @@ def test_types_fit_the_whole_input(db, via):
     (b"k,v\n1,a\n2,b\n3,\n", "k v", ["(1,a)", "(2,b)", "(3,)"]),
     (b"city;lat;price\nBerlin;52.520;1,5\n", "city lat price", ["(Berlin,52.520,1.5)"]),
     (b'k,v\n"1,234","1,5"\n', "k v", ['("1,234",1.5)']),
+    (b"k,v\na,1\n,\n,\n", "k v", ["(a,1)"]),
     (b"x" * 300 + b",y\n", "column1 column2", ["(" + "x" * 300 + ",y)"]),
 ], ids=lambda value: repr(value)[:24])
 def test_dialects_and_headers(db, data, names, rows):

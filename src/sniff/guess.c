@@ -23,7 +23,7 @@
 #define DIGITS "0123456789"
 
 /* A type in one spelling. */
-typedef struct Candidate
+typedef struct TypeCandidate
 {
 	Oid type;
 	const char *name;
@@ -32,7 +32,7 @@ typedef struct Candidate
 
 	/* The options that its spelling needs, all of one family */
 	List *choices;
-} Candidate;
+} TypeCandidate;
 
 struct ScGuesser
 {
@@ -64,9 +64,9 @@ add_candidate(ScGuesser *guesser, Oid type, const char *name,
 	FormData_pg_attribute attr = {.atttypid = type,
 								  .atttypmod = -1,
 								  .attstorage = TYPSTORAGE_MAIN};
-	Candidate *candidate = palloc0(sizeof(Candidate));
+	TypeCandidate *candidate = palloc0(sizeof(TypeCandidate));
 
-	*candidate = (Candidate){type, name, spelling, {0}, choices};
+	*candidate = (TypeCandidate){type, name, spelling, {0}, choices};
 	sc_value_bind_input(&candidate->parser, &attr,
 						sc_value_settings(&candidate->spelling, true));
 	if (candidate->parser.parse == NULL)
@@ -180,7 +180,7 @@ sc_guess_create(const ScGuesser *guesser)
 
 /* The load will use the same parser, so what passes here cannot fail there. */
 static bool
-fits(const ScGuesser *guesser, const Candidate *candidate, ScText value)
+fits(const ScGuesser *guesser, const TypeCandidate *candidate, ScText value)
 {
 	return value.len <= LONGEST_VALUE &&
 		   sc_is_lossless(candidate->type, &candidate->spelling, value) &&
@@ -195,16 +195,16 @@ sc_guess_has_empty(const ScGuess *guess)
 }
 
 /* The types that share a spelling, and so must agree on it. */
-typedef enum Family
+typedef enum SpellingFamily
 {
 	NUMBERS,
 	DATES,
 	TIMESTAMPS,
 	UNSPELLED
-} Family;
+} SpellingFamily;
 
-static Family
-family_of(const Candidate *candidate)
+static SpellingFamily
+family_of(const TypeCandidate *candidate)
 {
 	switch (candidate->type)
 	{
@@ -277,7 +277,7 @@ sc_guess_add(const ScGuesser *guesser, ScGuess *guess, ScText value)
 
 	for (int i = list_length(guess->fitting) - 1; i >= 0; i--)
 	{
-		const Candidate *candidate = list_nth(guess->fitting, i);
+		const TypeCandidate *candidate = list_nth(guess->fitting, i);
 
 		if (!(is_small_integer && family_of(candidate) == NUMBERS) &&
 			!fits(guesser, candidate, value))
@@ -288,12 +288,12 @@ sc_guess_add(const ScGuesser *guesser, ScGuess *guess, ScText value)
 }
 
 /* The preferred candidate of a family that fits in this spelling, or NULL. */
-static const Candidate *
-fitting_with(const ScGuess *guess, Family family, const List *choices)
+static const TypeCandidate *
+fitting_with(const ScGuess *guess, SpellingFamily family, const List *choices)
 {
 	for (int i = 0; guess->values > 0 && i < list_length(guess->fitting); i++)
 	{
-		const Candidate *candidate = list_nth(guess->fitting, i);
+		const TypeCandidate *candidate = list_nth(guess->fitting, i);
 
 		if (family_of(candidate) == family &&
 			equal(candidate->choices, choices))
@@ -304,12 +304,12 @@ fitting_with(const ScGuess *guess, Family family, const List *choices)
 
 /* Do a column's dates fit this pattern and another too? */
 static bool
-is_doubtful_date(const ScGuess *guess, const Candidate *candidate)
+is_doubtful_date(const ScGuess *guess, const TypeCandidate *candidate)
 {
 	for (int i = 0;
 		 candidate->choices != NIL && i < list_length(guess->fitting); i++)
 	{
-		const Candidate *other = list_nth(guess->fitting, i);
+		const TypeCandidate *other = list_nth(guess->fitting, i);
 
 		if (other != candidate && other->type == candidate->type &&
 			other->choices != NIL)
@@ -320,7 +320,7 @@ is_doubtful_date(const ScGuess *guess, const Candidate *candidate)
 
 /* Telephone numbers and postcodes are grouped by spaces too. */
 static bool
-is_grouped_by_spaces(const Candidate *candidate)
+is_grouped_by_spaces(const TypeCandidate *candidate)
 {
 	const char *thousands = candidate->spelling.thousands_separator;
 
@@ -330,7 +330,7 @@ is_grouped_by_spaces(const Candidate *candidate)
 
 /* Could a column's numbers mean anything else than in this spelling? */
 static bool
-is_doubtful_number(const ScGuess *guess, const Candidate *candidate)
+is_doubtful_number(const ScGuess *guess, const TypeCandidate *candidate)
 {
 	const char *decimal = sc_decimal_separator(&candidate->spelling);
 	const char *thousands = candidate->spelling.thousands_separator;
@@ -352,7 +352,7 @@ is_doubtful_number(const ScGuess *guess, const Candidate *candidate)
 
 	for (int i = 0; i < list_length(guess->fitting); i++)
 	{
-		const Candidate *other = list_nth(guess->fitting, i);
+		const TypeCandidate *other = list_nth(guess->fitting, i);
 
 		if (family_of(other) == NUMBERS &&
 			strcmp(sc_decimal_separator(&other->spelling), decimal) != 0)
@@ -361,10 +361,10 @@ is_doubtful_number(const ScGuess *guess, const Candidate *candidate)
 	return false;
 }
 
-static const Candidate *
-usable_with(const ScGuess *guess, Family family, const List *choices)
+static const TypeCandidate *
+usable_with(const ScGuess *guess, SpellingFamily family, const List *choices)
 {
-	const Candidate *candidate = fitting_with(guess, family, choices);
+	const TypeCandidate *candidate = fitting_with(guess, family, choices);
 
 	if (candidate == NULL || guess->missing != NIL ||
 		(family == NUMBERS ? is_doubtful_number(guess, candidate)
@@ -374,7 +374,7 @@ usable_with(const ScGuess *guess, Family family, const List *choices)
 }
 
 static int
-count_usable(List *guesses, Family family, const List *choices)
+count_usable(List *guesses, SpellingFamily family, const List *choices)
 {
 	int count = 0;
 
@@ -385,14 +385,14 @@ count_usable(List *guesses, Family family, const List *choices)
 
 /* The plainest of the spellings in which most columns are beyond doubt. */
 static List *
-best_spelling(const ScGuesser *guesser, List *guesses, Family family)
+best_spelling(const ScGuesser *guesser, List *guesses, SpellingFamily family)
 {
 	List *best = NIL;
 	int most = count_usable(guesses, family, NIL);
 
 	for (int i = 0; i < list_length(guesser->candidates); i++)
 	{
-		const Candidate *candidate = list_nth(guesser->candidates, i);
+		const TypeCandidate *candidate = list_nth(guesser->candidates, i);
 		int count;
 
 		if (family_of(candidate) != family)
@@ -415,17 +415,18 @@ sc_guess_types(const ScGuesser *guesser, List *guesses, List **choices)
 
 	for (int family = NUMBERS; family < UNSPELLED; family++)
 	{
-		spellings[family] = best_spelling(guesser, guesses, (Family) family);
+		spellings[family] = best_spelling(guesser, guesses,
+										  (SpellingFamily) family);
 		*choices = list_concat(*choices, spellings[family]);
 	}
 
 	for (int i = 0; i < list_length(guesses); i++)
 	{
-		const Candidate *found = NULL;
+		const TypeCandidate *found = NULL;
 
 		for (int family = NUMBERS; found == NULL && family <= UNSPELLED;
 			 family++)
-			found = usable_with(list_nth(guesses, i), (Family) family,
+			found = usable_with(list_nth(guesses, i), (SpellingFamily) family,
 								spellings[family]);
 		names = lappend(names, pstrdup(found != NULL ? found->name : "text"));
 	}
@@ -435,7 +436,7 @@ sc_guess_types(const ScGuesser *guesser, List *guesses, List **choices)
 void
 sc_guess_explain(const ScGuess *guess, const char *name)
 {
-	const Candidate *first;
+	const TypeCandidate *first;
 
 	if (guess->fitting == NIL && guess->fitted > 1 &&
 		guess->fitted == guess->values - 1)

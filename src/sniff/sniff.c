@@ -188,6 +188,21 @@ is_spaced(const ScShape *shape, int first_row)
 	return spacing == SC_SPACED;
 }
 
+/* Spreadsheets save the empty rows in and below a table as bare delimiters. */
+static bool
+has_bare_rows(const ScShape *shape, int first_row)
+{
+	for (int i = first_row; i < list_length(shape->lines); i++)
+	{
+		const ScSampleLine *line = list_nth(shape->lines, i);
+
+		if (sc_width(line) > 1 &&
+			line->text.len == (size_t) sc_width(line) - 1)
+			return true;
+	}
+	return false;
+}
+
 typedef struct Guessing
 {
 	ScGuesser *guesser;
@@ -308,6 +323,10 @@ sniff_delimited(const ScSniffRequest *request)
 	if (!sc_option_given(options, "trim") &&
 		is_spaced(&shape, shape.titles + (header != NULL)))
 		result.choices = lappend(result.choices, sc_choose_flag("trim"));
+	if (!sc_option_given(options, "skip_empty_rows") &&
+		has_bare_rows(&shape, shape.titles + (header != NULL)))
+		result.choices = lappend(result.choices,
+								 sc_choose_flag("skip_empty_rows"));
 
 	if (list_length(request->sources) > 1)
 		sc_sniff_other_files(request, options_with(options, result.choices),

@@ -18,7 +18,7 @@
 /* Two numbers add up to a third by chance, as in 1, 2, 3. */
 #define FEWEST_UNLABELLED_ADDENDS 3
 
-typedef struct Column
+typedef struct Tally
 {
 	/* Of the rows before the latest */
 	double sum;
@@ -31,21 +31,21 @@ typedef struct Column
 	double number; /* zero if it has none */
 	bool is_text;
 	bool is_gap;
-} Column;
+} Tally;
 
 struct ScTotals
 {
 	uint64 rows;
 	bool is_labelled; /* does the latest start with a word such as "Total"? */
 	int ncolumns;
-	Column columns[FLEXIBLE_ARRAY_MEMBER];
+	Tally columns[FLEXIBLE_ARRAY_MEMBER];
 };
 
 ScTotals *
 sc_totals_create(int ncolumns)
 {
 	ScTotals *totals = palloc0(offsetof(ScTotals, columns) +
-							   ncolumns * sizeof(Column));
+							   ncolumns * sizeof(Tally));
 
 	totals->ncolumns = ncolumns;
 	return totals;
@@ -84,7 +84,7 @@ read_number(ScText text, double *number)
 }
 
 static void
-add_value(Column *column, ScText value)
+add_value(Tally *column, ScText value)
 {
 	column->sum += column->number;
 	column->addends += column->number != 0;
@@ -117,7 +117,7 @@ sc_totals_add(ScTotals *totals, const ScText *values)
 bool
 sc_totals_found(const ScTotals *totals)
 {
-	const Column *label = &totals->columns[0];
+	const Tally *label = &totals->columns[0];
 	bool is_unlike = (label->is_gap && !label->has_gap) ||
 					 (label->is_text && !label->has_text &&
 					  label->addends > 0);
@@ -127,7 +127,7 @@ sc_totals_found(const ScTotals *totals)
 
 	for (int i = 0; i < totals->ncolumns; i++)
 	{
-		const Column *column = &totals->columns[i];
+		const Tally *column = &totals->columns[i];
 		bool is_telling = is_unlike
 							  ? column->addends >= 2
 							  : column->addends >= FEWEST_UNLABELLED_ADDENDS &&

@@ -51,7 +51,7 @@ static const struct
 	{VARCHAROID, varcharin},
 };
 
-typedef struct Run
+typedef struct TrialRun
 {
 	const ScTrialTable *table;
 	const ScValueSettings *settings;
@@ -76,7 +76,7 @@ typedef struct Run
 	MemoryContext result_context;
 	int bad_rows;
 	ScTrial result;
-} Run;
+} TrialRun;
 
 static void
 refuse(void)
@@ -89,7 +89,7 @@ refuse(void)
 static void
 convert_value(void *arg)
 {
-	const Run *run = arg;
+	const TrialRun *run = arg;
 	const ScTrialTable *table = run->table;
 	const ScBaseType *base = &table->types[run->attnum - 1];
 	FormData_pg_attribute attr = {.atttypid = base->type,
@@ -116,7 +116,7 @@ convert_value(void *arg)
 }
 
 static void
-read_field(Run *run, int attnum, const char *value)
+read_field(TrialRun *run, int attnum, const char *value)
 {
 	for (int i = 0; i < list_length(run->rewrites); i++)
 	{
@@ -137,7 +137,7 @@ read_field(Run *run, int attnum, const char *value)
 static void
 read_row(void *arg)
 {
-	Run *run = arg;
+	TrialRun *run = arg;
 	ScParser *parser = &run->parser->base;
 	uint32 present;
 
@@ -165,7 +165,7 @@ read_row(void *arg)
 }
 
 static void
-note_bad_row(Run *run)
+note_bad_row(TrialRun *run)
 {
 	ScTrial *result = &run->result;
 	MemoryContext old = MemoryContextSwitchTo(run->result_context);
@@ -199,7 +199,7 @@ is_named(const ScColumnNames *columns, const char *name)
 
 /* Make as much of a layout as decoding needs. */
 static void
-bind_fields(Run *run, const ScLineRef *header)
+bind_fields(TrialRun *run, const ScLineRef *header)
 {
 	ScParser *parser = &run->parser->base;
 	List *mapping = sc_delimited_bind(parser, header);
@@ -235,7 +235,7 @@ bind_fields(Run *run, const ScLineRef *header)
 static bool
 read_line(void *arg, const ScLineRef *line)
 {
-	Run *run = arg;
+	TrialRun *run = arg;
 	ScParser *parser = &run->parser->base;
 	MemoryContext old;
 
@@ -266,7 +266,7 @@ read_line(void *arg, const ScLineRef *line)
 static void
 read_sample(void *arg)
 {
-	Run *run = arg;
+	TrialRun *run = arg;
 	ScParser *parser = &run->parser->base;
 	size_t skip = 0;
 
@@ -285,10 +285,10 @@ ScTrial
 sc_try_options(const ScOptions *options, List *rewrites,
 			   const ScTrialTable *table, ScSample sample)
 {
-	Run run = {.table = table,
-			   .rewrites = rewrites,
-			   .text = sample.text,
-			   .result_context = CurrentMemoryContext};
+	TrialRun run = {.table = table,
+					.rewrites = rewrites,
+					.text = sample.text,
+					.result_context = CurrentMemoryContext};
 	ScNoticesSent silence = {.quiet = true};
 	ScParser base = {.kernel = table->like->kernel,
 					 .name = table->like->name,
@@ -323,7 +323,7 @@ bool
 sc_try_value(const ScOptions *options, const ScTrialTable *table, int attnum,
 			 const char *value)
 {
-	Run run = {.table = table, .attnum = attnum, .value = value};
+	TrialRun run = {.table = table, .attnum = attnum, .value = value};
 
 	if (options == NULL)
 		return false;

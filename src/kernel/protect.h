@@ -131,6 +131,9 @@ find_quotes(const ScDialect *dialect, const Block *block, size_t n)
  *	toggles       ..1..11.11...1..
  *	inside        ..111.11.1111...
  *	after_close   ......1..1....1.
+ *
+ * That parity is exact only if the escape is the quote, and a quote counts
+ * anywhere.  Otherwise it is a first guess, which settle_toggles() corrects.
  */
 KERNEL_INLINE void
 follow_quotes(const ScDialect *dialect, Quoting *q, uint64_t leading, size_t n,

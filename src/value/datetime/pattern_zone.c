@@ -114,12 +114,11 @@ sc_pattern_find_literal_zone(ScPattern *pattern)
 		return;
 	while (token < end)
 	{
-		char text[SC_PATTERN_MAX_TOKENS + 1];
+		char text[SC_PATTERN_MAX_TOKENS + 1] = {0};
 		size_t len = 0;
 
 		for (; token < end && token->literal != '\0'; token++)
 			text[len++] = token->literal;
-		text[len] = '\0';
 		if (search_literal(pattern, text, in_time && !hyphened))
 			return;
 

@@ -18,6 +18,7 @@
 
 #include "compat/input.h"
 #include "read/merge.h"
+#include "read/routine.h"
 #include "read/row.h"
 
 /* Get the text of each field that has no value yet, or one to be checked. */
@@ -142,6 +143,14 @@ finish_row(ScOpenRow *row)
 	const ScColumns *columns = row->columns;
 	const ScTransforms *transforms = columns->transforms;
 	bool nulls_set = false;
+
+	if (reader->routine != NULL)
+	{
+		if (!sc_routine_values(reader->routine, row->values, row->nulls))
+			return false;
+		evaluate_defaults(row);
+		return true;
+	}
 
 	if (!sc_attempt(reader, SC_CATCH_MEMORY, decode_fields, row))
 		return false;

@@ -38,6 +38,7 @@ struct ScGuesser
 {
 	List *candidates;	 /* in order of preference */
 	bool has_semicolons; /* is that the delimiter? */
+	bool has_footers;	 /* can the format's last line be no row? */
 	char *scratch;
 	size_t scratch_size;
 };
@@ -48,6 +49,7 @@ struct ScGuess
 	uint64 values; /* how many of those there were */
 	uint64 fitted; /* and how many before the one that no candidate fits */
 	bool has_empty;
+	bool has_footers;
 	List *missing; /* words such as NA, which count as no value here */
 
 	/* The evidence on how its numbers are spelled */
@@ -144,6 +146,7 @@ sc_guesser_create(const ScOptions *options)
 	bool is_typed = options->format->self_describing;
 
 	given.forgiving = false;
+	guesser->has_footers = !is_typed;
 	guesser->has_semicolons = options->file.dialect.delimiter[0] == ';';
 
 	/* In JSON, a string of digits has been made a string on purpose. */
@@ -175,6 +178,7 @@ sc_guess_create(const ScGuesser *guesser)
 
 	guess->fitting = list_copy(guesser->candidates);
 	guess->has_semicolons = guesser->has_semicolons;
+	guess->has_footers = guesser->has_footers;
 	return guess;
 }
 
@@ -438,7 +442,7 @@ sc_guess_explain(const ScGuess *guess, const char *name)
 {
 	const TypeCandidate *first;
 
-	if (guess->fitting == NIL && guess->fitted > 1 &&
+	if (guess->has_footers && guess->fitting == NIL && guess->fitted > 1 &&
 		guess->fitted == guess->values - 1)
 		ereport(
 			NOTICE,

@@ -30,8 +30,10 @@
 #include "utils/rls.h"
 
 #include "compat/input.h"
+#include "load/conflict/condition.h"
+#include "routed/rules.h"
 #include "statement/copy.h"
-#include "statement/routed.h"
+#include "statement/handover.h"
 
 #define LACKS_PRIVILEGE "the role lacks a privilege on the table"
 
@@ -144,6 +146,8 @@ analyse_where(ScCopy *copy, ParseNamespaceItem *table)
 	Node *expr;
 	List *used;
 
+	sc_check_upsert_where(pstate, &copy->options->load,
+						  copy->stmt->whereClause);
 	addNSItemToQuery(pstate, table, false, true, true);
 	expr = transformExpr(pstate, copy->stmt->whereClause,
 						 EXPR_KIND_COPY_WHERE);
@@ -218,7 +222,8 @@ find_refusal(ScCopy *copy)
 	if (copy->options->create_table)
 		sc_create_table(copy);
 	copy->rel = table_openrv(stmt->relation, lock);
-	copy->routing = sc_table_routing(copy->below, RelationGetRelid(copy->rel));
+	copy->routing = sc_copy_routing(copy->below, RelationGetRelid(copy->rel),
+									stmt->is_from, copy->options->file.strict);
 	table = addRangeTableEntryForRelation(copy->pstate, copy->rel, lock, NULL,
 										  false, false);
 	refusal = stmt->whereClause != NULL ? analyse_where(copy, table) : NULL;
@@ -251,11 +256,44 @@ writes_client_only_encoding(const ScOptions *options)
 	return !options->is_from && PG_ENCODING_IS_CLIENT_ONLY(encoding);
 }
 
+/* Why the statement is left to Citus or TimescaleDB, or NULL. */
+static const char *
+find_routing_obstacle(const ScCopy *copy)
+{
+	const ScOptions *options = copy->options;
+
+	if (copy->routing == SC_ROUTING_NONE)
+		return NULL;
+	return sc_routing_obstacle(&(
+		ScRoutedCopy){.routing = copy->routing,
+					  .stmt = copy->stmt,
+					  .rel = copy->rel,
+					  .attnums = copy->attnums,
+					  .load = &options->load,
+					  .accelerated = options->accelerated,
+					  .needs_simdcopy = sc_handover_loss(copy) != NULL,
+					  .wants_our_reader =
+						  !options->file.strict &&
+						  (options->has_own || sc_handover_has_pattern(copy) ||
+						   sc_names_compressed_file(copy->stmt))});
+}
+
+/* Turn an admitted export of a routed table into that of a query. */
+static void
+export_as_query(ScCopy *copy)
+{
+	copy->query = sc_routing_query(copy->routing, copy->rel, copy->attnums);
+	copy->query->stmt_location = copy->location;
+	copy->query->stmt_len = copy->len;
+	table_close(copy->rel, NoLock);
+	copy->rel = NULL;
+}
+
 /* Why only core can run a statement that it would accept, or NULL. */
 static const char *
 find_obstacle(const ScCopy *copy)
 {
-	const char *routed = sc_routed_obstacle(copy);
+	const char *routed = find_routing_obstacle(copy);
 	const char *dialect = sc_options_need_core(copy->options);
 
 	if (routed != NULL)
@@ -302,11 +340,13 @@ sc_copy_admit(ScCopy *copy)
 
 	report->reason = find_refusal(copy);
 	if (report->reason == NULL)
-		report->reason = sc_routed_refusal(copy);
+		report->reason = sc_routing_refusal(copy->routing, copy->stmt);
 
 	copy->core_refuses = report->reason != NULL;
 	if (!copy->core_refuses)
 		report->reason = find_obstacle(copy);
+	if (report->reason != NULL && !copy->core_refuses)
+		sc_routing_check_handover(copy->routing, copy->stmt, report->reason);
 	if (report->reason != NULL)
 		return false;
 
@@ -314,6 +354,6 @@ sc_copy_admit(ScCopy *copy)
 	if (copy->rel != NULL && !columns_come_from_header(copy))
 		sc_copy_require_columns(copy, copy->attnums);
 	if (copy->routing != SC_ROUTING_NONE && !copy->stmt->is_from)
-		sc_routed_make_query(copy);
+		export_as_query(copy);
 	return true;
 }

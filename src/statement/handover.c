@@ -15,6 +15,7 @@
 #include "nodes/makefuncs.h"
 #include "utils/memutils.h"
 
+#include "routed/rules.h"
 #include "statement/handover.h"
 
 /*
@@ -28,12 +29,6 @@ const char sc_reason_hook_beneath[] =
 	"another extension's utility hook lies between simdcopy and core";
 const char sc_reason_hook_took_over[] =
 	"another extension's utility hook did not pass the statement on as it was";
-const char sc_reason_hypertable[] =
-	"TimescaleDB loads a hypertable faster when no option needs simdcopy";
-const char sc_reason_shards_parse[] =
-	"Citus has its workers parse jsonb when no option needs simdcopy";
-const char sc_reason_shards_print[] =
-	"Citus has its workers print the rows when no option needs simdcopy";
 
 bool
 sc_names_compressed_file(const CopyStmt *stmt)
@@ -71,12 +66,6 @@ sc_handover_statement(const ScCopy *copy, const CopyStmt *written)
 }
 
 /* Would any option of ours have made us run the statement? */
-static bool
-is_left_for_speed(const char *reason)
-{
-	return reason == sc_reason_hypertable || reason == sc_reason_shards_parse;
-}
-
 /* For use in ereport(). */
 static int
 hint_at_remedy(const char *reason)
@@ -87,7 +76,7 @@ hint_at_remedy(const char *reason)
 		return errhint("If that hook passes on a statement of its own, list "
 					   "simdcopy first in shared_preload_libraries and "
 					   "restart the server.");
-	if (is_left_for_speed(reason))
+	if (sc_load_is_left_for_speed(reason))
 		return errhint("To read through simdcopy, add any of its own options, "
 					   "such as COMPRESSION 'auto'.");
 	return 0;
@@ -128,7 +117,7 @@ sc_handover_mention(const ScCopy *copy)
 
 	/* Either an error is coming, or nothing that was asked for is lost. */
 	if (copy->core_refuses || sc_handover_loss(copy) != NULL ||
-		copy->options->accelerated || reason == sc_reason_shards_print ||
+		copy->options->accelerated || sc_export_is_left_for_speed(reason) ||
 		list_member_ptr(mentioned, reason))
 		return;
 
@@ -209,7 +198,7 @@ sc_handover_rethrow(const ScCopy *copy)
 		error->hint = psprintf(
 			"Built-in COPY cannot %s, and the statement was left to it because %s.%s",
 			shortcoming, reason,
-			is_left_for_speed(reason)
+			sc_load_is_left_for_speed(reason)
 				? " For such input, add COMPRESSION 'auto'."
 				: "");
 	else if (error->message != NULL &&

@@ -15,9 +15,6 @@
 /* Values of ScReport.reason that have a remedy of their own. */
 extern const char sc_reason_hook_beneath[];
 extern const char sc_reason_hook_took_over[];
-extern const char sc_reason_hypertable[];
-extern const char sc_reason_shards_parse[];
-extern const char sc_reason_shards_print[];
 
 /* The remedy for sc_reason_hook_beneath. */
 #define SC_HOOK_REMEDY                                                        \

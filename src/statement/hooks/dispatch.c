@@ -9,7 +9,7 @@
  * first goes down the chain, and comes back to us through beneath.c.
  *
  * Citus and TimescaleDB run a COPY into one of their own tables themselves,
- * and never call core.  For those tables we take their place; see routed.c.
+ * and never call core.  For those tables we take their place; see routed/.
  *
  *-------------------------------------------------------------------------
  */
@@ -21,6 +21,7 @@
 #include "parser/analyze.h"
 
 #include "compat/compat.h"
+#include "routed/rules.h"
 #include "statement/copy.h"
 #include "statement/functions/report.h"
 #include "statement/handover.h"
@@ -91,22 +92,29 @@ pass_on(const ScUtilityCall *call, CopyStmt *stmt)
 	sc_call_next(call, pstmt, false);
 }
 
-/* Is the next hook TimescaleDB's, and would it keep this COPY for itself? */
+/*
+ * Is the next hook TimescaleDB's, and the table one of its own?  It would keep
+ * a load for itself, and tell the user that an export has no rows.
+ */
 static bool
-loads_hypertable(const Request *request)
+copies_hypertable(const Request *request)
 {
 	const CopyStmt *stmt = request->copy->stmt;
 	ScCodeOwner next = sc_code_owner((uintptr_t) request->call->next);
+	bool strict = request->copy->options->file.strict;
 	Oid relid;
 
-	if (next != SC_OWNER_TIMESCALEDB || !stmt->is_from)
+	if (next != SC_OWNER_TIMESCALEDB || stmt->relation == NULL)
 		return false;
 
 	/* For other tables, the hooks are to see the wait for the lock too. */
 	relid = RangeVarGetRelid(stmt->relation, NoLock, true);
-	if (sc_table_routing(next, relid) == SC_ROUTING_NONE)
+	if (sc_copy_routing(next, relid, stmt->is_from, strict) == SC_ROUTING_NONE)
 		return false;
-	relid = RangeVarGetRelid(stmt->relation, RowExclusiveLock, true);
+	relid = RangeVarGetRelid(stmt->relation,
+							 stmt->is_from ? RowExclusiveLock
+										   : AccessShareLock,
+							 true);
 	return sc_table_routing(next, relid) != SC_ROUTING_NONE;
 }
 
@@ -133,7 +141,7 @@ find_way(Request *request)
 		sc_handover_mention(copy);
 		pass_on(call, sc_handover_statement(copy, written_statement(request)));
 	}
-	else if (loads_hypertable(request))
+	else if (copies_hypertable(request))
 		run_here(request, SC_OWNER_TIMESCALEDB);
 	else
 	{
@@ -214,7 +222,8 @@ outer_hook(PlannedStmt *pstmt, const char *query_string, bool read_only_tree,
 	Request request = {sc_copy_consider(pstmt, query_string, query_env),
 					   &call};
 
-	if (request.copy != NULL && sc_beneath_hooks && loads_hypertable(&request))
+	if (request.copy != NULL && sc_beneath_hooks &&
+		copies_hypertable(&request))
 		process(&request);
 	else
 		sc_call_next(&call, pstmt, read_only_tree);

@@ -89,8 +89,7 @@ begin_load(Loop *loop, const ScLoadRequest *request)
 
 	sc_conflicts_begin(load);
 	ExecBSInsertTriggers(estate, root);
-	if (load->spec->on_conflict == SC_ON_CONFLICT_UPDATE)
-		ExecBSUpdateTriggers(estate, root);
+	sc_conflicts_announce(load);
 }
 
 static void

@@ -252,9 +252,11 @@ extern void sc_refuse_conflicts(Relation rel);
 
 /*
  * conflicts.c: before any trigger fires, find the key of on_conflict update
- * and check its privileges.  At the end, queue its statement-level triggers.
+ * and check its privileges.  Then fire its BEFORE STATEMENT triggers, and at
+ * the end queue those for AFTER.
  */
 extern void sc_conflicts_begin(ScLoad *load);
+extern void sc_conflicts_announce(ScLoad *load);
 extern void sc_conflicts_end(ScLoad *load);
 
 #endif /* SC_LOAD_STAGE_STAGE_H */

@@ -101,6 +101,24 @@ def test_null_values_and_date_formats(db):
     assert outcome.report.slow_values == 0
 
 
+@pytest.mark.parametrize("member, option", [
+    ('"n":"N/A"', "null_values ('N/A')"), ('"d":""', "null_values ('')"),
+    ('"n":"1,5"', "decimal_separator ','"), ('"n":"1,234,567"', "thousands_separator ','"),
+    ('"d":"31/12/2024"', "date_format 'DD/MM/YYYY'"),
+    ('"at":"31.12.2024 23:59"', "timestamp_format 'DD.MM.YYYY HH24:MI'")])
+def test_hints_name_an_option_that_works(db, member, option):
+    db.execute("CREATE TABLE t (n numeric, d date, at timestamp)")
+    assert option in load(db, f"[{{{member}}}]").error.hint
+    assert load(db, f"[{{{member}}}]", option).error is None
+
+
+def test_create_table_finds_how_dates_are_spelled(db):
+    data = b'[{"d":"31/01/2024","doubt":"01/02/2024","zip":"12345"}]'
+    outcome = db.copy_from("t", data, "FORMAT simd_jsonl, create_table")
+    assert db.rows("SELECT d::text, doubt, zip FROM t") == [("2024-01-31", "01/02/2024", "12345")]
+    assert '"doubt" is text' in outcome.notices[-1].message
+
+
 def test_create_table_heeds_the_options(db):
     data = b'{"n":"N/A","d":"01/02/2024","f":NaN,"v":1} {"n":1,"d":"N/A","f":1,"v":2,"s":NaN}'
     outcome = db.copy_from("t", data + b'\n{"junk":1,', "FORMAT simd_jsonl, create_table,"

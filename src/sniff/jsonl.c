@@ -299,6 +299,7 @@ choose_types(const Survey *survey, ScSniffResult *result)
 									   ? key->guess
 									   : sc_guess_create(survey->guesser));
 	}
+	result->guesses = guesses;
 	result->types = sc_guess_types(survey->guesser, guesses, &result->choices);
 
 	for (int i = 0; i < list_length(survey->keys); i++)

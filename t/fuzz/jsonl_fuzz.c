@@ -102,7 +102,7 @@ set_up(void)
 								.type = blank};
 		add_key(key_letters[i], i, SC_RANK_EXACT);
 	}
-	add_key('I', INTEGER, SC_RANK_EXACT << 1);
+	add_key('I', INTEGER, SC_RANK_EXACT + 1);
 	add_key('x', SC_NO_FIELD, 0);
 
 	columns[TEXT].type.parse = sc_parse_string;
@@ -410,6 +410,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	input = (ScText){(const char *) data + SETUP_BYTES, size - SETUP_BYTES};
 	whole_lines = data[0] & 1;
 	rules.nnull_words = data[0] >> 1 & 1;
+	rules.is_spelled = rules.nnull_words > 0;
 
 	read_input(input, MOST_INPUT, whole_lines, &at_once);
 	read_input(input, 1 + data[1], whole_lines, &in_pieces);

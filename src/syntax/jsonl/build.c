@@ -22,54 +22,94 @@
 /* A value that needs more scratch space than this is left to the server. */
 #define MOST_SCRATCH ((size_t) 64 * 1024 * 1024)
 
+/* A member whose key is only like the name of its field. */
+typedef struct Inexact
+{
+	const ScKey *key; /* NULL if there is none */
+	ScJsonValue value;
+} Inexact;
+
 /* The state of one thread, while it builds one window of rows. */
 typedef struct Builder
 {
 	ScLayout layout; /* a copy, through which the storers find this struct */
 	const ScJsonlRules *rules;
 
-	/* A Member for each field.  Between lines, all are SC_JSON_INVALID. */
-	ScBuffer members;
+	/* These are by field, and are empty between lines. */
+	ScJsonValue *values;
+	Inexact *inexact;
 
+	uint32 findings;	 /* what is unusual about the line's keys */
 	uint32 record_flags; /* those that the line still qualifies for */
 
 	ScBuffer jsonb; /* for a value on its way to a text */
 	ScBuffer text;
 } Builder;
 
-typedef struct Member
-{
-	ScJsonValue value;
-	const ScKey *key;
-} Member;
+#define FOUND_NEW_KEY 0x01 /* one that is not in the table */
+#define FOUND_INEXACT 0x02
+#define FOUND_NEWS 0x04 /* of an ignored key, which the backend should have   \
+						 */
+#define FOUND_UNCLEAR 0x08 /* only the backend can tell which key is whose */
 
-/* What is found out in the walk over one line. */
+/* What the walk over one line works with. */
 typedef struct Walk
 {
+	Builder *builder;
 	const ScJsonlRules *rules;
-	Member *members;
+	ScJsonValue *values;
 	char *scratch;
-	uint32 ranks;	  /* those of all its keys */
-	bool has_new_key; /* one that is not in the table */
-	bool has_news;	  /* of an ignored key that the backend should hear of */
-	bool is_unclear;  /* can only the backend tell which key is whose? */
 } Walk;
 
 static const ScText no_text = {NULL, 0};
 
-/* The line has two keys for a field.  Does the later one count? */
-static SC_ALWAYS_INLINE bool
-prevails(Walk *walk, const ScKey *later, const ScKey *earlier)
+static inline void
+ignore_key(Builder *builder, const ScKey *key)
 {
-	const ScKey *loser = later->match.rank < earlier->match.rank ? earlier
-																 : later;
+	if (!atomic_load_explicit(&key->noted, memory_order_relaxed))
+		builder->findings |= FOUND_NEWS;
+}
 
-	if (later == earlier)
-		return true;
-	walk->is_unclear |= later->match.rank == earlier->match.rank;
-	walk->has_news |= !atomic_load_explicit(&loser->noted,
-											memory_order_relaxed);
-	return loser == earlier;
+static SC_ALWAYS_INLINE void
+keep_inexact(Builder *builder, const ScKey *key, ScJsonValue value)
+{
+	Inexact *best = &builder->inexact[key->match.field];
+
+	builder->findings |= FOUND_INEXACT;
+	if (unlikely(best->key != NULL && best->key != key))
+	{
+		bool is_worse = key->match.rank > best->key->match.rank;
+
+		if (key->match.rank == best->key->match.rank)
+			builder->findings |= FOUND_UNCLEAR;
+		ignore_key(builder, is_worse ? key : best->key);
+		if (is_worse)
+			return;
+	}
+	*best = (Inexact){key, value};
+}
+
+/* Give each field that has no exact key the value of its best other one. */
+static pg_noinline void
+settle_inexact(Builder *builder)
+{
+	for (uint32 i = 0; i < builder->layout.nfields; i++)
+	{
+		Inexact *best = &builder->inexact[i];
+
+		if (best->key == NULL)
+			continue;
+		if (builder->values[i].kind == SC_JSON_INVALID)
+			builder->values[i] = best->value;
+		else
+			ignore_key(builder, best->key);
+		best->key = NULL;
+	}
+
+	/* A new key may outrank any but an exact one. */
+	if (builder->findings & FOUND_NEW_KEY)
+		builder->findings |= FOUND_UNCLEAR;
+	builder->findings &= ~FOUND_INEXACT;
 }
 
 static SC_ALWAYS_INLINE void
@@ -78,28 +118,20 @@ assign_value(void *arg, ScJsonValue key, ScJsonValue value)
 	Walk *walk = arg;
 	ScText name = sc_jsonl_string_text(&walk->rules->json, key, walk->scratch);
 	const ScKey *found;
-	Member *member;
 	size_t slot;
 
 	if (unlikely(name.data == NULL))
 	{
-		walk->is_unclear = true;
+		walk->builder->findings |= FOUND_UNCLEAR;
 		return;
 	}
 	found = sc_key_find(walk->rules->keys, name.data, name.len, &slot);
 	if (unlikely(found == NULL))
-	{
-		walk->has_new_key = true;
-		return;
-	}
-	if (found->match.field == SC_NO_FIELD)
-		return;
-
-	walk->ranks |= found->match.rank;
-	member = &walk->members[found->match.field];
-	if (likely(member->value.kind == SC_JSON_INVALID) ||
-		prevails(walk, found, member->key))
-		*member = (Member){value, found};
+		walk->builder->findings |= FOUND_NEW_KEY;
+	else if (likely(found->match.rank == SC_RANK_EXACT))
+		walk->values[found->match.field] = value;
+	else if (found->match.field != SC_NO_FIELD)
+		keep_inexact(walk->builder, found, value);
 }
 
 /* Call a parser or printer of jsonb, with as much of a buffer as it wants. */
@@ -257,56 +289,49 @@ store_respelled(const ScJsonlRules *rules, const ScColumn *column,
 }
 
 /* Is a value one of those that null_values lists? */
-static pg_noinline bool
+static inline bool
 stands_for_null(const ScJsonlRules *rules, ScJsonValue value, char *scratch)
 {
 	if (sc_json_is_string(value.kind))
 		return sc_jsonl_is_null_word(rules,
 									 sc_jsonl_string_text(&rules->json, value,
 														  scratch));
-	return sc_jsonl_is_nonfinite(value) &&
+	return value.kind == SC_JSON_SCIENTIFIC && sc_jsonl_is_nonfinite(value) &&
 		   sc_jsonl_is_null_word(rules, (ScText){value.text, value.len});
 }
 
-/* Store a value other than null.  Returns NULL if no fast path takes it. */
+/*
+ * Store a column from its value.  Returns the end of the tuple so far.  Unless
+ * "spelled", which is a constant, no option bears on how values are read.
+ */
 static SC_ALWAYS_INLINE char *
-store_quickly(Builder *builder, const ScColumn *column, ScJsonValue value,
-			  char *end, ScTuple *tuple)
+store_value(Builder *builder, const ScColumn *column, ScJsonValue value,
+			char *end, ScTuple *tuple, bool spelled)
 {
 	const ScJsonlRules *rules = builder->rules;
 	const ScJsonlField *field = &rules->fields[column->field];
-	ScText text;
-
-	if (unlikely(field->has_other_point) && sc_jsonl_is_number(value.kind))
-		return store_respelled(rules, column, value, end, tuple);
-	text = sc_jsonl_input_text(&rules->json, field->target, value,
-							   tuple->scratch);
-	return likely(text.data != NULL)
-			   ? sc_tuple_store(&column->type, text, end, tuple)
-			   : store_rewritten(builder, column, value, end, tuple);
-}
-
-/* Store a column from its value.  Returns the end of the tuple so far. */
-static SC_ALWAYS_INLINE char *
-store_value(Builder *builder, const ScColumn *column, ScJsonValue value,
-			char *end, ScTuple *tuple)
-{
-	const ScJsonlRules *rules = builder->rules;
 	ScFieldKind kind = SC_FIELD_VALUE;
+	char *stored = NULL;
 
 	if (value.kind == SC_JSON_INVALID)
 		kind = column->has_default ? SC_FIELD_DEFAULT : SC_FIELD_NULL;
 	else if (value.kind == SC_JSON_NULL ||
-			 (unlikely(rules->nnull_words > 0) &&
-			  stands_for_null(rules, value, tuple->scratch)))
+			 (spelled && stands_for_null(rules, value, tuple->scratch)))
 		kind = SC_FIELD_NULL;
+	else if (spelled && field->has_other_point &&
+			 sc_jsonl_is_number(value.kind))
+		stored = store_respelled(rules, column, value, end, tuple);
 	else
 	{
-		char *stored = store_quickly(builder, column, value, end, tuple);
+		ScText text = sc_jsonl_input_text(&rules->json, field->target, value,
+										  tuple->scratch);
 
-		if (likely(stored != NULL))
-			return stored;
+		stored = likely(text.data != NULL)
+					 ? sc_tuple_store(&column->type, text, end, tuple)
+					 : store_rewritten(builder, column, value, end, tuple);
 	}
+	if (likely(stored != NULL))
+		return stored;
 
 	builder->record_flags &= value.kind == SC_JSON_INVALID
 								 ? ~SC_RECORD_ALL_KEYS
@@ -321,8 +346,12 @@ store_value(Builder *builder, const ScColumn *column, ScJsonValue value,
 /* A window can be built again, so this replaces the flags of an earlier try.
  */
 static SC_ALWAYS_INLINE void
-flag_record(const ScBatch *batch, const ScRecordView *record, uint32 flags)
+flag_record(const Builder *builder, const ScBatch *batch,
+			const ScRecordView *record, uint32 flags)
 {
+	if (builder->findings & FOUND_NEW_KEY)
+		flags |= SC_RECORD_NEW_KEY;
+
 	/* A record has one field, so both have the same index. */
 	batch->split.records[record->fields - batch->split.fields].flags =
 		(record->flags & ~SC_BUILDER_FLAGS) | flags;
@@ -340,24 +369,24 @@ store_nothing(const ScLayout *layout, const ScBatch *batch,
 }
 
 static SC_ALWAYS_INLINE char *
-store_object(const ScLayout *layout, const ScBatch *batch,
-			 const ScRecordView *record, ScTuple *tuple)
+store_object(Builder *builder, const ScBatch *batch,
+			 const ScRecordView *record, ScTuple *tuple, bool spelled)
 {
-	Builder *builder = (Builder *) layout;
+	const ScLayout *layout = &builder->layout;
 	ScText line = sc_jsonl_line(record);
-	Walk walk = {.rules = builder->rules,
-				 .members = (Member *) builder->members.data,
-				 .scratch = tuple->scratch};
+	Walk walk = {builder, builder->rules, builder->values, tuple->scratch};
 	char *end = tuple->data;
 
-	/* A new key may outrank any but an exact one. */
+	builder->findings = 0;
 	if (unlikely(!sc_jsonl_walk_inline(walk.rules->json.kernel, line.data,
-									   line.len, false, assign_value, &walk) ||
-				 walk.is_unclear ||
-				 (walk.has_new_key && walk.ranks > SC_RANK_EXACT)))
+									   line.len, false, assign_value, &walk)))
+		builder->findings |= FOUND_UNCLEAR;
+	if (builder->findings & FOUND_INEXACT)
+		settle_inexact(builder);
+	if (unlikely(builder->findings & FOUND_UNCLEAR))
 	{
-		memset(walk.members, 0, layout->nfields * sizeof(Member));
-		flag_record(batch, record, walk.has_new_key ? SC_RECORD_NEW_KEY : 0);
+		memset(walk.values, 0, layout->nfields * sizeof(ScJsonValue));
+		flag_record(builder, batch, record, 0);
 		return store_nothing(layout, batch, record, tuple);
 	}
 
@@ -372,20 +401,35 @@ store_object(const ScLayout *layout, const ScBatch *batch,
 			sc_tuple_leave_null(layout, column, SC_FIELD_NULL, tuple);
 			continue;
 		}
-		end = store_value(builder, column, walk.members[column->field].value,
-						  end, tuple);
-		walk.members[column->field].value.kind = SC_JSON_INVALID;
+		end = store_value(builder, column, walk.values[column->field], end,
+						  tuple, spelled);
+		walk.values[column->field].kind = SC_JSON_INVALID;
 	}
 
-	if (unlikely(walk.has_new_key || walk.has_news || walk.ranks == 0 ||
+	/* If nothing has been stored, it may be that no key was of any use. */
+	if (unlikely(builder->findings != 0 || end == tuple->data ||
 				 (walk.rules->requires_keys &&
 				  !(builder->record_flags & SC_RECORD_ALL_KEYS))))
 	{
 		tuple->flags |= SC_ROW_INCOMPLETE;
-		builder->record_flags = walk.has_new_key ? SC_RECORD_NEW_KEY : 0;
+		builder->record_flags = 0;
 	}
-	flag_record(batch, record, builder->record_flags);
+	flag_record(builder, batch, record, builder->record_flags);
 	return end;
+}
+
+static SC_ALWAYS_INLINE char *
+store_plain_object(const ScLayout *layout, const ScBatch *batch,
+				   const ScRecordView *record, ScTuple *tuple)
+{
+	return store_object((Builder *) layout, batch, record, tuple, false);
+}
+
+static SC_ALWAYS_INLINE char *
+store_spelled_object(const ScLayout *layout, const ScBatch *batch,
+					 const ScRecordView *record, ScTuple *tuple)
+{
+	return store_object((Builder *) layout, batch, record, tuple, true);
 }
 
 static SC_ALWAYS_INLINE char *
@@ -414,29 +458,37 @@ store_whole_line(const ScLayout *layout, const ScBatch *batch,
 	return end;
 }
 
+static pg_noinline void
+build_spelled(Builder *builder, ScBatch *batch, size_t budget)
+{
+	sc_build_tuples(&builder->layout, batch, budget, store_spelled_object);
+}
+
 void
 sc_jsonl_build(const ScLayout *layout, ScBatch *batch, size_t budget)
 {
-	Builder builder = {.layout = *layout, .rules = layout->rules};
-	size_t members_size = layout->nfields * sizeof(Member);
+	const ScJsonlRules *rules = layout->rules;
+	Builder builder = {.layout = *layout, .rules = rules};
 
-	if (builder.rules->whole_lines)
+	if (rules->whole_lines)
 	{
 		sc_build_tuples(layout, batch, budget, store_whole_line);
-		return;
-	}
-	if (!sc_buffer_reserve(&builder.members, members_size))
-	{
-		sc_build_tuples(layout, batch, budget, store_nothing);
 		return;
 	}
 
 	/* Any value may grow as it is rewritten, whatever its column's parser. */
 	builder.layout.grows = true;
-	memset(builder.members.data, 0, members_size);
-	sc_build_tuples(&builder.layout, batch, budget, store_object);
+	builder.values = calloc(layout->nfields, sizeof(ScJsonValue));
+	builder.inexact = calloc(layout->nfields, sizeof(Inexact));
+	if (builder.values == NULL || builder.inexact == NULL)
+		sc_build_tuples(layout, batch, budget, store_nothing);
+	else if (rules->is_spelled)
+		build_spelled(&builder, batch, budget);
+	else
+		sc_build_tuples(&builder.layout, batch, budget, store_plain_object);
 
-	sc_buffer_free(&builder.members);
+	free(builder.values);
+	free(builder.inexact);
 	sc_buffer_free(&builder.jsonb);
 	sc_buffer_free(&builder.text);
 }

@@ -27,10 +27,7 @@ typedef struct ScKeyMatch
 {
 	uint32_t field; /* or SC_NO_FIELD */
 
-	/*
-	 * Of two keys for a field, the one with the lower rank counts.  A rank is
-	 * a single bit, or zero if there is no field.
-	 */
+	/* Of two keys for a field, the lower one counts.  Zero for no field. */
 	uint32_t rank;
 } ScKeyMatch;
 

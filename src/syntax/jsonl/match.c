@@ -16,7 +16,7 @@
 
 #define DIGEST_LEN ((int) strlen("_01234567"))
 
-#define RANK_DIGEST (SC_RANK_EXACT << 1)
+#define RANK_DIGEST (SC_RANK_EXACT + 1)
 
 struct ScKeyMatcher
 {
@@ -44,8 +44,7 @@ add_name(ScKeyMatcher *matcher, ScLikeness likeness, const char *name,
 	MemoryContext caller = MemoryContextSwitchTo(matcher->work);
 	const char *form = sc_name_form(name, likeness);
 	ScKey *known = find_form(matcher->forms[likeness], form);
-	uint32 rank = likeness == SC_SAME ? SC_RANK_EXACT
-									  : RANK_DIGEST << likeness;
+	uint32 rank = likeness == SC_SAME ? SC_RANK_EXACT : RANK_DIGEST + likeness;
 
 	MemoryContextSwitchTo(caller);
 

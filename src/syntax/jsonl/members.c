@@ -22,7 +22,7 @@
 #define LONGEST_KEPT_KEY 1000
 
 /* This is ScKeyMatch.rank for a transform's name in another case. */
-#define RANK_CASE (SC_RANK_EXACT << 1)
+#define RANK_CASE (SC_RANK_EXACT + 1)
 
 /* A key of the line. */
 typedef struct Claim

@@ -72,6 +72,8 @@ create(const ScParser *base)
 	rules->json = *sc_json_settings();
 	rules->whole_lines = spec->document_column != NULL;
 	rules->requires_keys = spec->require_columns;
+	rules->is_spelled = spec->null_values != NIL ||
+						spec->spelling.decimal_separator != NULL;
 	rules->point = text_of(sc_decimal_separator(&spec->spelling));
 	rules->nnull_words = list_length(spec->null_values);
 	rules->null_words = palloc(rules->nnull_words * sizeof(ScText));

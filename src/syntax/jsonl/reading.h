@@ -67,6 +67,7 @@ typedef struct ScJsonlRules
 	ScKeyTable *keys;
 	ScJsonlField *fields;
 	bool requires_keys; /* is a line bad unless it has one for each column? */
+	bool is_spelled;	/* has an option changed either of the next two? */
 	ScText point;		/* the decimal separator */
 	ScText *null_words; /* the strings that stand for NULL */
 	int nnull_words;

@@ -21,6 +21,7 @@
 #include "pure.h"
 
 #include "syntax/jsonl/splitter.h"
+#include "value/base/vector.h"
 
 /* Looking ahead is repeated as text arrives, so it gives up after this much.
  */
@@ -185,12 +186,26 @@ has_seam(const char *text, size_t start, size_t from, size_t to)
 {
 	const char *brace;
 
-	for (from = sc_max(from, start + 1);
-		 from < to && (brace = memchr(text + from, '{', to - from)) != NULL;
-		 from = brace - text + 1)
+	/* Most lines have no brace but their first, which is quickly seen. */
+	from = sc_max(from, start + 1);
+	brace = from < to ? memchr(text + from, '{', to - from) : NULL;
+	if (brace == NULL)
+		return false;
+
+	for (size_t at = brace - text; at < to; at += sizeof(ScBytes))
 	{
-		if (sc_json_last_mark(text, start, brace - text) == '}')
-			return true;
+		ScBytes before = sc_bytes_load(text + at - 1);
+		uint32_t suspects = sc_bytes_mask(
+			(ScBytes) ((sc_bytes_load(text + at) == '{') &
+					   ((before == '}') | (before <= ' '))));
+
+		for (; suspects != 0; suspects &= suspects - 1)
+		{
+			size_t offset = at + __builtin_ctz(suspects);
+
+			if (offset < to && sc_json_last_mark(text, start, offset) == '}')
+				return true;
+		}
 	}
 	return false;
 }

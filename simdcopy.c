@@ -91,8 +91,8 @@ define_settings(void)
 							   check_kernel, assign_kernel, NULL);
 	DefineCustomBoolVariable(
 		"simdcopy.accelerate",
-		"Runs the built-in text and csv formats through simdcopy.", NULL,
-		&sc_accelerate, false, PGC_USERSET, 0, NULL, NULL, NULL);
+		"Runs the built-in text, csv and binary formats through simdcopy.",
+		NULL, &sc_accelerate, false, PGC_USERSET, 0, NULL, NULL, NULL);
 	DefineCustomBoolVariable(
 		"simdcopy.batch_indexes",
 		"Inserts the index entries of a load in sorted batches.", NULL,

@@ -15,7 +15,8 @@ import pytest
 TABLE = Path(__file__).parent.parent / "src/options/table.c"
 ENTRY = re.compile(r'^\t\{"(\w+)", ([A-Z |]+), AS\((\w+), [\w.]+\), (NULL|".*"), \w+\},$', re.M)
 TEXTUAL = ("text", "csv", "jsonl")
-FORMATS = {"ANY": TEXTUAL, "ENCODED": TEXTUAL, "TEXTUAL": TEXTUAL, "SPELLED": TEXTUAL,
+ANY = (*TEXTUAL, "binary")
+FORMATS = {"ANY": ANY, "ENCODED": ANY, "TEXTUAL": TEXTUAL, "SPELLED": TEXTUAL,
            "DELIMITED": ("text", "csv"), "CSV": ("csv",), "JSONL": ("jsonl",)}
 
 
@@ -37,7 +38,7 @@ def read_table():
 # Without these, the option would be refused before it could do anything.
 COMPANIONS = {"reject_limit": ", rejects_table bad_rows", "conflict_key": ", on_conflict nothing",
               "compression_level": ", compression gzip", "require_columns": ", match_by name",
-              "skip_repeated_header": ", header"}
+              "skip_repeated_header": ", header", "update_where": ", on_conflict update"}
 
 
 def sample(format, name, word):
@@ -55,6 +56,8 @@ def sample(format, name, word):
         lines += ["the end"] * (name == "skip_footer" and word != "0")
     ending = "\x02" if (name, word) == ("newline", r"E'\x02'") else "\n"
     data = "".join(line + ending for line in lines).encode()
+    if format == "binary":
+        data = b"PGCOPY\n\xff\r\n\0" + bytes(8) + b"\0\2\0\0\0\1x\0\0\0\2\x011\xff\xff"
     if name == "compression" and word == "'gzip'":
         return gzip.compress(data)
     if name == "compression" and word in ("'lz4'", "'zstd'"):
@@ -69,15 +72,24 @@ def roles(db, connect):
     sessions = {}
     for kind, rights in (("none", None), ("partial", "ALL (a)"), ("full", "ALL")):
         role = f"{db.value('SELECT current_schema()')}_{kind}"
-        db.execute(f"CREATE ROLE {role} LOGIN IN ROLE pg_read_server_files")
+        db.execute(f"CREATE ROLE {role} LOGIN IN ROLE pg_read_server_files, pg_write_server_files")
         if rights:
             db.execute(f"GRANT {rights} ON t TO {role}")
         sessions[kind] = connect(user=role)
     return sessions
 
 
+def run(session, directory, name, way, target, data, options):
+    if name == "file_size":
+        return session.attempt(f"COPY {target} TO '{directory}/*' ({options})")
+    if way == "TO":
+        return session.copy_to(target, options)
+    return session.copy_from(target, data, options,
+                             via="file" if name == "files_table" else "stdin")
+
+
 @pytest.mark.parametrize("name, way, formats, words", list(read_table()))
-def test_option(roles, name, way, formats, words):
+def test_option(roles, server_dir, name, way, formats, words):
     worked = 0
     for format in formats:
         for word in words:
@@ -86,10 +98,8 @@ def test_option(roles, name, way, formats, words):
                 outcomes = {}
                 for kind, session in roles.items():
                     with session.conn.transaction(force_rollback=True):
-                        outcomes[kind] = (
-                            session.copy_from(target, sample(format, name, word), options,
-                                              via="file" if name == "files_table" else "stdin")
-                            if way == "FROM" else session.copy_to(target, options))
+                        outcomes[kind] = run(session, server_dir, name, way, target,
+                                             sample(format, name, word), options)
 
                 # What fails with every right may fail in any way with fewer.
                 for kind in ("none", "partial"):

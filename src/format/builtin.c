@@ -9,6 +9,7 @@
 
 #include "format/registry.h"
 #include "format/routine.h"
+#include "syntax/binary/binary.h"
 #include "syntax/delimited/delimited.h"
 #include "syntax/jsonl/jsonl.h"
 
@@ -49,6 +50,17 @@ static const ScFormat jsonl_paths = {
 	.null_string = "",
 };
 
+/* Core takes ENCODING in binary too, where it has no effect. */
+static const ScFormat binary_paths = {
+	.core_name = "binary",
+	.from_groups = SC_FOR_ANY | SC_FOR_ENCODED,
+	.to_groups = SC_FOR_ANY | SC_FOR_ENCODED,
+	.syntax = &sc_binary_syntax,
+	.printing = &sc_binary_printing,
+	.delimiter = "",
+	.null_string = "",
+};
+
 static const SimdcopyFormat formats[] = {
 	{.name = "simd_text",
 	 .from = &sc_from_routine,
@@ -65,6 +77,12 @@ static const SimdcopyFormat formats[] = {
 	 .to = &sc_to_routine,
 	 .separate_rows = true,
 	 .batch_paths = &jsonl_paths},
+	{.name = "simd_binary",
+	 .from = &sc_binary_from_routine,
+	 .to = &sc_binary_to_routine,
+	 .binary = true,
+	 .separate_rows = true,
+	 .batch_paths = &binary_paths},
 };
 
 void

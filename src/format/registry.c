@@ -12,6 +12,7 @@
 
 #include "format/registry.h"
 #include "format/routine.h"
+#include "read/routine.h"
 #include "simdcopy.h"
 
 /* This qualifies a format option that sc_copy_disguise() has rewritten. */
@@ -127,6 +128,7 @@ plain_format(const SimdcopyFormat *definition)
 
 	return (ScFormat){.from_groups = groups,
 					  .to_groups = groups,
+					  .syntax = &sc_routine_syntax,
 					  .delimiter = "",
 					  .null_string = ""};
 }
@@ -148,7 +150,21 @@ simdcopy_add_format(const SimdcopyFormat *definition, int version)
 	format->from = &sc_from_routine;
 	formats = lappend(formats, format);
 	MemoryContextSwitchTo(old);
-	return NULL;
+	return &sc_format_api;
+}
+
+bool
+sc_format_declares(const ScFormat *format, bool is_from, const char *name)
+{
+	const char *const *names = is_from ? format->definition->from_options
+									   : format->definition->to_options;
+
+	for (; names != NULL && *names != NULL; names++)
+	{
+		if (strcmp(*names, name) == 0)
+			return true;
+	}
+	return false;
 }
 
 DefElem *

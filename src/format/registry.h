@@ -69,6 +69,10 @@ sc_format_takes(const ScFormat *format, int group, bool is_from)
 	return ((is_from ? format->from_groups : format->to_groups) & group) != 0;
 }
 
+/* Is it an option of the format's own, in this direction? */
+extern bool sc_format_declares(const ScFormat *format, bool is_from,
+							   const char *name);
+
 /* The option that names a statement's format, or NULL. */
 extern DefElem *sc_format_option(List *options);
 

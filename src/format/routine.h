@@ -1,9 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * routine.h
- *	  The callback tables of the formats.
- *
- * The formats differ only in their syntax, so they share both.
+ *	  The callback tables of our formats, and the calls that formats make.
  *
  *-------------------------------------------------------------------------
  */
@@ -11,10 +9,21 @@
 #define SC_FORMAT_ROUTINE_H
 
 #include "compat/compat.h"
+#include "format_api.h"
 #include "read/reader.h"
 
+extern const SimdcopyApi sc_format_api;
+
+/*
+ * The text formats differ only in their syntax, so they share both of these.
+ * The first runs a reader, and so stands between the statement and the routine
+ * of any other format too.
+ */
 extern const CopyFromRoutine sc_from_routine;
 extern const CopyToRoutine sc_to_routine;
+
+extern const CopyFromRoutine sc_binary_from_routine;
+extern const CopyToRoutine sc_binary_to_routine;
 
 /*
  * from_routine.c: say which reader sc_from_routine is to use, and return the

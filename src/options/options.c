@@ -79,21 +79,6 @@ sc_option_is_ours(DefElem *option, const ScFormat *format, bool is_from)
 		   sc_format_takes(format, def->uses, is_from);
 }
 
-/* Is it an option of the format's own, in this direction? */
-static bool
-is_declared(const ScFormat *format, bool is_from, const char *name)
-{
-	const char *const *names = is_from ? format->definition->from_options
-									   : format->definition->to_options;
-
-	for (; names != NULL && *names != NULL; names++)
-	{
-		if (strcmp(*names, name) == 0)
-			return true;
-	}
-	return false;
-}
-
 /* Is it for this server's COPY to accept or refuse the option as written? */
 static bool
 is_cores(const ScOptions *options, const ScOptionDef *def, DefElem *option)
@@ -294,11 +279,11 @@ sc_options_resolve(List *written, const ScFormat *format, bool is_from,
 
 		if (strcmp(option->defname, "format") == 0)
 			tell_core_of_format(options, option);
-		else if (is_declared(format, is_from, option->defname))
+		else if (sc_format_declares(format, is_from, option->defname))
 			options->for_format = lappend(options->for_format, option);
 		else if (index >= 0)
 			read_option(options, index, option);
-		else if (is_declared(format, !is_from, option->defname))
+		else if (sc_format_declares(format, !is_from, option->defname))
 			options->refused = option;
 		else
 			options->for_core = lappend(options->for_core, option);
@@ -317,7 +302,8 @@ refuse_option(const ScOptions *options, DefElem *option, ParseState *pstate)
 	if (index >= 0 && options->given[index] != option)
 		errorConflictingDefElem(option, pstate);
 
-	if (is_declared(options->format, !options->is_from, option->defname) ||
+	if (sc_format_declares(options->format, !options->is_from,
+						   option->defname) ||
 		!suits_direction(options, &sc_option_defs[index]))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("COPY option \"%s\" cannot be used with COPY %s",

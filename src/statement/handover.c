@@ -65,7 +65,6 @@ sc_handover_statement(const ScCopy *copy, const CopyStmt *written)
 	return stmt;
 }
 
-/* Would any option of ours have made us run the statement? */
 /* For use in ereport(). */
 static int
 hint_at_remedy(const char *reason)

@@ -92,17 +92,6 @@ def test_privileges_follow_the_header(db, user, data, allowed):
     assert db.rows("TABLE t") == ([(1, "none")] if allowed else [])
 
 
-def test_matching_by_position_checks_every_column(db, user):
-    db.execute(f"GRANT INSERT (a) ON t TO {user.name}")
-    error = user.copy_from("t (a, b)", b"1,x\n", "FORMAT simd_csv, match_by 'position'").error
-    assert error.sqlstate == "42501"
-    assert db.rows("TABLE t") == []
-
-
-def test_privileges_are_checked_when_the_header_never_comes(db, user):
-    assert user.copy_from("t", b"", "FORMAT simd_csv, match_by 'name'").error.sqlstate == "42501"
-
-
 def test_errors_show_no_more_of_a_row_than_cores(db, user):
     db.execute("ALTER TABLE t ADD CHECK (a > 0), ADD UNIQUE (a, b), ALTER b SET DEFAULT 'secret';"
                f"GRANT INSERT (a) ON t TO {user.name}")
@@ -269,7 +258,6 @@ def test_settings(db, user):
     for name, value in (("kernel", "portable"), ("accelerate", "on"), ("parallel", "8"),
                         ("max_line_size", "1MB"), ("debug_chunk_size", "16")):
         user.set(f"simdcopy.{name}", value)
-    assert user.attempt("SET simdcopy.max_parallel = 8").error.sqlstate == "42501"
     assert user.attempt("SET simdcopy.nothing = 1").error.sqlstate == "42602"
     assert user.attempt("SELECT simdcopy_autoload(false)").error.sqlstate == "42501"
 

@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "access/heaptoast.h"
 #include "access/tableam.h"
 #include "utils/memutils.h"
 
@@ -162,6 +163,22 @@ insert_with_toast(Table *table, const ScRowSet *set)
 					&table->all->counts);
 }
 
+/* Under on_conflict, a set need not be made of the rows that are waiting. */
+static bool
+may_have_long_rows(const ScLoad *load)
+{
+	return load->waiting.longest > TOAST_TUPLE_THRESHOLD ||
+		   load->spec->on_conflict != SC_ON_CONFLICT_ERROR;
+}
+
+static bool
+has_use_for_tids(const ScTarget *target)
+{
+	return target->stages[SC_STAGE_CONFLICTS] != NULL ||
+		   target->stages[SC_STAGE_INDEXES] != NULL ||
+		   target->stages[SC_STAGE_TRIGGERS] != NULL;
+}
+
 static void
 store_rows(void *state, ScRowSet *set)
 {
@@ -174,7 +191,7 @@ store_rows(void *state, ScRowSet *set)
 	if (table->bistate == NULL)
 		start_pinning(table);
 
-	if (table->toast != NULL &&
+	if (table->toast != NULL && may_have_long_rows(load) &&
 		sc_should_toast((TupleTableSlot **) set->rows, set->count))
 		insert_with_toast(table, set);
 	else if (table->slot == NULL)
@@ -187,9 +204,12 @@ store_rows(void *state, ScRowSet *set)
 			insert_singly(table, set->rows[i]);
 	}
 
-	for (int i = 0; i < set->count; i++)
-		sc_row_tuple(set->rows[i])->t_self =
-			set->rows[i]->carrier.base.tts_tid;
+	if (has_use_for_tids(table->target))
+	{
+		for (int i = 0; i < set->count; i++)
+			sc_row_tuple(set->rows[i])->t_self =
+				set->rows[i]->carrier.base.tts_tid;
+	}
 	sc_count_rows(load, set->count, 0);
 }
 

@@ -283,7 +283,7 @@ add_to_stages(Loop *loop)
 		MemoryContextSwitchTo(old);
 	}
 
-	sc_stages_add(loop->target, tuple, loop->row->origin);
+	sc_stages_add(loop->target, tuple, &loop->row->origin);
 	if (!loop->target->batches)
 		sc_stages_settle(&loop->load);
 	else if (waiting->bytes >= FLUSH_BYTES)
@@ -430,7 +430,7 @@ insert_rows(Loop *loop)
 				continue;
 			if (likely(direct && !needs_checks(root, &row->tuple)))
 			{
-				sc_stages_add(root, &row->tuple, row->origin);
+				sc_stages_add(root, &row->tuple, &row->origin);
 				continue;
 			}
 

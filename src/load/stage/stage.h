@@ -50,8 +50,10 @@ typedef struct ScLoadRow
 	const bytea *kept_line;
 
 	List *recheck; /* deferrable indexes that may be violated */
+
+	/* These belong to stages.c. */
+	ScTarget *target;
 	struct ScLoadRow *next;
-	ScTarget *stored_in; /* NULL unless it has yet to meet the last stage */
 } ScLoadRow;
 
 /* A row's tuple, which lasts until the stages are done with its set. */
@@ -147,8 +149,8 @@ struct ScTarget
 	/* These belong to stages.c. */
 	TupleTableSlot *slot; /* NULL until the stages are open */
 	void *stages[SC_NUM_STAGES];
-	ScLoadRow *first; /* the chain of its waiting rows, or NULL */
-	ScLoadRow *last;
+	bool is_waiting;  /* has it any rows that wait? */
+	ScLoadRow *first; /* their chain, during a flush of several targets */
 	bool unsettled;
 };
 
@@ -158,6 +160,7 @@ typedef struct ScWaitingRows
 	ScLoadRow *rows; /* room for SC_FLUSH_ROWS */
 	int count;
 	int prepared;		  /* how many of the array's carriers are set up */
+	uint32 longest;		  /* of their tuples */
 	List *targets;		  /* those that have any */
 	MemoryContext memory; /* for tuples that are not the reader's */
 	size_t bytes;		  /* of those tuples */
@@ -176,6 +179,7 @@ struct ScLoad
 	EState *estate;
 	ModifyTableState *mtstate;
 	TransitionCaptureState *transitions;
+	SubTransactionId subtransaction; /* all stages run in this one */
 	CommandId command;
 	int table_options;
 	ScTarget *root;
@@ -220,13 +224,6 @@ extern void sc_settle_stage(ScLoad *load, ScStageId id);
 
 extern void sc_stages_begin(ScLoad *load);
 
-/*
- * Let a row wait for the stages, which run if it is the last that may.  Its
- * tuple is the reader's, or else in load->waiting.memory.
- */
-extern void sc_stages_add(ScTarget *target, const HeapTupleData *tuple,
-						  ScRowOrigin origin);
-
 /* The reader has a new batch, which may be the first of another source. */
 extern void sc_stages_begin_batch(ScLoad *load);
 
@@ -235,6 +232,38 @@ extern void sc_stages_flush(ScLoad *load);
 
 /* Do that, and then all the work that the stages have put off. */
 extern void sc_stages_settle(ScLoad *load);
+
+/* For sc_stages_add() alone: see to what few rows need. */
+extern void sc_stages_follow_up(ScLoadRow *row);
+
+/*
+ * Let a row wait for the stages, which run if it is the last that may.  Its
+ * tuple is the reader's, or else in load->waiting.memory.
+ *
+ * The origin is copied a member at a time, as the reader has just stored it.
+ * A wider load would have to wait for those stores to reach the cache.
+ */
+static inline void
+sc_stages_add(ScTarget *target, const HeapTupleData *tuple,
+			  const ScRowOrigin *origin)
+{
+	ScWaitingRows *waiting = &target->load->waiting;
+	ScLoadRow *row = &waiting->rows[waiting->count++];
+
+	Assert(waiting->count <= SC_FLUSH_ROWS);
+	sc_row_tuple(row)->t_len = tuple->t_len;
+	sc_row_tuple(row)->t_data = tuple->t_data;
+	row->origin.position = origin->position;
+	row->origin.record = origin->record;
+	row->recheck = NIL;
+	row->target = target;
+	waiting->longest = Max(waiting->longest, tuple->t_len);
+
+	if (unlikely(waiting->count > waiting->prepared ||
+				 waiting->count == SC_FLUSH_ROWS || !target->is_waiting ||
+				 target->keeps_cores_pace))
+		sc_stages_follow_up(row);
+}
 
 extern void sc_stages_close(ScLoad *load);
 extern void sc_stages_abort(ScLoad *load);

@@ -10,6 +10,7 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "commands/progress.h"
 #include "pgstat.h"
 #include "utils/memutils.h"
@@ -60,6 +61,7 @@ reset_waiting_memory(ScLoad *load)
 void
 sc_stages_begin(ScLoad *load)
 {
+	load->subtransaction = GetCurrentSubTransactionId();
 	load->waiting.rows = palloc(SC_FLUSH_ROWS * sizeof(ScLoadRow));
 	load->waiting.memory = make_waiting_memory(load,
 											   ALLOCSET_DEFAULT_INITSIZE);
@@ -93,14 +95,15 @@ open_stages(ScTarget *target)
 }
 
 /* The carrier claims to own its tuple, so that materializing makes no copy. */
-pg_noinline void
+void
 sc_prepare_row(ScLoadRow *row)
 {
 	const HeapTupleTableSlot carrier = {.base = {.type = T_TupleTableSlot,
 												 .tts_flags =
 													 TTS_FLAG_SHOULDFREE,
 												 .tts_ops = &TTSOpsHeapTuple},
-										.tuple = &row->carrier.tupdata};
+										.tuple = &row->carrier.tupdata,
+										.tupdata = row->carrier.tupdata};
 
 	memcpy(&row->carrier, &carrier, sizeof(carrier));
 	row->kept_line = NULL;
@@ -116,35 +119,23 @@ core_would_flush(ScLoad *load, const HeapTupleData *tuple)
 }
 
 void
-sc_stages_add(ScTarget *target, const HeapTupleData *tuple, ScRowOrigin origin)
+sc_stages_follow_up(ScLoadRow *row)
 {
+	ScTarget *target = row->target;
 	ScWaitingRows *waiting = &target->load->waiting;
-	ScLoadRow *row = &waiting->rows[waiting->count++];
 
-	Assert(waiting->count <= SC_FLUSH_ROWS);
-	if (unlikely(waiting->count > waiting->prepared))
+	if (waiting->count > waiting->prepared)
 	{
 		sc_prepare_row(row);
 		waiting->prepared++;
 	}
-	sc_row_tuple(row)->t_len = tuple->t_len;
-	sc_row_tuple(row)->t_data = tuple->t_data;
-	row->origin = origin;
-	row->recheck = NIL;
-	row->next = NULL;
-
-	if (unlikely(target->first == NULL))
-	{
-		target->first = row;
+	if (!target->is_waiting)
 		waiting->targets = append_target(waiting->targets, target);
-	}
-	else
-		target->last->next = row;
-	target->last = row;
+	target->is_waiting = true;
 
-	if (unlikely(waiting->count == SC_FLUSH_ROWS ||
-				 (target->keeps_cores_pace &&
-				  core_would_flush(target->load, tuple))))
+	if (waiting->count == SC_FLUSH_ROWS ||
+		(target->keeps_cores_pace &&
+		 core_would_flush(target->load, sc_row_tuple(row))))
 		sc_stages_flush(target->load);
 }
 
@@ -193,6 +184,9 @@ sc_count_excluded(ScLoad *load, uint64 rows)
 void
 sc_run_stages(ScTarget *target, ScRowSet *set, ScStageId first, ScStageId last)
 {
+	/* Logical decoding would show a subscriber what we might then undo. */
+	Assert(GetCurrentSubTransactionId() == target->load->subtransaction);
+
 	for (int i = (int) first; i <= (int) last && set->count > 0; i++)
 	{
 		if (target->stages[i] != NULL)
@@ -200,29 +194,64 @@ sc_run_stages(ScTarget *target, ScRowSet *set, ScStageId first, ScStageId last)
 	}
 }
 
+/* Take a target's rows through the stages up to "last". */
 static void
-flush_target(ScTarget *target, ScStageId last)
+flush_set(ScTarget *target, ScRowSet *set, ScStageId last)
 {
 	ScLoad *load = target->load;
-	ScLoadRow *rows[SC_FLUSH_ROWS];
-	ScRowSet set = {rows, 0};
 
-	for (ScLoadRow *row = target->first; row != NULL; row = row->next)
-		rows[set.count++] = row;
-	target->first = NULL;
+	target->is_waiting = false;
 
 	/* Some errors cannot be put down to one row, and then name the last. */
-	sc_reader_point_at(load->reader, target->last->origin.position);
+	sc_reader_point_at(load->reader,
+					   set->rows[set->count - 1]->origin.position);
 	if (target->slot == NULL)
 		open_stages(target);
 	if (!target->unsettled)
 		load->unsettled = append_target(load->unsettled, target);
 	target->unsettled = true;
 
-	sc_run_stages(target, &set, SC_STAGE_CONFLICTS, last);
+	sc_run_stages(target, set, SC_STAGE_CONFLICTS, last);
 	ExecClearTuple(target->slot);
-	for (int i = 0; last != SC_STAGE_TRIGGERS && i < set.count; i++)
-		rows[i]->stored_in = target;
+}
+
+static void
+flush_one_target(ScWaitingRows *waiting)
+{
+	ScLoadRow *rows[SC_FLUSH_ROWS];
+	ScRowSet set = {.rows = rows, .count = waiting->count};
+
+	for (int i = 0; i < set.count; i++)
+		rows[i] = &waiting->rows[i];
+	flush_set(linitial(waiting->targets), &set, SC_STAGE_TRIGGERS);
+}
+
+/* Afterwards, only the rows that have come through still have a target. */
+static void
+flush_each_target(ScWaitingRows *waiting, ScStageId last)
+{
+	ScLoadRow *rows[SC_FLUSH_ROWS];
+
+	for (int i = waiting->count - 1; i >= 0; i--)
+	{
+		ScLoadRow *row = &waiting->rows[i];
+
+		row->next = row->target->first;
+		row->target->first = row;
+		row->target = NULL;
+	}
+
+	for (int t = 0; t < list_length(waiting->targets); t++)
+	{
+		ScTarget *target = list_nth(waiting->targets, t);
+		ScRowSet set = {.rows = rows};
+
+		for (; target->first != NULL; target->first = target->first->next)
+			rows[set.count++] = target->first;
+		flush_set(target, &set, last);
+		for (int i = 0; i < set.count; i++)
+			rows[i]->target = target;
+	}
 }
 
 /*
@@ -235,18 +264,13 @@ flush_in_input_order(ScWaitingRows *waiting)
 	ScLoadRow *rows[SC_FLUSH_ROWS];
 	int next = 0;
 
-	for (int i = 0; i < waiting->count; i++)
-		waiting->rows[i].stored_in = NULL;
-	for (int i = 0; i < list_length(waiting->targets); i++)
-		flush_target(list_nth(waiting->targets, i), SC_STAGE_INDEXES);
-
+	flush_each_target(waiting, SC_STAGE_INDEXES);
 	while (next < waiting->count)
 	{
-		ScTarget *target = waiting->rows[next].stored_in;
-		ScRowSet set = {rows, 0};
+		ScTarget *target = waiting->rows[next].target;
+		ScRowSet set = {.rows = rows};
 
-		while (next < waiting->count &&
-			   waiting->rows[next].stored_in == target)
+		while (next < waiting->count && waiting->rows[next].target == target)
 			rows[set.count++] = &waiting->rows[next++];
 		if (target != NULL)
 		{
@@ -278,18 +302,18 @@ sc_stages_flush(ScLoad *load)
 		return;
 
 	old = MemoryContextSwitchTo(waiting->memory);
-	if (load->batching == SC_BATCH_UNSEEN && list_length(waiting->targets) > 1)
+	if (list_length(waiting->targets) == 1)
+		flush_one_target(waiting);
+	else if (load->batching == SC_BATCH_UNSEEN)
 		flush_in_input_order(waiting);
 	else
-	{
-		for (int i = 0; i < list_length(waiting->targets); i++)
-			flush_target(list_nth(waiting->targets, i), SC_STAGE_TRIGGERS);
-	}
+		flush_each_target(waiting, SC_STAGE_TRIGGERS);
 	MemoryContextSwitchTo(old);
 
 	list_free(waiting->targets);
 	waiting->targets = NIL;
 	waiting->count = 0;
+	waiting->longest = 0;
 	waiting->bytes = waiting->paced_bytes = 0;
 	reset_waiting_memory(load);
 	ResetPerTupleExprContext(load->estate);

@@ -63,6 +63,17 @@ def test_generated_keys(db, pg_version, name, default):
     amcheck(db)
 
 
+def test_random_uuids_are_random_but_for_their_version_and_variant(db):
+    db.execute("CREATE TABLE t (a int, b text, u uuid DEFAULT gen_random_uuid(),"
+               " v uuid DEFAULT gen_random_uuid())")
+    assert db.copy_from(COLUMNS, pairs(1000), "FORMAT simd_csv").count == 1000
+    values = [value.int for row in db.rows("SELECT u, v FROM t") for value in row]
+    ones = [sum(value >> bit & 1 for value in values) for bit in range(128)]
+    assert len(set(values)) == 2000
+    assert {bit: n for bit, n in enumerate(ones) if not 700 < n < 1300} == \
+        {62: 0, 63: 2000, 76: 0, 77: 0, 78: 2000, 79: 0}
+
+
 @pytest.mark.parametrize("expression, method", [("random() < 2", "batch"),
                                                 ("counted() < 100", "core")])
 def test_where_and_transform(db, expression, method):

@@ -137,6 +137,7 @@ plan_default(ScColumns *columns, const ScReadTarget *target, int index)
 
 	column->has_default = true;
 	columns->inputs[index].default_value = ExecInitExpr(expr, NULL);
+	columns->inputs[index].uuids = sc_uuids_for(expr);
 	columns->is_volatile |= contain_volatile_functions_not_nextval(
 		(Node *) expr);
 	if (column->field == SC_NO_FIELD)

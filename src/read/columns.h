@@ -13,6 +13,7 @@
 #include "read/reader.h"
 #include "read/transform.h"
 #include "util/catch.h"
+#include "util/uuids.h"
 
 /* What the backend needs to finish a column, beside its ScColumn. */
 typedef struct ScColumnInput
@@ -25,6 +26,7 @@ typedef struct ScColumnInput
 	ScCatchLevel catch_level; /* what it takes to survive its errors */
 	void *domain_state;		  /* for domain_check() */
 	ExprState *default_value; /* NULL if it has none, or needs none */
+	ScUuids *uuids;			  /* a quicker source of that, or NULL */
 } ScColumnInput;
 
 typedef struct ScColumns

@@ -63,9 +63,14 @@ raise_missing(void *arg)
 static void
 evaluate_default(ScOpenRow *row, int column)
 {
-	row->values[column] =
-		ExecEvalExpr(row->columns->inputs[column].default_value, row->econtext,
-					 &row->nulls[column]);
+	const ScColumnInput *input = &row->columns->inputs[column];
+
+	row->nulls[column] = false;
+	row->values[column] = input->uuids != NULL
+							  ? sc_next_uuid(input->uuids)
+							  : ExecEvalExpr(input->default_value,
+											 row->econtext,
+											 &row->nulls[column]);
 }
 
 static void

@@ -52,8 +52,6 @@ def test_same_as_insert(db, name):
         db.execute("VACUUM t")
         actual = run(lambda: traced(db, "t (a, b)", lines(rows), NOTHING))
         assert actual == expected
-        if name == "triggers":
-            continue
         batches = name not in SINGLY and "simdcopy.batch_indexes" not in settings
         assert (actual.trace["batched"] + actual.trace["speculative"] > 0) == batches
         assert db.last_copy().insert_method == ("batch" if batches else "row")

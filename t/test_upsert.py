@@ -110,6 +110,24 @@ def test_before_insert_trigger_makes_the_proposed_row(db, setup):
     assert expected.count == 4
 
 
+@pytest.mark.parametrize("events", ["UPDATE", "INSERT OR UPDATE"])
+@pytest.mark.parametrize("look", [
+    "NEW.n := 0;", "NEW.n := (SELECT count(*) FROM t WHERE b = 'new');",
+    "BEGIN NEW.n := (SELECT count(*) FROM t WHERE b || '' = 'new'); RAISE division_by_zero;"
+    " EXCEPTION WHEN division_by_zero THEN END;"], ids=["blind", "index", "exception"])
+def test_trigger_that_seldom_looks_sees_just_the_earlier_rows(db, events, look):
+    db.execute(T + "ALTER TABLE t ADD n bigint; CREATE INDEX ON t (b); SET enable_seqscan = off;"
+               " INSERT INTO t SELECT g, 'old' FROM generate_series(5, 900, 5) g;"
+               + function("peek", f"IF NEW.a % 200 = 0 THEN {look} END IF; RETURN NEW;")
+               + on(f"BEFORE {events}", "peek"))
+    rows = [(i, "new") for i in range(1, 900)]
+    expected = rolled_back(db, lambda: db.attempt(upsert(rows)))
+    db.execute("VACUUM t")
+    actual = rolled_back(db, lambda: traced(db, "t (a, b)", lines(rows), UPDATE))
+    assert actual == expected
+    assert actual.trace["batched"] == 720 or (events != "UPDATE" and "SELECT" in look)
+
+
 @pytest.mark.parametrize("force", ["", TELL + on("BEFORE INSERT"), TELL + on("BEFORE UPDATE"),
                                    TELL_TABLES], ids=["batch", "insert", "update", "transition"])
 def test_last_wins(db, force):

@@ -11,7 +11,7 @@ from harness.upserts import (LONG, NOTHING, PARTITIONED, PLAIN, RACE, T, UPDATE,
                              traced, upsert)
 
 LEVELS = ["READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"]
-SINGLY = (function("pass", "RETURN NEW;")
+SINGLY = (function("pass", "PERFORM FROM t; RETURN NEW;")
           + "CREATE TRIGGER x BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION pass();")
 
 

@@ -37,7 +37,8 @@ def test_a_line_locks_and_fires_for_its_own_columns(db, connect):
     db.execute(STOCK + function("tell", "RAISE NOTICE '%', NEW; RETURN NEW;")
                + "CREATE TRIGGER x AFTER UPDATE OF name ON t FOR EACH ROW EXECUTE FUNCTION tell()")
     with db.conn.transaction():
-        outcome = db.copy_from("t", b'{"id":1,"qty":2}\n{"id":1,"name":"n"}\n{"id":1,"qty":3}', JSON)
+        data = b'{"id":1,"qty":2}\n{"id":1,"name":"n"}\n{"id":1,"qty":3}'
+        outcome = db.copy_from("t", data, JSON)
         assert [notice.message for notice in outcome.notices] == ["(1,a,n,2)"]
         assert connect().rows("SELECT id FROM t FOR KEY SHARE SKIP LOCKED") == [(1,)]
 
@@ -91,7 +92,8 @@ def test_update_where_is_that_of_insert(db, condition):
     db.execute(PARTITIONED + "ALTER TABLE t ADD UNIQUE (a), ADD g int GENERATED ALWAYS AS"
                " (length(b) + a) STORED;"
                " CREATE INDEX ON t (b); CREATE VIEW chosen AS SELECT generate_series(1, 99, 3) n;"
-               " INSERT INTO t SELECT g, nullif('v' || g % 5, 'v0') FROM generate_series(2, 99, 2) g;"
+               " INSERT INTO t SELECT g, nullif('v' || g % 5, 'v0')"
+               " FROM generate_series(2, 99, 2) g;"
                + function("seen", "RETURN (SELECT count(*) FROM t WHERE b = 'v2');", "int", "int")
                + "SET enable_seqscan = off")
     rows = [(i, f"v{i % 3}") for i in range(200)]
@@ -131,7 +133,8 @@ def test_a_row_that_update_where_spares_is_locked_and_skipped(db, connect):
     ("EXISTS (TABLE secret)", False), ("hidden()", False), ("NOT EXISTS (TABLE guarded)", True)])
 def test_privileges_of_update_where(db, connect, condition, allowed):
     role = db.value("SELECT current_schema") + "_role"
-    db.execute(T + f"ALTER TABLE t ADD c text; INSERT INTO t VALUES (1, 'a'); CREATE ROLE {role} LOGIN;"
+    db.execute(T + "ALTER TABLE t ADD c text; INSERT INTO t VALUES (1, 'a');"
+               f" CREATE ROLE {role} LOGIN;"
                f" GRANT INSERT, UPDATE, SELECT (a, b) ON t TO {role}; CREATE TABLE secret ();"
                " CREATE TABLE guarded AS SELECT 1; ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;"
                f" GRANT SELECT ON guarded TO {role};" + function("hidden", "RETURN true;", "bool")

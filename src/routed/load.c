@@ -342,13 +342,3 @@ sc_routed_load(const ScLoadRequest *request, ScRouting routing,
 		tuplestore_end(load.spool);
 	FreeExecutorState(estate);
 }
-
-uint64
-sc_load_routed(const ScLoadRequest *request, bool spool)
-{
-	ScLoadResult result = {0};
-
-	sc_routed_load(request, spool ? SC_ROUTING_CITUS : SC_ROUTING_TIMESCALEDB,
-				   &result);
-	return result.inserted;
-}

@@ -15,6 +15,4 @@
 extern void sc_routed_load(const ScLoadRequest *request, ScRouting routing,
 						   ScLoadResult *result);
 
-extern uint64 sc_load_routed(const ScLoadRequest *request, bool spool);
-
 #endif /* SC_ROUTED_LOAD_H */

@@ -115,8 +115,6 @@ sc_forget_row(ScConflicts *all)
 	ResetPerTupleExprContext(all->load->estate);
 }
 
-extern void sc_conflicts_announce(ScLoad *load);
-
 /* ---- row.c ---- */
 
 /*

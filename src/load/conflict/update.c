@@ -11,11 +11,13 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "catalog/pg_trigger.h"
 #include "executor/nodeModifyTable.h"
 #include "parser/parse_relation.h"
 #include "utils/datum.h"
 
 #include "compat/upsert.h"
+#include "load/blind/watch.h"
 #include "load/conflict/conflicts.h"
 #include "load/foreign_key/foreign_keys.h"
 
@@ -35,9 +37,23 @@ typedef struct Updater
 	ResultRelInfo *info;
 	LockTupleMode lock_mode;
 
+	ScWatch *watch; /* on its BEFORE ROW triggers, or NULL */
+
+	ScPosition position; /* of the row in hand */
 	TupleTableSlot *old_row;
 	TupleTableSlot *new_row;
 } Updater;
+
+/* User code is about to run, and must find the earlier rows in any index. */
+static void
+reveal_rows(void *arg)
+{
+	const Updater *updater = arg;
+	ScLoad *load = updater->table->all->load;
+
+	sc_settle_stage(load, SC_STAGE_INDEXES);
+	sc_reader_point_at(load->reader, updater->position);
+}
 
 static Updater *
 make_updater(ScConflictTable *table)
@@ -57,6 +73,9 @@ make_updater(ScConflictTable *table)
 	 */
 	(void) ExecGetChildToRootMap(updater->info);
 	updater->lock_mode = ExecUpdateLockMode(estate, updater->info);
+	if (target->batches &&
+		sc_can_watch_triggers(target->rel, TRIGGER_TYPE_UPDATE))
+		updater->watch = sc_watch_create(estate, reveal_rows, updater);
 	updater->old_row = table_slot_create(target->rel, &estate->es_tupleTable);
 	updater->new_row = table_slot_create(target->rel, &estate->es_tupleTable);
 
@@ -224,13 +243,6 @@ make_new_row(Updater *updater, TupleTableSlot *proposed,
 	return true;
 }
 
-/* User code is about to run, and must find the earlier rows in any index. */
-static void
-reveal_rows(void *load)
-{
-	sc_settle_stage(load, SC_STAGE_INDEXES);
-}
-
 static bool
 passes_condition(Updater *updater, ScLoadRow *row)
 {
@@ -240,10 +252,7 @@ passes_condition(Updater *updater, ScLoadRow *row)
 	if (table->test == NULL)
 		return true;
 	if (table->all->condition->is_volatile)
-	{
-		reveal_rows(load);
-		sc_reader_point_at(load->reader, row->origin.position);
-	}
+		reveal_rows(updater);
 	return sc_update_is_wanted(table->test,
 							   GetPerTupleExprContext(load->estate),
 							   updater->old_row,
@@ -252,7 +261,7 @@ passes_condition(Updater *updater, ScLoadRow *row)
 
 /* Fire the BEFORE ROW triggers.  Returns false if one cancels the update. */
 static bool
-passes_triggers(Updater *updater, const ScLoadRow *row, ItemPointer tid)
+passes_triggers(Updater *updater, ItemPointer tid)
 {
 	EState *estate = updater->table->target->load->estate;
 	const TriggerDesc *triggers = updater->info->ri_TrigDesc;
@@ -262,15 +271,19 @@ passes_triggers(Updater *updater, const ScLoadRow *row, ItemPointer tid)
 	if (triggers == NULL || !triggers->trig_update_before_row)
 		return true;
 
-	reveal_rows(updater->table->all->load);
-	sc_reader_point_at(updater->table->all->load->reader,
-					   row->origin.position);
+	if (updater->watch != NULL)
+		sc_watch_begin(updater->watch);
+	else
+		reveal_rows(updater);
 
 	/* A function caches things in the context in which it is first called. */
 	old = MemoryContextSwitchTo(estate->es_query_cxt);
 	passes = sc_fire_before_update(estate, updater->info, tid,
 								   updater->new_row);
 	MemoryContextSwitchTo(old);
+
+	if (updater->watch != NULL)
+		(void) sc_watch_end(updater->watch);
 	return passes;
 }
 
@@ -365,6 +378,8 @@ apply(Updater *updater, ScProposal *proposal, bool fresh)
 	ScLoadRow *row = proposal->row;
 	ItemPointer tid = &proposal->tid;
 
+	updater->position = row->origin.position;
+
 	/*
 	 * A row that turns out not to change is locked too, as by INSERT, so that
 	 * it still holds the loaded values when we commit.
@@ -375,7 +390,7 @@ apply(Updater *updater, ScProposal *proposal, bool fresh)
 
 	if (!passes_condition(updater, row) ||
 		!make_new_row(updater, sc_row_slot(target, row), proposal->omitted) ||
-		!passes_triggers(updater, row, tid))
+		!passes_triggers(updater, tid))
 	{
 		sc_count_excluded(target->load, 1);
 		return SC_RESOLVED;

@@ -18,6 +18,7 @@
 
 #include "access/xact.h"
 #include "catalog/namespace.h"
+#include "executor/executor.h"
 #include "fmgr.h"
 #include "optimizer/planner.h"
 #include "storage/lmgr.h"
@@ -32,7 +33,8 @@ PG_MODULE_MAGIC;
 extern PGDLLEXPORT void _PG_init(void);
 
 static bool like_citus = true;
-static bool inserting = false; /* in this transaction, into a shard? */
+static const PlannedStmt *inserting = NULL; /* into a shard, just now */
+static ExecutorEnd_hook_type next_end_hook;
 static ProcessUtility_hook_type next_utility_hook;
 static planner_hook_type next_planner_hook;
 
@@ -48,6 +50,8 @@ find_shard(Oid relid)
 static PlannedStmt *
 plan(PLANNER_PARAMETERS)
 {
+	bool inserts = false;
+	PlannedStmt *planned;
 	ListCell *cell;
 
 	foreach (cell, query->rtable)
@@ -59,10 +63,21 @@ plan(PLANNER_PARAMETERS)
 		{
 			LockRelationOid(shard, entry->rellockmode);
 			set_relation(query, entry, shard);
-			inserting |= query->commandType == CMD_INSERT;
+			inserts |= query->commandType == CMD_INSERT;
 		}
 	}
-	return next_planner_hook(PLANNER_ARGUMENTS);
+	planned = next_planner_hook(PLANNER_ARGUMENTS);
+	if (inserts)
+		inserting = planned;
+	return planned;
+}
+
+static void
+end_query(QueryDesc *query)
+{
+	if (query->plannedstmt == inserting)
+		inserting = NULL;
+	next_end_hook(query);
 }
 
 static void
@@ -85,7 +100,7 @@ utility(PlannedStmt *pstmt, const char *query, bool read_only_tree,
 		((CopyStmt *) pstmt->utilityStmt)->relation != NULL)
 		route_copy((CopyStmt *) pstmt->utilityStmt);
 
-	inserting = false;
+	inserting = NULL;
 	next_utility_hook(pstmt, query, read_only_tree && !like_citus, context,
 					  params, environment, dest, qc);
 }
@@ -93,14 +108,14 @@ utility(PlannedStmt *pstmt, const char *query, bool read_only_tree,
 static void
 at_transaction_end(XactEvent event, void *arg)
 {
-	inserting = false;
+	inserting = NULL;
 }
 
 static void
 at_subtransaction(SubXactEvent event, SubTransactionId id,
 				  SubTransactionId parent, void *arg)
 {
-	if (event == SUBXACT_EVENT_START_SUB && inserting && like_citus)
+	if (event == SUBXACT_EVENT_START_SUB && inserting != NULL && like_citus)
 		ereport(WARNING, errmsg("savepoint in the middle of an INSERT"));
 }
 
@@ -116,6 +131,8 @@ _PG_init(void)
 	ProcessUtility_hook = utility;
 	next_planner_hook = planner_hook ? planner_hook : standard_planner;
 	planner_hook = plan;
+	next_end_hook = ExecutorEnd_hook ? ExecutorEnd_hook : standard_ExecutorEnd;
+	ExecutorEnd_hook = end_query;
 	RegisterXactCallback(at_transaction_end, NULL);
 	RegisterSubXactCallback(at_subtransaction, NULL);
 }

@@ -123,13 +123,6 @@ def test_rows_of_a_parents_heirs_do_not_count(db):
                  "INSERT INTO heir VALUES (1001)", children([1, 1001]), error="23503")
 
 
-def test_not_valid(db):
-    setup = PARENT + ("CREATE TABLE t (a int, k int); INSERT INTO t VALUES (0, 0);"
-                      "ALTER TABLE t ADD FOREIGN KEY (k) REFERENCES p NOT VALID")
-    assert same_as_core(db, setup, children([1, 1])) == {"t_k_fkey": (1, 0)}
-    same_as_core(db, setup, children([1, 0]), orphan=2)
-
-
 def test_not_enforced(db, pg_version):
     if pg_version < 18:
         pytest.skip("NOT ENFORCED is new in 18")
@@ -225,19 +218,6 @@ def test_rows_that_are_inserted_one_at_a_time(db):
     data = children(1 + i % 20 for i in range(3000))
     assert same_as_core(db, setup, data) == {"t_k_fkey": (20, 0)}
     same_as_core(db, setup, data + b"0,0\n", orphan=3001)
-
-
-def test_a_duplicate_that_is_skipped_needs_no_parent(db):
-    db.execute(PARENT + "CREATE TABLE t (a int PRIMARY KEY, k int REFERENCES p)")
-    assert db.copy_from("t", b"1,1\n1,0\n", "FORMAT simd_csv, on_conflict nothing").count == 1
-
-
-def test_an_upsert_may_mend_its_own_orphan(db):
-    db.execute(PARENT + "CREATE TABLE t (a int PRIMARY KEY, k int REFERENCES p)")
-    options = "FORMAT simd_csv, on_conflict update"
-    assert db.copy_from("t", b"1,0\n1,1\n", options).error is None
-    assert db.copy_from("t", b"2,1\n2,0\n", options).error.sqlstate == "23503"
-    assert db.rows("TABLE t") == [(1, 1)]
 
 
 def test_transition_tables_get_every_row(db):

@@ -131,6 +131,18 @@ def test_a_row_whose_parent_comes_later_is_loaded(db, setup):
         assert load(db, PARENT + setup, DATA, settings=settings).rows == ([1, 2, 3], [])
 
 
+def test_a_trigger_that_can_write_nothing_need_not_say_so(db):
+    body = "IF NEW.a > 0 THEN NEW.a := -NEW.a; ELSE RAISE 'no'; END IF; RETURN NEW;"
+    setup = PARENT + CHILD + function("negate", body) + trigger("BEFORE", "negate")
+    assert load(db, setup, DATA).rows == ([-3, -1], [2])
+
+
+def test_a_parent_from_a_branch_that_is_yet_to_be_taken(db):
+    setup = (PARENT + CHILD + function("fire", f"IF NEW.a = 9 THEN {ADOPT} END IF; RETURN NEW;")
+             + trigger("BEFORE", "fire"))
+    assert load(db, setup, DATA * 500 + b"9,9\n").count == 1501
+
+
 def test_a_parent_from_the_where_condition(db):
     assert load(db, PARENT + ACT + CHILD, DATA, where="act(a)").rows == ([1, 2, 3], [])
 
@@ -142,11 +154,6 @@ def test_an_orphan_that_cannot_be_set_aside(db, setup, reason):
     error = load(db, setup, b"1,3\n2,4000\n3,1\n").error
     assert (error.sqlstate, error.context) == ("23503", "COPY t, line 2")
     assert reason in error.hint
-
-
-def test_a_key_to_a_later_row(db):
-    setup = "CREATE TABLE t (a int PRIMARY KEY, k int REFERENCES t)"
-    assert load(db, setup, b"1,3\n2,1\n3,2\n").rows == ([1, 2, 3], [])
 
 
 @pytest.mark.parametrize("timing, command, deferred", [

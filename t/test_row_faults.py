@@ -84,7 +84,9 @@ BY_HASH = """CREATE TABLE {} (a point) PARTITION BY HASH (a hashed);
     "CREATE TABLE t (a point) PARTITION BY RANGE (a); CREATE TABLE d PARTITION OF t DEFAULT;"
     "CREATE TABLE p PARTITION OF t FOR VALUES FROM ('0,0') TO ('9,9')",
     BY_HASH.format("t", "p", "t"), BY_HASH.format("r0", "t", "r0"),
-], ids=["greatest", "array", "row", "range key", "hash key", "hash partition"])
+    BY_HASH.format("r0", "t", "r0") + " PARTITION BY LIST ((a[0]));"
+    "CREATE TABLE d PARTITION OF t DEFAULT",
+], ids=["greatest", "array", "row", "range key", "hash key", "hash partition", "middle level"])
 def test_built_in_code_that_calls_a_users_comparison(db, definition):
     with db.conn.transaction(force_rollback=True):
         db.execute(COMPARISON + definition)

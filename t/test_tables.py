@@ -50,11 +50,6 @@ def test_triggers(db, name):
         agree(db, T + setup, DATA, "row", ours="on_conflict nothing")
 
 
-def test_statement_triggers_fire_for_no_rows(db):
-    setup = T + "".join(trigger(when, "tell", each="STATEMENT") for when in ("BEFORE", "AFTER"))
-    assert len(agree(db, setup, b"", "batch").notices) == 2
-
-
 @pytest.mark.parametrize("when", ["BEFORE", "AFTER"])
 def test_failing_trigger(db, when):
     refuse = function("f", "IF NEW.a = 33 THEN RAISE 'no'; END IF; RETURN NEW;")

@@ -4,8 +4,10 @@ import re
 
 import pytest
 
+from harness import Session
 from harness.tables import (TRIGGERS, agree, amcheck, extension, function, lines, pairs, trial,
                             trigger)
+from pgsandbox import ROOT
 
 T = "CREATE TABLE t (a int PRIMARY KEY, b text, n bigint); CREATE INDEX ON t (b);"
 DATA = pairs(300)
@@ -219,6 +221,30 @@ def test_a_failed_trigger_leaves_no_watch_behind(db):
     setup = T + before("NEW.n := 1 / (NEW.a - 200);")
     agree(db, setup, DATA, "batch", target=COLUMNS, error="22012")
     db.execute("DO 'BEGIN PERFORM 1; END'")
+
+
+def test_another_plugin_hears_all_that_it_would(server, db):
+    server.install(ROOT / "t/modules/plugin", "plugin", "COPT=-Werror")
+    db.execute("LOAD 'simdcopy_plugin'")
+    setup = T + before("NEW.n := 0; IF NEW.a = 3 THEN NEW.n := counted(); END IF;")
+    assert len(agree(db, setup, pairs(5), "batch", target=COLUMNS).notices) > 50
+
+
+def test_a_duplicate_is_found_as_early_as_by_core_where_rows_are_decoded(new_cluster):
+    """A subscriber may be sent every row that reaches the heap, before it hears of the abort."""
+    def stored(columns, format):
+        with db.conn.transaction(force_rollback=True):
+            db.execute(f"CREATE TABLE t (a int PRIMARY KEY, b text, {columns}); SAVEPOINT s")
+            data = lines((i or 1, "x" * 500) for i in range(2000))
+            assert db.copy_from(COLUMNS, data, f"FORMAT {format}").error.sqlstate == "23505"
+            db.execute("ROLLBACK TO s")
+            return db.value("SELECT pg_stat_get_xact_tuples_inserted('t'::regclass)")
+
+    with Session(new_cluster({"wal_level": "logical"})) as db:
+        db.execute("CREATE EXTENSION simdcopy")
+        for columns in ("c int", "c uuid DEFAULT gen_random_uuid()"):
+            assert 2 <= stored(columns, "simd_csv") <= stored(columns, "csv")
+            assert db.last_copy().insert_method == "batch"
 
 
 @pytest.mark.parametrize("body, held", [

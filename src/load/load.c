@@ -332,7 +332,13 @@ passes_triggers(Loop *loop)
 	if (!target->batches)
 		return ExecBRInsertTriggers(load->estate, target->info, loop->slot);
 	if (target->watch == NULL)
+	{
 		target->watch = sc_watch_create(load->estate, reveal_rows, load);
+
+		/* An orphan can be rejected only if no trigger may add its parent. */
+		if (sc_reader_can_reject(load->reader))
+			sc_watch_all_branches(target->watch);
+	}
 
 	/*
 	 * Revealing rows may update others.  Their triggers could tell that they

@@ -19,10 +19,12 @@
 #include "access/htup_details.h"
 #include "catalog/pg_inherits.h"
 #include "catalog/pg_partitioned_table.h"
+#include "nodes/makefuncs.h"
 #include "optimizer/optimizer.h"
 #include "parser/parse_relation.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/partcache.h"
 #include "utils/syscache.h"
 
 #include "load/partition.h"
@@ -87,7 +89,13 @@ find_risks(ScRouter *router)
 {
 	Relation root = router->load->root->rel;
 	List *relids = find_all_inheritors(RelationGetRelid(root), NoLock, NULL);
+	Expr *bounds = expression_planner(
+		make_ands_explicit(RelationGetPartitionQual(root)));
 	List *risky = NIL;
+
+	/* If the root is itself a partition, routing begins by checking that. */
+	if (sc_catch_level_for_expr((Node *) bounds) == SC_CATCH_SUBTRANSACTION)
+		risky = list_make1(bounds);
 
 	for (int i = 0; i < list_length(relids); i++)
 	{

@@ -35,7 +35,8 @@
 /* What is known of one trigger's compiled function. */
 typedef struct Proofs
 {
-	const PLpgSQL_function *function;
+	const PLpgSQL_function *function; /* it may be freed after each call */
+	Oid oid;
 
 	/* These decide what the names in it mean. */
 	char *search_path;
@@ -149,6 +150,7 @@ proofs_for(ScWatch *watch, const PLpgSQL_function *function)
 	old = MemoryContextSwitchTo(watch->memory);
 	proofs = palloc0(offsetof(Proofs, statements) + function->nstatements + 1);
 	proofs->function = function;
+	proofs->oid = function->fn_oid;
 	proofs->search_path = pstrdup(namespace_search_path);
 	proofs->user = GetUserId();
 	watch->proofs = lappend(watch->proofs, proofs);
@@ -274,6 +276,25 @@ sc_watch_end(ScWatch *watch)
 	return false;
 }
 
+void
+sc_watch_all_branches(ScWatch *watch)
+{
+	watch->wants_whole = true;
+}
+
+bool
+sc_watch_vouches_for(const ScWatch *watch, Oid function)
+{
+	for (int i = 0; i < list_length(watch->proofs); i++)
+	{
+		const Proofs *proofs = list_nth(watch->proofs, i);
+
+		if (proofs->oid == function && proofs->whole == PROVED)
+			return true;
+	}
+	return false;
+}
+
 bool
 sc_watch_is_quiet(ScWatch *watch)
 {
@@ -281,7 +302,7 @@ sc_watch_is_quiet(ScWatch *watch)
 				 (watch->proofs == NIL ||
 				  watch->catalog_version == catalog_version);
 
-	watch->wants_whole = true;
+	sc_watch_all_branches(watch);
 	for (int i = 0; quiet && i < list_length(watch->proofs); i++)
 		quiet = ((Proofs *) list_nth(watch->proofs, i))->whole == PROVED;
 	return quiet;

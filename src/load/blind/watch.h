@@ -38,9 +38,15 @@ extern void sc_watch_begin(ScWatch *watch);
 extern bool sc_watch_end(ScWatch *watch);
 
 /*
- * Have the triggers that ran under the watch been proved blind on every branch
- * that the load survives?  Asking this makes later calls try for that proof.
+ * From now on, try to prove each trigger blind on every branch that the load
+ * survives, and not only on those that it takes.
  */
+extern void sc_watch_all_branches(ScWatch *watch);
+
+/* Has that succeeded for this function? */
+extern bool sc_watch_vouches_for(const ScWatch *watch, Oid function);
+
+/* Has it for all that have run under the watch?  Asking implies the above. */
 extern bool sc_watch_is_quiet(ScWatch *watch);
 
 /* After an error: end whatever watch has begun.  The insert loop does this. */

@@ -15,6 +15,8 @@
 #include "utils/lsyscache.h"
 #include "utils/regproc.h"
 
+#include "load/blind/blind.h"
+#include "load/blind/watch.h"
 #include "load/foreign_key/child.h"
 #include "load/stage/writers.h"
 
@@ -36,6 +38,39 @@ sc_loads_parent(const ScLoad *load, Oid parent)
 		   topmost_table(RelationGetRelid(load->root->rel));
 }
 
+/* A trigger's function is labelled VOLATILE unless its author says otherwise.
+ */
+static bool
+is_proved_harmless(const ScLoad *load, Oid function)
+{
+	for (int i = 0; i < list_length(load->opened); i++)
+	{
+		const ScTarget *target = list_nth(load->opened, i);
+
+		if (target->watch != NULL &&
+			sc_watch_vouches_for(target->watch, function))
+			return true;
+	}
+	return sc_function_is_blind(function, SC_IN_TRIGGER);
+}
+
+static Oid
+find_writer(const ScLoad *load)
+{
+	bool updates = load->spec->on_conflict == SC_ON_CONFLICT_UPDATE;
+	List *excused = NIL;
+
+	for (;;)
+	{
+		Oid writer = sc_other_writer_in_table(load->root->rel, updates,
+											  excused);
+
+		if (!OidIsValid(writer) || !is_proved_harmless(load, writer))
+			return writer;
+		excused = lappend_oid(excused, writer);
+	}
+}
+
 /* Say, as a hint for the user, what could still save an orphan; or NULL. */
 static const char *
 find_reprieve(const ScLoad *load, ScChildKey *key)
@@ -47,9 +82,7 @@ find_reprieve(const ScLoad *load, ScChildKey *key)
 
 	writer = sc_writer_in_expression(load->where);
 	if (!OidIsValid(writer))
-		writer = sc_writer_in_table(load->root->rel,
-									load->spec->on_conflict ==
-										SC_ON_CONFLICT_UPDATE);
+		writer = find_writer(load);
 	if (OidIsValid(writer))
 		return psprintf(
 			"The row was not set aside because function %s might have supplied the missing key. If that function writes to no table, mark it STABLE.",

@@ -25,7 +25,8 @@
 bool
 sc_search_function(Oid function, ScCodeSearch *search)
 {
-	if (!search->is_sought(function))
+	if (!search->is_sought(function) ||
+		list_member_oid(search->excused, function))
 		return false;
 	search->found = function;
 	return true;

@@ -8,7 +8,7 @@
 #ifndef SC_LOAD_STAGE_CODE_H
 #define SC_LOAD_STAGE_CODE_H
 
-#include "nodes/nodes.h"
+#include "nodes/pg_list.h"
 #include "utils/relcache.h"
 
 typedef struct ScCodeSearch
@@ -22,6 +22,7 @@ typedef struct ScCodeSearch
 	 */
 	bool thorough;
 
+	List *excused; /* OIDs of functions to pass over */
 	Oid found;
 } ScCodeSearch;
 

@@ -11,6 +11,9 @@
  * with the row's position.  If sc_reader_can_reject(), it may instead take the
  * row out of the set and pass it to sc_reject_row().
  *
+ * The executor builds some things at first use, in the current memory context,
+ * which in a stage is soon reset.  A stage has those built when it is opened.
+ *
  *-------------------------------------------------------------------------
  */
 #ifndef SC_LOAD_STAGE_STAGE_H

@@ -134,9 +134,15 @@ sc_writer_in_checks(Relation rel)
 Oid
 sc_writer_in_table(Relation rel, bool updates)
 {
+	return sc_other_writer_in_table(rel, updates, NIL);
+}
+
+Oid
+sc_other_writer_in_table(Relation rel, bool updates, List *excused)
+{
 	int events = TRIGGER_TYPE_INSERT | (updates ? TRIGGER_TYPE_UPDATE : 0);
 	List *relids = list_make1_oid(RelationGetRelid(rel));
-	ScCodeSearch search = {.is_sought = may_write};
+	ScCodeSearch search = {.is_sought = may_write, .excused = excused};
 
 	if (search_defaults(rel, &search))
 		return search.found;

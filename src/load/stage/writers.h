@@ -10,7 +10,7 @@
 #ifndef SC_LOAD_STAGE_WRITERS_H
 #define SC_LOAD_STAGE_WRITERS_H
 
-#include "nodes/nodes.h"
+#include "nodes/pg_list.h"
 #include "utils/relcache.h"
 
 extern Oid sc_writer_in_expression(Node *expression);
@@ -27,6 +27,9 @@ extern Oid sc_writer_in_checks(Relation rel);
  * UPDATE if the load also updates rows.
  */
 extern Oid sc_writer_in_table(Relation rel, bool updates);
+
+/* Likewise, but for the functions whose OIDs are listed. */
+extern Oid sc_other_writer_in_table(Relation rel, bool updates, List *excused);
 
 /* Would a trigger fire under a given session_replication_role, or now? */
 extern bool sc_trigger_fires(char tgenabled, bool as_replica);

@@ -31,6 +31,7 @@ MIXED = """
         decode(repeat('00ff', g % 5), 'hex') y, jsonb_build_object('k', g) j, ARRAY[g, 1] a
     FROM generate_series(1, 300) g
 """
+SORTED = "SELECT t::text FROM t ORDER BY 1"
 
 
 def row(*fields):
@@ -56,7 +57,7 @@ def exported(db, source):
 def test_load(db, via, chunk):
     db.execute(MIXED)
     db.set("simdcopy.debug_chunk_size", chunk)
-    outcome = db.compare_from("t", exported(db, "source"), "binary", via=via)
+    outcome = db.compare_from("t", exported(db, "source"), "binary", via=via, query=SORTED)
     assert (outcome.count, outcome.report.slow_values) == (300, 0)
     assert outcome.report.insert_method == "batch"
 
@@ -85,8 +86,7 @@ def test_threads(db):
     out = db.compare_to("source", "binary")
     assert out.report.threads == 2
     for via in ("stdin", "file"):
-        assert db.compare_from("t", out.data, "binary", via=via,
-                               query="SELECT t::text FROM t ORDER BY 1").report.threads == 2
+        assert db.compare_from("t", out.data, "binary", via=via, query=SORTED).report.threads == 2
         assert db.compare_from("t", out.data[:-9], "binary", via=via).error
 
 

@@ -168,6 +168,14 @@ def test_defaults_where_and_triggers(db):
     assert rows(db, "u") == [(1, 1, "Köln"), (3, 3, "Bonn"), (4, 3, "Bonn")]
 
 
+def test_progress(db):
+    db.execute("CREATE FUNCTION show() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE NOTICE "
+               "'%', (SELECT (bytes_processed, bytes_total, tuples_processed) "
+               "FROM pg_stat_progress_copy WHERE pid = pg_backend_pid()); RETURN NULL; END$$;"
+               "CREATE TRIGGER show AFTER INSERT ON t EXECUTE FUNCTION show()")
+    assert trace(db.copy_from("t", TOWNS, FIXED, via="file")) == f"({len(TOWNS)},{len(TOWNS)},3)"
+
+
 def test_privileges(db, connect):
     role = db.value("SELECT current_schema()") + "_role"
     db.execute(f"CREATE ROLE {role} LOGIN; CREATE TABLE u (secret int, open int);"

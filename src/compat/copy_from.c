@@ -4,8 +4,8 @@
  *	  Running core's CopyFrom() on rows that we read.
  *
  * This is the only file that touches core's private COPY state.  It is needed
- * for the tables that our own loop leaves to core's, such as views and those
- * with BEFORE ROW triggers.
+ * for the tables that our own loop leaves to core's, such as views and
+ * foreign tables.
  *
  *-------------------------------------------------------------------------
  */

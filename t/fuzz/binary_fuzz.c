@@ -18,11 +18,11 @@
 #define MOST_FIELDS 8
 
 /* A field's data is NULL for a null. */
-typedef struct Row
+typedef struct WireRow
 {
 	ScText fields[MOST_FIELDS];
 	const char *end;
-} Row;
+} WireRow;
 
 static bool
 read_number(const char **at, const char *end, int size, int64 *number)
@@ -36,7 +36,7 @@ read_number(const char **at, const char *end, int size, int64 *number)
 }
 
 static bool
-read_row(const char *at, const char *end, uint32 nfields, Row *row)
+read_row(const char *at, const char *end, uint32 nfields, WireRow *row)
 {
 	int64 number;
 
@@ -102,7 +102,7 @@ check_value(const ScColumn *column, ScText field, const char *at)
 }
 
 static void
-check_tuple(const ScLayout *layout, const Row *row, const ScRow *built)
+check_tuple(const ScLayout *layout, const WireRow *row, const ScRow *built)
 {
 	HeapTupleHeader header = (HeapTupleHeader) built->tuple;
 	const char *at = built->tuple + header->t_hoff;
@@ -134,7 +134,7 @@ check_batch(const ScLayout *layout, ScBatch *batch, size_t budget,
 	for (uint32 i = 0; i < batch->split.nrecords; i++)
 	{
 		ScRecordView record = sc_batch_record(batch, i);
-		Row row;
+		WireRow row;
 
 		if (i == batch->nbuilt)
 			sc_binary_build(layout, batch, budget);
@@ -160,7 +160,7 @@ LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
 	ScBinarySplitter splitter;
 	ScChunker chunker = {.binary = true, .max_line_size = size};
 	ScBatch batch = {0};
-	Row row;
+	WireRow row;
 
 	if (size < SETUP_BYTES)
 		return 0;

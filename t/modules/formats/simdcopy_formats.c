@@ -21,12 +21,12 @@
 
 PG_MODULE_MAGIC;
 
-typedef struct Block
+typedef struct ReadAhead
 {
 	char bytes[64];
 	int len;
 	int next;
-} Block;
+} ReadAhead;
 
 static const SimdcopyApi *api;
 
@@ -46,7 +46,7 @@ from_start(CopyFromState cstate, TupleDesc desc)
 	SimdcopyRun *run = api->from_run(cstate);
 
 	elog(NOTICE, "Start %d%s", desc->natts, run->state ? " with state" : "");
-	run->state = palloc0(sizeof(Block));
+	run->state = palloc0(sizeof(ReadAhead));
 }
 
 static bool
@@ -73,7 +73,7 @@ static bool
 block_row(CopyFromState cstate, ExprContext *econtext, Datum *values,
 		  bool *nulls)
 {
-	Block *block = api->from_run(cstate)->state;
+	ReadAhead *block = api->from_run(cstate)->state;
 
 	if (block->next == block->len)
 	{

@@ -88,7 +88,7 @@ check_value(const ScColumn *column, ScText field, const char *at)
 {
 	if (!column->varwidth)
 	{
-		at += -(uintptr_t) at % field.len;
+		at += -(uintptr_t) at & (field.len - 1);
 		for (size_t i = 0; i < field.len; i++)
 			EXPECT(at[i] == field.data[field.len - 1 - i]);
 		return at + field.len;
@@ -118,7 +118,7 @@ check_tuple(const ScLayout *layout, const WireRow *row, const ScRow *built)
 
 		EXPECT(stored == (field.data != NULL && fits));
 		declined |= field.data != NULL && !fits;
-		if (stored)
+		if (stored && field.data != NULL)
 			at = check_value(column, field, at);
 	}
 	EXPECT(at == built->tuple + built->len);

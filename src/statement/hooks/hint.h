@@ -14,6 +14,6 @@
  * An error context callback, whose argument is the ScUtilityCall of a COPY.
  * It adds no context.
  */
-extern void sc_hint_at_formats(void *call);
+extern void sc_hint_at_formats(void *arg);
 
 #endif /* SC_STATEMENT_HOOKS_HINT_H */

@@ -1,5 +1,6 @@
 """Documents, arrays and long text in CSV, and rows as JSON lines."""
 
+from dataclasses import replace
 from itertools import product
 
 from ..contenders import COPIES, Export, Load
@@ -12,6 +13,11 @@ AS_JSON = "SELECT row_to_json(t) FROM {} t"
 STAGED_JSON = (
     "CREATE TEMPORARY TABLE staging (document jsonb) ON COMMIT DROP; COPY staging {};"
     "INSERT INTO target SELECT r.* FROM staging, jsonb_populate_record(NULL::target, document) r")
+
+
+def as_array(lines: bytes) -> bytes:
+    """JSON lines as one array on one line, as most programs save their objects."""
+    return b"[" + b",".join(lines.splitlines()) + b"]"
 
 
 def documents() -> Suite:
@@ -34,8 +40,10 @@ def jsonl() -> Suite:
         file = File(Data(workload), "text", AS_JSON)
         key = suite.experiment(workload, "from", {
             **with_threads(Load(file, recipe=STAGED_JSON), Load(file, simd=True, format="jsonl")),
+            "array": Load(replace(file, edit=as_array), simd=True, format="jsonl"),
             "DuckDB": DuckDB(file, "FORMAT json")})
-        loads.rows[workload] = {**threaded_figures(key), "DuckDB, ms": milliseconds(key, "DuckDB"),
+        loads.rows[workload] = {**threaded_figures(key), "as one array": ratio(key, under="array"),
+                                "DuckDB, ms": milliseconds(key, "DuckDB"),
                                 "speed-up over DuckDB": ratio(key, "DuckDB")}
         key = suite.experiment(workload, "to", with_threads(
             Export(file, source=f"({AS_JSON})"), Export(file, simd=True, format="jsonl")))

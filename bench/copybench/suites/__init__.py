@@ -1,6 +1,7 @@
 """All suites, by name, in the order in which they run."""
 
-from . import against, app, documents, feeds, forgiving, formats, live, streams, tables, types
+from . import (against, app, binary, documents, feeds, forgiving, formats, live, streams, tables,
+               types)
 
 SUITES = {suite.name: suite for suite in (
     live.live(), live.uncached(), live.small(), app.app(), app.dump(),
@@ -8,4 +9,4 @@ SUITES = {suite.name: suite for suite in (
     documents.jsonl(), feeds.feeds(), formats.beneath(), streams.clients(), formats.pglz(),
     formats.kernels(), formats.specials(), formats.bystanders(), tables.tables(), tables.duckdb(),
     types.types(), streams.compression(), streams.parallel(), forgiving.forgiving(),
-    against.against())}
+    binary.binary(), binary.binary_live(), against.against())}

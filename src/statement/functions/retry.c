@@ -89,13 +89,16 @@ make_options(const Retry *retry, const ScRetryRow *row)
 		DefElem *option = list_nth(written, i);
 
 		option->location = -1;
-		if (!is_replaced(option, row))
+		if (sc_format_declares(given->format, true, option->defname) ||
+			!is_replaced(option, row))
 			options = lappend(options, option);
 	}
 
 	options = add_option(options, "rejects_table", retry->sink.name);
-	options = add_option(options, "compression", "none");
-	if (sc_format_takes(given->format, SC_FOR_ENCODED, true))
+	if (!sc_format_declares(given->format, true, "compression"))
+		options = add_option(options, "compression", "none");
+	if (sc_format_takes(given->format, SC_FOR_ENCODED, true) &&
+		!sc_format_declares(given->format, true, "encoding"))
 		options = add_option(options, "encoding", GetDatabaseEncodingName());
 	if (given->file.header_lines == 0 || row->header == NULL)
 		return options;

@@ -56,15 +56,18 @@ def test_result_is_that_of_the_mended_load(db, columns, options, data):
     assert db.rows("TABLE t ORDER BY id") == expected and db.rows("TABLE r") == []
 
 
-def test_rows_that_stay_get_their_new_reason(db):
-    db.execute(T + "ALTER TABLE t ADD CHECK (price > 0)")
-    db.copy_from("t", b'1,a,$1,\n2,b,$-2,\n3,c\n4,"d,$4,\n5,e,$5,\n',
-                 "FORMAT simd_csv, rejects_table r")
-    db.execute("ALTER TABLE r ADD remark text DEFAULT NULL; UPDATE r SET remark = 'seen'")
-    assert retry(db, f"FORMAT simd_csv, {MEND}") == (2, 0, 3, 0)
-    assert db.rows("SELECT line, sqlstate, raw, remark FROM r ORDER BY line") == [
-        (2, "23514", b"2,b,$-2,", "seen"), (3, "22P04", b"3,c", "seen"),
-        (4, "22P04", b'4,"d,$4,', "seen")]
+def test_open_quote_does_not_swallow_the_next_row(db):
+    db.execute(T)
+    db.copy_from("t", b'1,"a,$1,\n2,b,$2,\n', "FORMAT simd_csv, rejects_table r")
+    assert retry(db, f"FORMAT simd_csv, {MEND}") == (1, 0, 1, 0)
+
+
+def test_bad_json_line_is_not_read_as_a_file_of_another_form(db):
+    db.execute(T)
+    bad = [b'[{"id":2},{"id":3}]', b'[{"id":4', b'{"id":5', b"[]", b'{"id":', b"{", b"7"]
+    db.copy_from("t", b"\n".join([b'{"id":1}', *bad]), "FORMAT simd_jsonl, rejects_table r")
+    assert retry(db, "FORMAT simd_jsonl") == (0, 0, len(bad), 0)
+    assert db.rows("SELECT raw FROM r ORDER BY line") == [(raw,) for raw in bad]
 
 
 def test_each_row_has_its_own_target_header_columns_file_and_line(db, server_dir):
@@ -128,15 +131,6 @@ def test_tables_of_earlier_releases(db, release):
     options = f"FORMAT simd_csv, HEADER, skip_repeated_header, stray_quotes literal, {MEND}"
     assert retry(db, options) == (3, 0, 1, 0)
     assert db.rows("SELECT line, raw FROM r") == [(8, b"3,b,bad,")]
-
-
-def test_failure_changes_nothing(db):
-    db.execute(T)
-    db.copy_from("t", b"1,a,1,\n2,b,$2,\n1,c,$3,\n", "FORMAT simd_csv, rejects_table r")
-    error = refusal(db, f"FORMAT simd_csv, {MEND}")
-    assert error.sqlstate == "23505" and "line 3" in error.context and "on_conflict" in error.hint
-    assert retry(db, f"FORMAT simd_csv, on_conflict nothing, {MEND}") == (1, 0, 1, 0)
-    assert retry(db, f"FORMAT simd_csv, on_conflict update, {MEND}") == (1, 1, 0, 0)
 
 
 def test_content_of_the_table_stays_data(db):

@@ -163,6 +163,7 @@ create_parser(ScReader *reader, const ScSourceSpec *source)
 					 .desc = reader->target->desc,
 					 .attnums = columns_with_fields(reader),
 					 .from_client = source->kind == SC_SOURCE_CLIENT,
+					 .one_record = source->first_line > 0,
 					 .tolerant = reader->sink != NULL,
 					 .place = &reader->errors.place,
 					 .sent = &reader->notices,

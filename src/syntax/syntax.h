@@ -50,6 +50,7 @@ typedef struct ScParser
 	TupleDesc desc;
 	List *attnums;	  /* the columns that fields may go to */
 	bool from_client; /* does the source have to be read to its end? */
+	bool one_record;  /* was all of it rejected once, as a single row? */
 	bool tolerant;	  /* will the reader go on after a bad line? */
 	ScPlace *place;	  /* to be adjusted before an error is raised */
 

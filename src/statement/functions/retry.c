@@ -191,7 +191,7 @@ make_source(const Retry *retry, const ScRetryRow *row)
 	source->one_of_many = row->file != NULL;
 	source->data = repalloc(data.data, data.len + 1);
 	source->size = data.len;
-	source->first_line = Max(first_line, 0);
+	source->first_line = Max(first_line, 1);
 	return source;
 }
 

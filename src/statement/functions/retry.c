@@ -157,7 +157,8 @@ row_text(const Retry *retry, const ScRetryRow *row)
 	Conversion conversion = {{VARDATA(row->raw), VARSIZE(row->raw) - VARHDRSZ},
 							 retry->options->file.encoding};
 
-	if (conversion.encoding >= 0 && is_unconverted(conversion.text))
+	if (conversion.encoding >= 0 && !retry->options->file.binary &&
+		is_unconverted(conversion.text))
 		(void) sc_catch(SC_CATCH_SUBTRANSACTION, convert, &conversion);
 	return conversion.text;
 }

@@ -27,8 +27,9 @@ with_word(List *words, const char *word)
 
 /* A word for NULL counts between quotes only under force_null. */
 static List *
-null_remedies(const ScFileSpec *file, const char *column, const char *value)
+null_remedies(const ScOptions *options, const char *column, const char *value)
 {
+	const ScFileSpec *file = &options->file;
 	DefElem *force = sc_choose_list("force_null",
 									with_word(file->force_null.names, column));
 	DefElem *word = sc_choose_list("null_values",
@@ -38,7 +39,8 @@ null_remedies(const ScFileSpec *file, const char *column, const char *value)
 						 : "Such words are then NULL, in text columns too.";
 	ScRemedy *both;
 
-	if (strcmp(value, file->null_string) == 0 ||
+	if ((!options->format->self_describing &&
+		 strcmp(value, file->null_string) == 0) ||
 		list_member(file->null_values, makeString(pstrdup(value))))
 		return list_make1(sc_make_remedy(force, NULL));
 	if (value[0] != '\0' && !sc_is_missing_word(value))
@@ -295,8 +297,10 @@ sc_value_remedies(const ScEvidence *evidence)
 		return NIL;
 
 	base = &evidence->table->types[attnum - 1];
-	remedies = null_remedies(
-		file, sc_parser_column_name(evidence->table->like, attnum), value);
+	remedies = null_remedies(evidence->options,
+							 sc_parser_column_name(evidence->table->like,
+												   attnum),
+							 value);
 
 	if (value[0] != '\0' &&
 		(value[0] == ' ' || value[strlen(value) - 1] == ' '))

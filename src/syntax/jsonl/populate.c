@@ -19,6 +19,7 @@
 #include "utils/fmgrprotos.h"
 #include "utils/json.h"
 
+#include "compat/input.h"
 #include "syntax/jsonl/lexical.h"
 #include "syntax/jsonl/parser.h"
 
@@ -42,6 +43,7 @@ make_populator(Form_pg_attribute attr)
 
 	TupleDescInitEntry(desc, 1, NameStr(attr->attname), attr->atttypid,
 					   attr->atttypmod, 0);
+	sc_finish_tuple_desc(desc);
 	populator->empty_row = HeapTupleGetDatum(
 		heap_form_tuple(BlessTupleDesc(desc), &value, &isnull));
 

@@ -348,7 +348,8 @@ find_last_marker(const ScDelimitedSplitter *self, const ScBatch *batch)
 		return batch->len;
 
 	while (end > 0 && batch->len - end < MOST_AFTER_MARKER &&
-		   memchr(" \t\r\n", text[end - 1], 4) != NULL)
+		   (sc_is_line_break(text[end - 1]) || text[end - 1] == ' ' ||
+			text[end - 1] == '\t'))
 		end--;
 	if (end >= 2 && end < batch->len && sc_is_line_break(text[end]) &&
 		memcmp(text + end - 2, "\\.", 2) == 0 &&

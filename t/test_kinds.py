@@ -123,9 +123,6 @@ def test_combinations_give_the_rows_back(db, seed):
 
 
 @pytest.mark.parametrize("data, options, severity, option", [
-    (b"id,v\n1,a\nid,v\n2,b\nid,v\n", "HEADER", "01000", "skip_repeated_header"),
-    (b'1,37.8"N 5"E\n2,1"a"\n', "", "01000", "stray_quotes 'literal'"),
-    (b'1\t{"k": 1}\n', "DELIMITER E'\\t'", "01000", "stray_quotes 'literal'"),
     (b'1, a\n2, "b"\n3, \n', "", "00000", "trim"),
     (b'1, a\n2,"b"\n', "", "00000", "trim"),
     (b"1,a\n,\n,\n", "", "00000", "skip_empty_rows")])

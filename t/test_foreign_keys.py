@@ -38,6 +38,8 @@ def test_core_does_not_check_again(db):
 
 
 def test_the_same_parents_are_locked(db):
+    if not db.rows("SELECT FROM pg_available_extensions WHERE name = 'pgrowlocks'"):
+        pytest.skip("the server lacks pgrowlocks")
     extension(db, "pgrowlocks")
     keys = random.Random(1).choices(range(1, 1001), k=700)
 

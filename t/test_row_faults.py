@@ -78,7 +78,7 @@ BY_HASH = """CREATE TABLE {} (a point) PARTITION BY HASH (a hashed);
 
 
 @pytest.mark.parametrize("definition", [
-    "CREATE TABLE t (a point CHECK (GREATEST(a, point '0,0') IS NOT NULL))",
+    "CREATE TABLE t (a point CHECK (GREATEST(a, point '0,0') <> '9,9'))",
     "CREATE TABLE t (a point CHECK (ARRAY[a] < '{\"9,9\"}'))",
     "CREATE TYPE w AS (p point); CREATE TABLE t (a point CHECK (ROW(a)::w < '(\"9,9\")'::w))",
     "CREATE TABLE t (a point) PARTITION BY RANGE (a); CREATE TABLE d PARTITION OF t DEFAULT;"

@@ -17,12 +17,13 @@
  */
 #include "postgres.h"
 
+#include "access/table.h"
 #include "access/xact.h"
 #include "catalog/pg_class.h"
 #include "common/hashfn.h"
 #include "storage/lmgr.h"
-#include "utils/lsyscache.h"
 #include "utils/memutils.h"
+#include "utils/rel.h"
 
 #include "load/foreign_key/set.h"
 
@@ -130,8 +131,12 @@ sc_create_key_set(ScForeignKey *fkey, Size budget)
 static bool
 may_have_changed(Oid parent)
 {
-	return CheckRelationOidLockedByMe(parent, RowExclusiveLock, true) ||
-		   get_rel_relkind(parent) == RELKIND_PARTITIONED_TABLE;
+	Relation table = table_open(parent, NoLock);
+	bool may_have = table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE ||
+					CheckRelationLockedByMe(table, RowExclusiveLock, true);
+
+	table_close(table, NoLock);
+	return may_have;
 }
 
 void

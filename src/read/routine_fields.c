@@ -19,17 +19,36 @@
 #define LONGEST_FAST_VALUE (1024 * 1024)
 
 /* A field on its way to its type's function. */
-typedef struct Conversion
+typedef struct FieldConversion
 {
 	ScColumnInput *column;
 	StringInfo bytes; /* NULL for a null */
 	Datum value;
-} Conversion;
+} FieldConversion;
 
 SimdcopyRun *
 sc_routine_run(CopyFromState cstate)
 {
 	return &((ScRoutineInput *) cstate)->run;
+}
+
+/*
+ * Before the row is set aside, earlier ones may be flushed, and other errors
+ * caught.  So keep what a rejects table needs of this one.
+ */
+static const ErrorData *
+keep_error(const ErrorData *error)
+{
+	ErrorData *kept;
+
+	if (error == NULL)
+		return NULL;
+	kept = palloc0(sizeof(ErrorData));
+	kept->sqlerrcode = error->sqlerrcode;
+	kept->message = pstrdup(error->message);
+	if (error->column_name != NULL)
+		kept->column_name = pstrdup(error->column_name);
+	return kept;
 }
 
 void
@@ -45,7 +64,7 @@ sc_routine_attempt(ScRoutineInput *input, ScCatchLevel level, ScStep step,
 		step(arg);
 	else
 	{
-		input->error = sc_catch(level, step, arg);
+		input->error = keep_error(sc_catch(level, step, arg));
 		input->error_place = input->reader->errors.place;
 	}
 }
@@ -94,7 +113,7 @@ sc_routine_point_at_field(CopyFromState cstate, int field)
 static void
 call_receive_function(void *arg)
 {
-	Conversion *conversion = arg;
+	FieldConversion *conversion = arg;
 	ScColumnInput *column = conversion->column;
 	StringInfo bytes = conversion->bytes;
 
@@ -130,7 +149,7 @@ try_receive_function(void *arg)
 static void
 call_input_function(void *arg)
 {
-	Conversion *conversion = arg;
+	FieldConversion *conversion = arg;
 	ScColumnInput *column = conversion->column;
 	StringInfo bytes = conversion->bytes;
 
@@ -150,7 +169,7 @@ verify_text(void *arg)
 
 /* Returns false if the type has no fast path, or that declines. */
 static bool
-convert_fast(const ScValueType *type, Conversion *conversion)
+convert_fast(const ScValueType *type, FieldConversion *conversion)
 {
 	Form_pg_attribute attr = conversion->column->attr;
 	ScText text = {conversion->bytes->data, (size_t) conversion->bytes->len};
@@ -190,7 +209,7 @@ sc_routine_convert_field(CopyFromState cstate, int field, const char *data,
 	ScRoutineInput *input = (ScRoutineInput *) cstate;
 	ScReader *reader = input->reader;
 	int index = column_of(input, field);
-	Conversion conversion = {.column = &reader->columns->inputs[index]};
+	FieldConversion conversion = {.column = &reader->columns->inputs[index]};
 	const ScColumnInput *column = conversion.column;
 	StringInfoData bytes;
 

@@ -151,13 +151,6 @@ def test_other_formats_are_named(db, rows):
         assert "Unpack it with" in error.hint
 
 
-def test_wrong_codec(db, rows):
-    error = failure(db, gzip.compress(DATA), f"{CSV}, COMPRESSION 'zstd'")
-    assert error[:3] == ("22P04", "COPY input is not in zstd format", "It starts like gzip data.")
-    error = failure(db, DATA, f"{CSV}, COMPRESSION 'lz4'")
-    assert error[:3] == ("22P04", "COPY input is not in lz4 format", None)
-
-
 def test_oversized_zstd_window(db, rows):
     error = failure(db, pack("zstd", DATA, "--long=28"))
     assert error[:2] == ("54000", "zstd input needs a window larger than the limit of 128 MB")

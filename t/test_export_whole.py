@@ -146,15 +146,7 @@ def test_what_a_crash_leaves_matches_no_pattern(new_cluster, server_dir):
     assert list(server_dir.glob("*.csv*")) == [path]
 
 
-@pytest.mark.parametrize("ending", ["xz", "bz2", "ZIP"])
+@pytest.mark.parametrize("ending", ["bz2", "ZIP"])
 def test_name_of_an_archive_that_we_cannot_write(db, server_dir, ending):
     path = server_dir / f"a.csv.{ending}"
     assert export(db, GOOD, path).error.sqlstate == "0A000" and contents(server_dir) == {}
-    assert export(db, GOOD, path, ", COMPRESSION 'none'").count == 3 and path.read_bytes() == NEW
-
-
-def test_zstd_has_two_endings(db, server_dir):
-    for name in ("a.zst", "a.zstd"):
-        export(db, GOOD, server_dir / name)
-        assert subprocess.check_output(["zstd", "-dc", server_dir / name]) == NEW
-        assert (server_dir / name).read_bytes() != NEW

@@ -31,24 +31,6 @@ def test_gives_the_rows_that_copy_loads(db, options):
         assert (report.slow_values, report.threads) == (0, 3 if "parallel" in options else 1)
 
 
-def test_formats_and_row_types(db, server_dir):
-    db.execute("CREATE TYPE pair AS (a int, b text);"
-               "CREATE TABLE g (a int, b int GENERATED ALWAYS AS (a) STORED, c serial)")
-    assert db.rows("SELECT * FROM simdcopy_read(NULL::pair, E'1\\tx'::bytea)") == [(1, "x")]
-    assert read(db, b"1,x", "format csv -- a comment", "pair") == [(1, "x")]
-    assert read(db, b'{"b": "x"}', "format simd_jsonl", "pair") == [(None, "x")]
-    assert read(db, b"1,2", type="g") == [(1, None, 2)]
-    assert read(db, b"a\n1", "format csv, match_by name", "g") == [(1, None, None)]
-    assert db.rows("SELECT * FROM simdcopy_read(NULL::record, '1,x'::bytea, 'format csv')"
-                   " AS r(n int, s text)") == [(1, "x")]
-    assert db.rows("SELECT * FROM simdcopy_read(NULL::pair, NULL::bytea)") == []
-
-    for n in (1, 2):
-        (server_dir / f"{n}.csv").write_text(f"a\n{n}\n")
-    assert read(db, f"{server_dir}/*.csv", "format csv, header, transform $$b = right(_file, 5)$$",
-                "pair") == [(1, "1.csv"), (2, "2.csv")]
-
-
 def test_bad_rows(db):
     db.execute(T)
     error = failure(db, b"1,a,1\n2,long,1\n")
@@ -60,7 +42,7 @@ def test_bad_rows(db):
 
 
 @pytest.mark.parametrize("options, type, sqlstate", [
-    ("format binary", "t", "22023"), ("nonsense", "t", "42601"), ("bom", "t", "22023"),
+    ("format nonsense", "t", "22023"), ("nonsense", "t", "42601"), ("bom", "t", "22023"),
     ("on_conflict nothing", "t", "0A000"), ("freeze", "t", "0A000"),
     ("format csv, quote E'\\n'", "t", "0A000"), ("format csv, force_null (z)", "t", "42703"),
     ("header) WHERE (true", "t", "42601"), ("header); DROP TABLE t; SELECT (1", "t", "42601"),

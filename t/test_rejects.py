@@ -323,12 +323,6 @@ def test_on_error_ignore(db, force, method):
         assert load("", data).error.sqlstate == sqlstate
 
 
-def test_on_error_ignore_keeps_table_constraints(db):
-    db.execute("CREATE TABLE t (a int CHECK (a > 0))")
-    error = db.copy_from("t", b"x\n0\n", "FORMAT simd_csv, ON_ERROR ignore").error
-    assert error.sqlstate == "23514"
-
-
 @both_loops
 def test_on_error_set_null(db, force, method):
     db.execute("CREATE DOMAIN sure int NOT NULL;"

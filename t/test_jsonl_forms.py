@@ -94,6 +94,16 @@ def test_create_table_and_upserts(db, form):
     assert db.rows("TABLE t ORDER BY id") == [(n, 693 + n) for n in range(7)]
 
 
+@pytest.mark.parametrize("form", ["minified", "pretty array", "pretty"])
+def test_rejected_objects_can_be_retried(db, form):
+    db.execute(TABLE)
+    data, lines = lay_out(form, [{"id": 1}, {"id": "#2"}, {"id": "#3"}])
+    assert db.copy_from("t", data.encode(), "FORMAT simd_jsonl, rejects_table 'bad'").count == 1
+    db.execute("SELECT simdcopy_retry('t', 'bad', %s)",
+               ("FORMAT simd_jsonl, transform $$id = ltrim(id, '#'), line = _line$$",))
+    assert db.rows("SELECT id, line FROM t WHERE id > 1") == [(2, lines[1]), (3, lines[2])]
+
+
 def test_lines_of_many_files(db, server_dir):
     db.execute("CREATE TABLE t (id int PRIMARY KEY)")
     for name, text in (("1", '[{"id":1},{"id":2},\n{"id":1}]'), ("2", '{"id":3}\n{"id":2}\n'),

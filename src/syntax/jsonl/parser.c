@@ -68,6 +68,8 @@ create(const ScParser *base)
 	self->base.rules = rules;
 	self->context = CurrentMemoryContext;
 	sc_jsonl_splitter_init(&self->splitter, spec->document_column != NULL);
+	if (base->one_record)
+		sc_jsonl_split_nothing(&self->splitter);
 
 	rules->json = *sc_json_settings();
 	rules->whole_lines = spec->document_column != NULL;

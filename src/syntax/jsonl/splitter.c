@@ -516,3 +516,16 @@ sc_jsonl_splitter_init(ScJsonlSplitter *self, bool whole_lines)
 									   .finish = finish},
 							  .whole_lines = whole_lines};
 }
+
+static ScBatchStatus
+await_end(ScSplitter *splitter, ScBatch *batch, bool at_end)
+{
+	return SC_BATCH_MORE;
+}
+
+void
+sc_jsonl_split_nothing(ScJsonlSplitter *self)
+{
+	self->base.split = await_end;
+	self->place = SC_IN_LINES;
+}

@@ -60,4 +60,7 @@ typedef struct ScJsonlSplitter
 
 extern void sc_jsonl_splitter_init(ScJsonlSplitter *self, bool whole_lines);
 
+/* Have it take all of the input as one record, whatever that holds. */
+extern void sc_jsonl_split_nothing(ScJsonlSplitter *self);
+
 #endif /* SC_SYNTAX_JSONL_SPLITTER_H */

@@ -33,6 +33,7 @@
 #include "utils/varlena.h"
 
 #include "load/index/indexes.h"
+#include "load/index/kind/entries.h"
 #include "load/index/recheck.h"
 #include "load/index/set.h"
 #include "load/stage/stage.h"
@@ -259,6 +260,9 @@ index_rows(void *state, ScRowSet *rows)
 	Indexes *indexes = state;
 	Shared *shared = indexes->shared;
 
+	/* If a subtransaction aborts, VACUUM may give its TIDs to other rows. */
+	Assert(GetCurrentSubTransactionId() == shared->subtransaction);
+
 	shared->rows += rows->count;
 	if (indexes->rows_until_batches > 0)
 	{
@@ -272,12 +276,7 @@ index_rows(void *state, ScRowSet *rows)
 		index_row(indexes, rows->rows[i]);
 	check_keys_now(indexes, rows);
 
-	/*
-	 * If these rows belong to a subtransaction that then aborts, VACUUM may
-	 * give their TIDs to other rows.  So their entries cannot wait.
-	 */
-	if (shared->watched ||
-		GetCurrentSubTransactionId() != shared->subtransaction)
+	if (shared->watched)
 		settle_indexes(indexes);
 	for (int i = 0; i < indexes->set->nbatched; i++)
 		sc_batch_relieve(indexes->set->batches[i]);

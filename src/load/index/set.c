@@ -119,9 +119,6 @@ add_batched(ScIndexSet *set, ScIndexBatch *batch, EState *estate)
 {
 	IndexInfo *info = batch->info;
 
-	if (batch->kind == &sc_btree_kind)
-		set->batched[set->nbatched] = (ScBatchedIndex){sc_btree_of(batch),
-													   batch};
 	set->batches[set->nbatched++] = batch;
 	if (info->ii_Predicate != NIL && info->ii_PredicateState == NULL)
 		info->ii_PredicateState = ExecPrepareQual(info->ii_Predicate, estate);
@@ -138,7 +135,6 @@ sc_index_set_begin_batches(ScIndexSet *set, ScBatchPool *pool, EState *estate)
 
 	Assert(set->batches == NULL);
 	set->batches = palloc(count * sizeof(ScIndexBatch *));
-	set->batched = palloc(count * sizeof(ScBatchedIndex));
 	others->ri_NumIndices = 0;
 
 	for (int i = 0; i < count; i++)

@@ -8,19 +8,12 @@
 #ifndef SC_LOAD_INDEX_SET_H
 #define SC_LOAD_INDEX_SET_H
 
-#include "load/index/btree/batch.h"
-
-typedef struct ScBatchedIndex
-{
-	ScBtree *tree;
-	ScIndexBatch *batch;
-} ScBatchedIndex;
+#include "load/index/kind/pool.h"
 
 typedef struct ScIndexSet
 {
 	int nbatched;
 	ScIndexBatch **batches; /* NULL until batches begin */
-	ScBatchedIndex *batched;
 	AttrNumber last_column; /* the last that a batched index holds as it is */
 
 	/* The other indexes.  This is good for nothing but making their entries.

@@ -21,7 +21,4 @@ extern ScBtree *sc_btree_of(ScIndexBatch *batch);
  */
 extern ScSortItem *sc_btree_batch_sort(ScIndexBatch *batch, size_t *count);
 
-typedef ScBatchCallbacks ScBtreeCallbacks;
-#define sc_batch_sort sc_btree_batch_sort
-
 #endif /* SC_LOAD_INDEX_BTREE_BATCH_H */

@@ -338,18 +338,12 @@ insert_by_core(ScBtree *tree, IndexTuple entry,
 
 	Assert(!deferrable || callbacks->recheck != NULL);
 	if (tree->layout.unique)
-		check = deferrable || callbacks->duplicate != NULL
-					? UNIQUE_CHECK_PARTIAL
-					: UNIQUE_CHECK_YES;
+		check = deferrable ? UNIQUE_CHECK_PARTIAL : UNIQUE_CHECK_YES;
 
-	tree->counts.by_core++;
-	if (_bt_doinsert(tree->index, entry, check, false, tree->heap) ||
-		check != UNIQUE_CHECK_PARTIAL)
-		return;
-	if (deferrable)
+	if (!_bt_doinsert(tree->index, entry, check, false, tree->heap) &&
+		deferrable)
 		callbacks->recheck(callbacks->arg, tree->heap, tree->index, entry);
-	else
-		callbacks->duplicate(callbacks->arg, entry);
+	tree->counts.by_core++;
 }
 
 /*

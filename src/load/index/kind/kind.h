@@ -28,16 +28,6 @@ typedef struct ScBatchCallbacks
 	void (*at_row)(void *arg, uint64 position);
 
 	/*
-	 * If this is NULL, a duplicate key is handled as in an INSERT: by waiting
-	 * for its transaction and raising an error.  Otherwise nothing waits, the
-	 * entry is inserted regardless, and this is told that it may be a
-	 * duplicate, as under UNIQUE_CHECK_PARTIAL.
-	 */
-	void (*duplicate)(void *arg, IndexTuple entry);
-
-	void *arg;
-
-	/*
 	 * An entry of a DEFERRABLE key may be a duplicate.  If this is NULL, such
 	 * keys take no batches.
 	 */
@@ -46,6 +36,8 @@ typedef struct ScBatchCallbacks
 
 	/* The entries of this many more rows are in.  This may be NULL. */
 	void (*advance)(void *arg, size_t rows);
+
+	void *arg;
 } ScBatchCallbacks;
 
 /* The entries that wait for one index.  Each kind's own struct starts so. */

@@ -18,12 +18,13 @@
  */
 typedef struct ScGinKey
 {
+	struct ScGinKey *older;
 	Datum value;
 	uint32 size;	 /* of what that points to, or else zero */
 	uint32 count;	 /* of the rows that have it */
 	uint32 last_row; /* the number of the last of them, from 1 */
-	uint32 end; /* of its rows in the flush's array of TIDs, once placed */
-	bool placed;
+	uint32 end;		 /* of its rows in a flush's array of TIDs */
+	uint32 rank; /* in the index's order, from 1; zero if that is not known */
 	GinNullCategory category;
 	OffsetNumber column;
 } ScGinKey;
@@ -43,6 +44,7 @@ typedef struct ScGinGathered
 	MemoryContext memory; /* NULL if there is nothing */
 	MemoryContext row_memory;
 	struct key_table_hash *table;
+	ScGinKey *newest_key;
 	ScGinRow *first;
 	ScGinRow *last;
 	uint32 nrows;

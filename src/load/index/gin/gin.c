@@ -138,6 +138,8 @@ enter_key(ScGinBatch *batch, const ScGinKey *sought, uint32 hash)
 	(void) key_table_insert_hash(table, key, hash, &found);
 	Assert(!found);
 
+	key->older = gathered->newest_key;
+	gathered->newest_key = key;
 	gathered->nkeys++;
 	gathered->key_bytes += tuple_size(key);
 	return key;

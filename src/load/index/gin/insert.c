@@ -31,53 +31,88 @@
 /* A TID in a posting list takes about this much. */
 #define POSTING_SIZE 2
 
+/* Sorting all the keys pays if they have this many rows on average. */
+#define ROWS_TO_REPAY_RANKING 4
+
 static int
 compare_keys(const void *first, const void *second, void *state)
 {
 	const ScGinKey *a = *(ScGinKey *const *) first;
 	const ScGinKey *b = *(ScGinKey *const *) second;
 
+	if (a->rank > 0 && b->rank > 0)
+		return (a->rank > b->rank) - (a->rank < b->rank);
 	return ginCompareAttEntries(state, a->column, a->value, a->category,
 								b->column, b->value, b->category);
 }
 
+static ScGinKey **
+sort_keys(const ScGinBatch *batch)
+{
+	const ScGinGathered *gathered = &batch->gathered;
+	ScGinKey **keys = MemoryContextAllocHuge(CurrentMemoryContext,
+											 gathered->nkeys *
+												 sizeof(ScGinKey *));
+	uint32 count = 0;
+
+	for (ScGinKey *key = gathered->newest_key; key != NULL; key = key->older)
+		keys[count++] = key;
+	Assert(count == gathered->nkeys);
+	qsort_interruptible(keys, count, sizeof(ScGinKey *), compare_keys,
+						batch->state);
+	return keys;
+}
+
 /*
- * Would the pending list cost less than inserting by key?  We go by the WAL
- * that each would write just after a checkpoint, and the time is much in
- * proportion to that.
+ * Estimate the WAL of inserting a share of the batch by key, just after a
+ * checkpoint.  A key costs the image of a page, and its whole posting list.
+ */
+static double
+wal_by_key(const ScGinBatch *batch, double share)
+{
+	const ScGinGathered *gathered = &batch->gathered;
+	double nkeys = share * gathered->nkeys;
+	double pages = RelationGetNumberOfBlocks(batch->base.index);
+	Size growth = gathered->key_bytes + batch->base.count * POSTING_SIZE;
+
+	return Min(nkeys, pages) * (BLCKSZ + GinMaxItemSize) +
+		   nkeys * KEY_RECORD_SIZE +
+		   share * (double) growth * SPLIT_AMPLIFICATION;
+}
+
+/*
+ * Would the pending list cost less than inserting by key?  We go by the WAL,
+ * and the time is much in proportion to that.  Each time that the list filled,
+ * the server would insert its entries by key anyway.
  */
 static bool
 prefers_pending_list(const ScGinBatch *batch)
 {
 	const ScGinGathered *gathered = &batch->gathered;
 	Relation index = batch->base.index;
+	Size limit = (Size) GinGetPendingListCleanupSize(index) * 1024;
 	Size listed = gathered->entry_bytes +
 				  batch->base.count * sizeof(ItemIdData);
-	double by_list;
-	double by_key;
-	double pages;
+	Size records = gathered->entry_bytes +
+				   (Size) gathered->nrows * PENDING_RECORD_SIZE;
+	double overflow = (double) (listed - listed % limit) / (double) listed;
 
-	if (!GinGetUseFastUpdate(index))
-		return false;
-	by_list = (double) gathered->entry_bytes +
-			  (double) gathered->nrows * PENDING_RECORD_SIZE;
+	return GinGetUseFastUpdate(index) &&
+		   (double) records + wal_by_key(batch, overflow) <
+			   wal_by_key(batch, 1);
+}
 
-	/* A key costs the image of a page, or its whole posting list again. */
-	pages = Min(gathered->nkeys, RelationGetNumberOfBlocks(index));
-	by_key = pages * (BLCKSZ + GinMaxItemSize) +
-			 (double) gathered->nkeys * KEY_RECORD_SIZE +
-			 (double) (gathered->key_bytes +
-					   batch->base.count * POSTING_SIZE) *
-				 SPLIT_AMPLIFICATION;
+/* Spare the sorting of each row its calls of the operator class. */
+static void
+rank_keys(const ScGinBatch *batch)
+{
+	ScGinKey **keys = sort_keys(batch);
 
-	/*
-	 * Each time that the list filled, the server would insert it by key
-	 * anyway. So only the share that would be left on the list is saved.
-	 */
-	by_key *= (double) (listed %
-						((Size) GinGetPendingListCleanupSize(index) * 1024)) /
-			  (double) listed;
-	return by_list < by_key;
+	keys[0]->rank = 1;
+	for (uint32 i = 1; i < batch->gathered.nkeys; i++)
+		keys[i]->rank = keys[i - 1]->rank +
+						(compare_keys(&keys[i - 1], &keys[i], batch->state) !=
+						 0);
 }
 
 /* The list has each row's keys in order, and no two of them equal. */
@@ -109,8 +144,13 @@ append_to_pending_list(GinState *state, ScGinRow *row)
 static void
 insert_by_row(ScGinBatch *batch)
 {
-	MemoryContext old = MemoryContextSwitchTo(batch->gathered.row_memory);
+	MemoryContext old;
 
+	if (batch->base.count >=
+		(size_t) batch->gathered.nkeys * ROWS_TO_REPAY_RANKING)
+		rank_keys(batch);
+
+	old = MemoryContextSwitchTo(batch->gathered.row_memory);
 	for (ScGinRow *row = batch->gathered.first; row != NULL; row = row->next)
 	{
 		sc_batch_point_at(&batch->base, row->position);
@@ -138,20 +178,23 @@ sort_rows(const ScGinGathered *gathered)
 	return rows;
 }
 
-/*
- * List the keys, and give each of them a stretch of "tids" with those of its
- * rows, in ascending order.
- */
-static ScGinKey **
-invert(const ScGinBatch *batch, ItemPointer tids)
+/* Make an array with a stretch for each key, of its rows' TIDs in order. */
+static ItemPointer
+invert(const ScGinBatch *batch, ScGinKey **keys)
 {
 	const ScGinGathered *gathered = &batch->gathered;
-	ScGinKey **keys = MemoryContextAllocHuge(CurrentMemoryContext,
-											 gathered->nkeys *
-												 sizeof(ScGinKey *));
+	ItemPointer tids = MemoryContextAllocHuge(CurrentMemoryContext,
+											  batch->base.count *
+												  sizeof(ItemPointerData));
 	ScSortItem *rows = sort_rows(gathered);
-	uint32 nkeys = 0;
 	uint32 taken = 0;
+
+	for (uint32 i = 0; i < gathered->nkeys; i++)
+	{
+		keys[i]->end = taken;
+		taken += keys[i]->count;
+	}
+	Assert(taken == batch->base.count);
 
 	for (uint32 i = 0; i < gathered->nrows; i++)
 	{
@@ -159,42 +202,21 @@ invert(const ScGinBatch *batch, ItemPointer tids)
 
 		CHECK_FOR_INTERRUPTS();
 		for (uint32 j = 0; j < row->nkeys; j++)
-		{
-			ScGinKey *key = row->keys[j];
-
-			if (!key->placed)
-			{
-				keys[nkeys++] = key;
-				key->placed = true;
-				key->end = taken;
-				taken += key->count;
-			}
-			tids[key->end++] = row->tid;
-		}
+			tids[row->keys[j]->end++] = row->tid;
 	}
-	Assert(nkeys == gathered->nkeys && taken == batch->base.count);
-	return keys;
+	return tids;
 }
 
+/* In the order of the keys, each leaf is read once and logged whole once. */
 static void
 insert_by_key(ScGinBatch *batch)
 {
 	const ScGinGathered *gathered = &batch->gathered;
-	ItemPointer tids = MemoryContextAllocHuge(CurrentMemoryContext,
-											  batch->base.count *
-												  sizeof(ItemPointerData));
-	ScGinKey **keys = invert(batch, tids);
-	MemoryContext old;
+	ScGinKey **keys = sort_keys(batch);
+	ItemPointer tids = invert(batch, keys);
+	MemoryContext old = MemoryContextSwitchTo(gathered->row_memory);
 	uint64 reported = 0;
 
-	/* No one row is to blame for what can still go wrong. */
-	sc_batch_point_at(&batch->base, gathered->last->position);
-
-	/* In this order each leaf is read once, and logged whole at most once. */
-	qsort_interruptible(keys, gathered->nkeys, sizeof(ScGinKey *),
-						compare_keys, batch->state);
-
-	old = MemoryContextSwitchTo(gathered->row_memory);
 	for (uint32 i = 0; i < gathered->nkeys; i++)
 	{
 		const ScGinKey *key = keys[i];
@@ -219,6 +241,8 @@ sc_gin_flush(ScIndexBatch *base)
 {
 	ScGinBatch *batch = (ScGinBatch *) base;
 
+	/* No one row is to blame for an error in sorting or inserting keys. */
+	sc_batch_point_at(base, batch->gathered.last->position);
 	if (prefers_pending_list(batch))
 		insert_by_row(batch);
 	else

@@ -1,4 +1,4 @@
-"""What release 1.0 stored opens whole with this library.  It is built from the git history."""
+"""What earlier releases stored opens whole with this library.  They are built from the git history."""
 
 import sys
 
@@ -13,7 +13,8 @@ from copybench.history import staged_commit  # noqa: E402
 
 pytestmark = pytest.mark.large
 
-RELEASE = "2292116"
+# Each release's commit, and the columns of its rejects tables
+RELEASES = {"1.0": ("2292116", 5), "1.1": ("6cd8082", 7)}
 FILES = [(f"{threads}.csv.{suffix}", threads) for suffix in ("lz4", "zst", "gz")
          for threads in (1, 2)]
 DIGEST = "SELECT count(*), sum(hashtext(t::text)) FROM {} t"
@@ -32,15 +33,12 @@ def check(db, directory):
     assert db.rows("TABLE bad")[:-1] == rejects
 
 
-@pytest.fixture
-def released(pg_version):
-    if pg_version > 18:
+@pytest.mark.parametrize("release", RELEASES)
+def test_files_rejects_and_extension(release, pg_version, new_cluster, cleanup):
+    commit, columns = RELEASES[release]
+    if release == "1.0" and pg_version > 18:
         pytest.skip("release 1.0 does not build on this server")
-    with staged_commit(RELEASE) as server:
-        yield server
-
-
-def test_files_rejects_and_extension(released, new_cluster):
+    released = cleanup.enter_context(staged_commit(commit))
     cluster = new_cluster(server=released)
     directory = server_directory("files-", cluster.directory)
     with Session(cluster) as db:
@@ -51,13 +49,22 @@ def test_files_rejects_and_extension(released, new_cluster):
         for name, threads in FILES:
             db.execute(f"COPY original TO {literal(str(directory / name))}"
                        f" (FORMAT simd_csv, parallel {threads})")
-        assert db.copy_from("copy", b"x,old\n", REJECTING).count == 0
-        assert [len(row) for row in db.rows("TABLE bad")] == [5]
+        assert db.copy_from("copy", b"#-1,old\n", REJECTING).count == 0
+        assert [len(row) for row in db.rows("TABLE bad")] == [columns]
+        if release != "1.0":
+            db.execute(f"COPY original TO '{directory}/lines' (FORMAT simd_jsonl)")
 
     released.install(ROOT, "module", "COPT=-g")
     with Session(cluster) as db:
         assert db.value("SHOW simdcopy.batch_indexes") == "on"
-        assert db.value("SELECT extversion FROM pg_extension WHERE extname = 'simdcopy'") == "1.0"
+        assert db.value("SELECT extversion FROM pg_extension WHERE extname = 'simdcopy'") == release
         check(db, directory)
         db.execute("ALTER EXTENSION simdcopy UPDATE")
         check(db, directory)
+
+        assert db.rows("SELECT rows, rejected FROM simdcopy_retry('copy', 'bad', %s)",
+                       (f"{REJECTING}, transform $$n = ltrim(n, '#')$$",)) == [(1, 2)]
+        assert db.rows("TABLE copy ORDER BY n LIMIT 1") == [(-1, "old")]
+        if release != "1.0":
+            db.execute(f"TRUNCATE copy; COPY copy FROM '{directory}/lines' (FORMAT simd_jsonl)")
+            assert db.rows(DIGEST.format("copy")) == db.rows(DIGEST.format("original"))

@@ -27,6 +27,7 @@ The markers are described in pytest.ini.
 
 import itertools
 import os
+import re
 import shutil
 import time
 from contextlib import ExitStack
@@ -41,6 +42,16 @@ from pgsandbox import Cluster, SandboxError, server_directory, staged  # noqa: E
 
 SETTINGS = {"max_prepared_transactions": 2, "autovacuum": "off", "jit": "off"}
 
+# The files whose tests get these markers, by how their names go on after "test_"
+SUBSETS = {
+    "storage": "index|foreign_keys|conflicts|upsert|toast|tables_storage|tables_blind",
+    "hooks": "hooks|neighbours|autoload|routed|security|formats",
+    "versions": r"autoload|binary|conflicts|differential|export\.|foreign_keys(\.|_locks|_catalogs)"
+                r"|forgiving|hooks|index_(deferrable|kinds\.|replication)|protocol|rejects"
+                r"|row_faults|security|tables(\.|_blind)|upsert(\.|_options|_replication)"
+                r"|values_(datetime|interval|in\.)",
+}
+
 _numbers = itertools.count()
 
 
@@ -53,6 +64,12 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     if libraries := config.getoption("--preload"):
         SETTINGS["shared_preload_libraries"] = libraries
+
+
+def pytest_itemcollected(item):
+    for marker, files in SUBSETS.items():
+        if re.match(f"test_({files})", item.path.name):
+            item.add_marker(marker)
 
 
 def pytest_collection_modifyitems(config, items):

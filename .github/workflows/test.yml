@@ -30,7 +30,7 @@ jobs:
       - run: scripts/install-deps test postgresql-${{ matrix.postgres }}-{pgaudit,pgvector}
         if: matrix.postgres != 19
       - run: scripts/test
-      - run: scripts/test server --preload=pg_stat_statements -m 'not once'
+      - run: scripts/test server --preload=pg_stat_statements -m 'hooks and not once'
         if: matrix.postgres == 15 || matrix.postgres == 19
       - run: scripts/test install
       - run: scripts/test asan

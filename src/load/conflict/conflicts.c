@@ -197,13 +197,19 @@ resolve_conflicts(void *state, ScRowSet *set)
 		sc_supply_follow(all->supply);
 		begin_source(all);
 	}
-	if (table->windowed != NULL)
-		sc_window_make_room(all, set->rows[0]->origin.position);
 
 	for (int i = 0; i < set->count; i++)
 	{
 		ScProposal proposal = {.row = set->rows[i]};
 		Bitmapset *omitted = NULL;
+
+		/*
+		 * The sets of several partitions overlap in the input.  A window that
+		 * ended inside one would take some keys before earlier ones.
+		 */
+		if (table->windowed != NULL &&
+			(i == 0 || table->target == all->load->root))
+			sc_window_make_room(all, proposal.row->origin.position);
 
 		if (sc_conflicts_update(all) &&
 			!sc_supply_check_line(all->supply, proposal.row->origin, &omitted))

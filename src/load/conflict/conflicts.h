@@ -169,7 +169,7 @@ extern void sc_close_updaters(ScConflictTable *table);
 /* Prepare to hold the table's rows back, and set "windowed". */
 extern void sc_window_open(ScConflictTable *conflicts);
 
-/* A set is coming, which starts here.  Resolve the held rows if need be. */
+/* Resolve the held rows if they are enough, and all come before this one. */
 extern void sc_window_make_room(ScConflicts *all, ScPosition position);
 
 /* Keep a copy of a row. */

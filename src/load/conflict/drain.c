@@ -18,6 +18,8 @@
 /* Fewer steps from key to key than this say nothing about their order. */
 #define FEWEST_STEPS 64
 
+#define PREFETCH_DISTANCE 8
+
 /* Act on the row's forecast, without searching again. */
 static ScResolution
 follow_forecast(ScHeldRow *held, ScProposal *proposal)
@@ -79,6 +81,14 @@ take_turn(ScWindow *window, List *turns, int number)
 {
 	ScHeldRow *held = list_nth(turns, number);
 
+	if (number + PREFETCH_DISTANCE < list_length(turns))
+	{
+		const char *coming = list_nth(turns, number + PREFETCH_DISTANCE);
+
+		__builtin_prefetch(coming);
+		__builtin_prefetch(coming + sizeof(ScHeldRow));
+	}
+
 	if (held->fate == SC_FATE_STORED)
 		sc_claim_keys(window, turns, number);
 	if (held->fate == SC_FATE_DROPPED)
@@ -107,30 +117,20 @@ take_turn(ScWindow *window, List *turns, int number)
 static bool
 is_scattered(const ScWindow *window)
 {
-	int steps = 0;
-	int rises = 0;
+	size_t steps = 0;
+	size_t rises = 0;
 	ListCell *cell;
 
 	if (window->is_observed)
 		return false;
 	foreach (cell, window->tables)
 	{
-		ScWindowTable *table = lfirst(cell);
+		const ScWindowTable *table = lfirst(cell);
 
 		if (!sc_stores_ahead(table))
 			return false;
-		table->last_rank = SC_NO_RANK;
-	}
-
-	foreach (cell, window->rows)
-	{
-		const ScHeldRow *held = lfirst(cell);
-
-		if (held->rank == SC_NO_RANK)
-			continue;
-		steps += held->table->last_rank != SC_NO_RANK;
-		rises += held->rank > held->table->last_rank;
-		held->table->last_rank = held->rank;
+		steps += Max(table->keys[0].count, 1) - 1;
+		rises += table->keys[0].rises;
 	}
 	return steps >= FEWEST_STEPS && rises > steps / 4 &&
 		   rises < steps - steps / 4;

@@ -24,6 +24,8 @@
 /* After waiting for others this often, we go on with what we have found. */
 #define MOST_SEARCHES 4
 
+#define PREFETCH_DISTANCE 8
+
 /* When a row of a table may be dropped for a later one with its key. */
 typedef struct Superseding
 {
@@ -90,8 +92,8 @@ supersedes(const Superseding *rule, const ScHeldRow *later,
 static int
 compare_arrivals(const void *a, const void *b)
 {
-	uint32 x = sc_held_row_of(a)->number;
-	uint32 y = sc_held_row_of(b)->number;
+	uint32 x = sc_arrival_of(a);
+	uint32 y = sc_arrival_of(b);
 
 	return x < y ? -1 : x > y;
 }
@@ -165,10 +167,14 @@ sort_entries(ScWindowTable *table, ScWindowKey *key)
 	ScSortItem *entries = sc_btree_batch_sort(key->batch, &count);
 
 	key->entries = entries;
-	key->count = 0;
+	key->count = key->rises = 0;
 	for (size_t i = 0, size; i < count; i += size)
 	{
 		size_t first = 0;
+
+		if (i + PREFETCH_DISTANCE < count)
+			__builtin_prefetch(
+				&sc_held_row_of(&entries[i + PREFETCH_DISTANCE])->rank);
 
 		size = measure_group(tree, &entries[i], count - i);
 		if (size > 1)
@@ -181,6 +187,9 @@ sort_entries(ScWindowTable *table, ScWindowKey *key)
 
 		if (leads)
 			sc_held_row_of(&entries[i + first])->rank = (uint32) key->count;
+		if (key->count > 0)
+			key->rises += sc_arrival_of(&entries[i + first]) >
+						  sc_arrival_of(&entries[key->count - 1]);
 		entries[key->count++] = entries[i + first];
 	}
 }

@@ -27,6 +27,9 @@
 /* This keeps those lists, and a sort that cannot be cancelled, in bounds. */
 #define MOST_ROWS (16 * 1024 * 1024)
 
+/* A window of this many rows stays in the processor's cache. */
+#define FEW_ROWS 4000
+
 void
 sc_window_point_at(void *arg, uint64 position)
 {
@@ -42,6 +45,7 @@ create_window(ScConflicts *all)
 	ScWindow *window = palloc0(sizeof(ScWindow));
 
 	window->all = all;
+	window->most_rows = FEW_ROWS;
 	window->is_observed = all->condition != NULL &&
 						  all->condition->is_volatile;
 	window->memory = GenerationContextCreate(CurrentMemoryContext,
@@ -133,16 +137,14 @@ sc_window_open(ScConflictTable *conflicts)
 	/* An update can take a row out of a partial index. */
 	table->keeps_keys = table->nkeys > 0 && !has_triggers &&
 						table->keys[0].batch->info->ii_Predicate == NIL;
-	table->forgets_updates = table->keeps_keys && table->has_one_key &&
-							 all->condition == NULL &&
+	table->forgets_updates = sc_conflicts_update(all) && table->keeps_keys &&
+							 table->has_one_key && all->condition == NULL &&
 							 all->transitions == NULL &&
 							 all->load->transitions == NULL;
+	if (table->forgets_updates)
+		all->window->most_rows = MOST_ROWS;
 }
 
-/*
- * The sets of several partitions overlap in the input.  A window must not end
- * between them, or it would take some keys before earlier ones.
- */
 void
 sc_window_make_room(ScConflicts *all, ScPosition position)
 {
@@ -150,7 +152,7 @@ sc_window_make_room(ScConflicts *all, ScPosition position)
 
 	if (position > window->last_position &&
 		(window->bytes + window->pool.used >= window->pool.limit ||
-		 list_length(window->rows) >= MOST_ROWS))
+		 list_length(window->rows) >= window->most_rows))
 		sc_window_drain(all);
 }
 
@@ -194,7 +196,6 @@ sc_window_add(ScConflictTable *conflicts, const ScProposal *proposal)
 
 	*held = (ScHeldRow){.table = table,
 						.position = row->origin.position,
-						.number = (uint32) list_length(window->rows),
 						.rank = SC_NO_RANK,
 						.len = tuple->t_len,
 						.fate = SC_FATE_NEW};
@@ -211,7 +212,8 @@ sc_window_add(ScConflictTable *conflicts, const ScProposal *proposal)
 
 	/* A made-up TID keeps the entries of one key in the order of the input. */
 	slot = sc_row_slot(conflicts->target, row);
-	ItemPointerSet(&slot->tts_tid, held->number, FirstOffsetNumber);
+	ItemPointerSet(&slot->tts_tid, (BlockNumber) list_length(window->rows),
+				   FirstOffsetNumber);
 	sc_reader_point_at(load->reader, held->position);
 	for (int i = 0; i < table->nkeys; i++)
 		sc_index_batch_gather(table->keys[i].batch, slot, load->estate,
@@ -243,6 +245,23 @@ sc_window_carry(ScWindow *window, int number, ScHeldRow *held)
 	return row;
 }
 
+/*
+ * A large window finds more keys on each leaf, unless they come in order, and
+ * finds more rows to drop, if it may.
+ */
+static bool
+gains_from_size(const ScWindowTable *table)
+{
+	for (int i = 0; i < table->nkeys; i++)
+	{
+		const ScWindowKey *key = &table->keys[i];
+
+		if (key->rises + 1 < key->count - key->count / 16)
+			return true;
+	}
+	return table->forgets_updates;
+}
+
 void
 sc_window_empty(ScWindow *window)
 {
@@ -254,10 +273,13 @@ sc_window_empty(ScWindow *window)
 		Assert(((const ScHeldRow *) lfirst(cell))->fate == SC_FATE_DONE);
 #endif
 
+	window->most_rows = FEW_ROWS;
 	foreach (cell, window->tables)
 	{
 		ScWindowTable *table = lfirst(cell);
 
+		if (gains_from_size(table))
+			window->most_rows = MOST_ROWS;
 		for (int i = 0; i < table->nkeys; i++)
 			sc_batch_clear(table->keys[i].batch);
 		ExecClearTuple(table->conflicts->target->slot);

@@ -37,7 +37,6 @@ typedef struct ScHeldRow
 	const Bitmapset *omitted;
 	const bytea *line; /* NULL unless the load can reject rows */
 	ScPosition position;
-	uint32 number;		 /* in the order of arrival */
 	uint32 rank;		 /* of its entry among those of the first key */
 	uint32 len;			 /* of the tuple, which follows this struct */
 	ItemPointerData tid; /* of its match, or once it is stored, its own */
@@ -50,6 +49,7 @@ typedef struct ScWindowKey
 	ScIndexBatch *batch;
 	ScSortItem *entries; /* sorted, with one for each value */
 	size_t count;
+	size_t rises; /* how many came later in the input than the one before */
 } ScWindowKey;
 
 struct ScWindowTable
@@ -72,7 +72,6 @@ struct ScWindowTable
 
 	/* The rest are for one window. */
 	size_t count;
-	uint32 last_rank;
 	ScHeldRow *first; /* of the set that is being gathered */
 	ScHeldRow *last;
 };
@@ -84,6 +83,8 @@ struct ScWindow
 
 	/* Could user code tell in which order rows are written? */
 	bool is_observed;
+
+	int most_rows; /* that the window takes, if memory allows */
 
 	/* The rest are for one window. */
 	MemoryContext memory;
@@ -109,6 +110,14 @@ static inline ScHeldRow *
 sc_held_row_of(const ScSortItem *entry)
 {
 	return sc_held_row_at(*sc_entry_position(entry->tuple));
+}
+
+/* An entry keeps its row's number in its TID, until it gets a real one. */
+static inline uint32
+sc_arrival_of(const ScSortItem *entry)
+{
+	return ItemPointerGetBlockNumberNoCheck(
+		&((const IndexTupleData *) entry->tuple)->t_tid);
 }
 
 /* ---- window.c ---- */

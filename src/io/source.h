@@ -36,6 +36,7 @@ typedef struct ScSourceSpec
 	const char *name;  /* the path or command; in memory, a path or NULL */
 	bool is_spool;	   /* is the file only a copy of a stream, with no name to
 						  show? */
+	bool was_client;   /* if so, did that come from the client? */
 	bool one_of_many;  /* must messages say which file they are about? */
 	const char *data;  /* in memory, the bytes */
 	uint64 size;	   /* their number, or a file's if it is known */

@@ -83,6 +83,7 @@ sc_spool(ScSourceSpec *spec, bool binary)
 	}
 	PG_END_TRY();
 
+	spec->was_client = spec->kind == SC_SOURCE_CLIENT;
 	spec->kind = SC_SOURCE_FILE;
 	spec->name = pstrdup(FilePathName(file));
 	spec->is_spool = true;

@@ -162,7 +162,8 @@ create_parser(ScReader *reader, const ScSourceSpec *source)
 					 .of_file = "",
 					 .desc = reader->target->desc,
 					 .attnums = columns_with_fields(reader),
-					 .from_client = source->kind == SC_SOURCE_CLIENT,
+					 .from_client = source->kind == SC_SOURCE_CLIENT ||
+									source->was_client,
 					 .one_record = source->first_line > 0,
 					 .tolerant = reader->sink != NULL,
 					 .place = &reader->errors.place,

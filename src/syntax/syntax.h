@@ -49,7 +49,7 @@ typedef struct ScParser
 	const char *of_file; /* words to follow "header line" in those, or "" */
 	TupleDesc desc;
 	List *attnums;	  /* the columns that fields may go to */
-	bool from_client; /* does the source have to be read to its end? */
+	bool from_client; /* may psql have ended the data with a marker? */
 	bool one_record;  /* was all of it rejected once, as a single row? */
 	bool tolerant;	  /* will the reader go on after a bad line? */
 	ScPlace *place;	  /* to be adjusted before an error is raised */

@@ -180,8 +180,9 @@ struct ScPrintSyntax
 	void (*protect_start)(ScPrinter *printer);
 };
 
-/* The syntax of simd_text and simd_csv. */
+/* These are declared here for the sake of their pure definitions. */
 extern const ScPrintSyntax sc_delimited_printing;
+extern const ScPrintSyntax sc_binary_printing;
 
 /* What only the backend can do.  Each of these may raise an error. */
 struct ScPrintServer

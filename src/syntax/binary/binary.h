@@ -12,10 +12,8 @@
 #ifndef SC_SYNTAX_BINARY_BINARY_H
 #define SC_SYNTAX_BINARY_BINARY_H
 
-#include "syntax/print.h"
 #include "syntax/syntax.h"
 
 extern const ScSyntax sc_binary_syntax;
-extern const ScPrintSyntax sc_binary_printing;
 
 #endif /* SC_SYNTAX_BINARY_BINARY_H */

@@ -202,3 +202,4 @@ def test_only_an_object_has_to_fit_in_memory(db, form):
 def test_the_marker_that_psql_sends_after_an_array(db):
     db.execute(TABLE)
     assert load(db, '[\n{"id":1}\n]\n\\.\n').count == 1
+    assert db.copy_from("u", b'[{"id":1}]\n\\.\n', "FORMAT simd_jsonl, create_table").count == 1

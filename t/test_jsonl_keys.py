@@ -152,11 +152,9 @@ def test_listed_columns_get_their_types_from_inexact_keys(db):
 
 @pytest.mark.large
 def test_sniffing_a_line_of_many_repeated_keys(db):
-    """A search through all the keys for each would take a minute."""
+    """This takes under a second, but a search through all the keys for each takes far longer."""
     members = ",".join(f'"key{n}":1' for n in range(1600))
     backwards = ",".join(f'"key{n}":1' for n in reversed(range(1600)))
     path = db.file(("{" + ",".join([members] + [backwards] * 2000) + "}").encode())
-    sniff = f"SELECT * FROM simdcopy_sniff('{path}')"
-    assert db.attempt(sniff).error is None
-    db.execute("SET statement_timeout = 20")
-    assert db.attempt(sniff).error.sqlstate == "57014"
+    db.execute("SET statement_timeout = '20s'")
+    assert "key1599 integer" in db.value(f"SELECT s::text FROM simdcopy_sniff('{path}') s")

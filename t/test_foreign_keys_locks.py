@@ -39,7 +39,7 @@ def locked(session, table):
     ("p WHERE id = 5", [], []), ("q WHERE id = 700", [5], []),
     ("p WHERE id = 6", [2, 5], [3, 700])])
 def test_no_later_parent_is_held_while_waiting(db, connect, pg_version, setup, options, busy,
-                                              in_p, in_q):
+                                               in_p, in_q):
     if pg_version >= 19 and (options == "csv" or "DEFERRED" in setup):
         pytest.skip("core's own checks take rows in groups, and in no such order")
     db.execute(setup)

@@ -67,7 +67,8 @@ COMPARISON = function(
     "compare", "IF a[0] = 2 OR b[0] = 2 THEN PERFORM 1 / (a[0] - a[0]) FROM pg_class; END IF;"
     " RETURN sign(a[0] - b[0]);", "int", "a point, b point",
     "IMMUTABLE SET work_mem = '77MB'") + """
-    CREATE FUNCTION hash(a point, int8) RETURNS int8 IMMUTABLE RETURN compare(a, a);
+    CREATE FUNCTION hash(a point, int8) RETURNS int8 LANGUAGE plpgsql IMMUTABLE
+        AS 'BEGIN RETURN compare(a, a); END';
     CREATE OPERATOR CLASS ordered DEFAULT FOR TYPE point USING btree AS OPERATOR 1 <<,
         OPERATOR 2 <^, OPERATOR 3 ~=, OPERATOR 4 >^, OPERATOR 5 >>,
         FUNCTION 1 compare(point, point);

@@ -6,10 +6,13 @@
  * In general, only aborting a subtransaction cleans up after an error.  But a
  * built-in input function, or a CHECK of built-in immutable operators on types
  * with built-in comparisons, leaves nothing behind but memory and what a
- *resource owner tracks.  It takes no LWLock that it could still hold when it
- *refuses a value, and changes no setting and no table.  There a subtransaction
- *would cost several times as much as the whole row, so we do without.  No
- *other file does.
+ * resource owner tracks.  It takes no LWLock that it could still hold when it
+ * refuses a value, and changes no setting and no table.  There a
+ * subtransaction would cost several times as much as the whole row, so we do
+ * without.  No other file does.
+ *
+ * We write no row in such a subtransaction.  Only a user's function can, and
+ * its work is then undone with the bad row, as under an EXCEPTION clause.
  *
  *-------------------------------------------------------------------------
  */

@@ -167,15 +167,19 @@ explain_error(void *arg)
 void
 sc_fire_after_triggers(ScLoad *load)
 {
-	ErrorContextCallback errors = {error_context_stack, explain_error,
-								   load->shared[SC_STAGE_FOREIGN_KEYS]};
+	ScKeyChecks *checks = load->shared[SC_STAGE_FOREIGN_KEYS];
+	ErrorContextCallback errors = {error_context_stack, explain_error, checks};
 
-	if (errors.arg != NULL)
+	/* No stored row may be left without a locked parent or a queued check. */
+	Assert(checks == NULL ||
+		   (checks->nwanted == 0 && checks->first_open_run == checks->nruns));
+
+	if (checks != NULL)
 		error_context_stack = &errors;
 	AfterTriggerEndQuery(load->estate);
 	error_context_stack = errors.previous;
-	if (errors.arg != NULL)
-		sc_check_for_detach(errors.arg);
+	if (checks != NULL)
+		sc_check_for_detach(checks);
 }
 
 /* The first table to be closed does this for all. */

@@ -12,6 +12,7 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "miscadmin.h"
 #include "utils/lsyscache.h"
 
@@ -96,6 +97,9 @@ comes_first(const Round *round)
 static ScKeyVerdict
 wait_for_parent(Round *round, const ScWantedParent *wanted)
 {
+	/* After a stall, core has yet to lock a parent that comes before this. */
+	Assert(!round->checks->stalled || round->kind == SC_ROUND_TO_REJECT);
+
 	if (wanted->mixes_nulls)
 		return SC_KEY_MISSING;
 	round->has_waited |= wanted->found.table != NULL;
@@ -204,6 +208,8 @@ sc_hold_round(ScKeyChecks *checks, ScRoundKind kind)
 	/* Rows that may yet be rejected never share a round with stored ones. */
 	Assert(kind != SC_ROUND_TO_REJECT ||
 		   checks->first_open_run == checks->nruns);
+
+	Assert(GetCurrentSubTransactionId() == checks->load->subtransaction);
 
 	if (checks->nwanted > 0)
 	{

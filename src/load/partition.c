@@ -9,8 +9,8 @@
  * of built-in operators fails, since it then holds nothing but memory.  But a
  * user's function in a key can hold anything.  So we compute such keys first,
  * in a subtransaction.  They are immutable, and so will not fail the next
- * time.  If a user's function compares the keys, we rehearse all of the
- *routing.
+ * time.  If a user's function compares the keys, we rehearse all of
+ * the routing.
  *
  *-------------------------------------------------------------------------
  */

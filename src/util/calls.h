@@ -5,7 +5,7 @@
  *
  * An expression names its functions and operators, but not all that it calls.
  * GREATEST and the operators of arrays, rows and ranges compare values by
- *their type's default operator classes, and anyone's code can be in those.
+ * their type's default operator classes, and anyone's code can be in those.
  *
  *-------------------------------------------------------------------------
  */

@@ -16,8 +16,7 @@
 /* Where code runs, which decides what it could see. */
 typedef enum ScVantage
 {
-	SC_IN_STATEMENT, /* with the load's snapshot, which shows none of its rows
-					  */
+	SC_IN_STATEMENT, /* with the load's snapshot, which hides its rows */
 	SC_IN_TRIGGER,	 /* with a new one, which would show all */
 	SC_IN_STAGE		 /* like the first, but later than core would run it */
 } ScVantage;

@@ -4,9 +4,9 @@
  *	  Holding rows back for as long as BEFORE ROW triggers cannot tell.
  *
  * PL/pgSQL tells a plugin of each statement that it is about to run.  We are
- * that plugin only during a watch, and only until the rows are revealed. Since
- * a call of another PL/pgSQL function is never blind, all that we hear of is
- *in the triggers' own functions, and outside any subtransaction of theirs.
+ * that plugin only during a watch, and only until the rows are revealed.  A
+ * call of another PL/pgSQL function is never blind, so all that we hear of is
+ * in the triggers' own functions, and outside any subtransaction of theirs.
  *
  *-------------------------------------------------------------------------
  */

@@ -25,8 +25,7 @@ typedef struct ScWatch ScWatch;
  */
 typedef void (*ScReveal)(void *arg);
 
-/* Can the table's BEFORE ROW triggers for a TRIGGER_TYPE_xxx event be watched?
- */
+/* Can its BEFORE ROW triggers for a TRIGGER_TYPE_xxx event be watched? */
 extern bool sc_can_watch_triggers(Relation rel, int event);
 
 /* A watch is for one table's triggers, and lasts as long as the executor. */

@@ -15,6 +15,7 @@
 #include "commands/trigger.h"
 #include "miscadmin.h"
 #include "utils/fmgroids.h"
+#include "utils/memutils.h"
 #include "utils/rel.h"
 
 #include "load/foreign_key/child.h"
@@ -233,6 +234,36 @@ sc_want_parent(ScChildKey *key, HeapTuple tuple)
 {
 	prepare_set(key);
 	want_parent(key, tuple, 0, false);
+}
+
+void
+sc_want_parent_for_update(ScChildKey *key, HeapTuple tuple,
+						  ScPosition position)
+{
+	ScKeyChecks *checks = key->table->checks;
+	ScWantedParent wanted = {.check = {.key = key, .position = position},
+							 .for_update = true};
+
+	if (key_of_row(key, tuple, &wanted.value) != KEY_COMPLETE ||
+		sc_key_is_locked(key->shared->set, wanted.value))
+		return;
+
+	if (checks->update_keys == NULL)
+		checks->update_keys =
+			AllocSetContextCreate(checks->load->estate->es_query_cxt,
+								  "simdcopy updated keys",
+								  ALLOCSET_DEFAULT_SIZES);
+	if (!key->shared->fkey->by_value)
+	{
+		const ScPackedKey *packed = (ScPackedKey *) DatumGetPointer(
+			wanted.value);
+
+		wanted.value = PointerGetDatum(
+			memcpy(MemoryContextAlloc(checks->update_keys, packed->size),
+				   packed, packed->size));
+	}
+	ItemPointerSetInvalid(&wanted.check.tid);
+	add_wanted(checks, &wanted);
 }
 
 ScKeyVerdict

@@ -81,6 +81,13 @@ typedef struct ScWantedParent
 {
 	ScKeyCheck check;
 	bool mixes_nulls; /* if so, no parent can do, and there is no value */
+
+	/*
+	 * An update has queued its own check.  We lock its parent only so that it
+	 * gets its turn, and its key is not noted in the set.
+	 */
+	bool for_update;
+
 	Datum value;
 	ScParentRow found;
 } ScWantedParent;
@@ -106,7 +113,8 @@ struct ScKeyChecks
 	ScWantedParent *wanted;
 	int64 nwanted;
 	int64 most_wanted;
-	uint64 round; /* its number, from one */
+	MemoryContext update_keys; /* NULL unless some of them are for updates */
+	uint64 round;			   /* its number, from one */
 
 	/* Every row so far.  The next round answers for those from "open" on. */
 	ScRowRun *runs;
@@ -165,6 +173,10 @@ extern void sc_want_parents(ScChildTable *table, const ScRowSet *set,
 /* Likewise for one key of the row that errors already name. */
 extern void sc_want_parent(ScChildKey *key, HeapTuple tuple);
 
+/* Likewise for a key that an update has changed. */
+extern void sc_want_parent_for_update(ScChildKey *key, HeapTuple tuple,
+									  ScPosition position);
+
 /* Wait for the parent of a doubtful row, and remember if it is locked. */
 extern ScKeyVerdict sc_lock_parent_of(ScChildKey *key, HeapTuple tuple);
 
@@ -221,12 +233,10 @@ extern void sc_explain_key_check(const ScKeyChecks *checks);
 
 /* ---- detach.c ---- */
 
-/* After the last round: queue a deferred key's checks, if a detach needs it.
- */
+/* After the last round: queue a deferred key's checks, if need be. */
 extern void sc_guard_deferred_key(ScKeyChecks *checks, ScSharedKey *shared);
 
-/* After the triggers: raise the error for a row whose parent is being
- * detached. */
+/* After the triggers: refuse a row whose parent is being detached. */
 extern void sc_check_for_detach(ScKeyChecks *checks);
 
 /* ---- deferral.c ---- */

@@ -153,6 +153,31 @@ sc_find_orphan(ScTarget *target, HeapTuple old_row, HeapTuple new_row)
 	return NULL;
 }
 
+void
+sc_note_update(ScTarget *target, TupleTableSlot *old_row,
+			   TupleTableSlot *new_row, ScPosition position)
+{
+	ScChildTable *table = target->stages[SC_STAGE_FOREIGN_KEYS];
+	HeapTuple old_tuple;
+	HeapTuple new_tuple;
+
+	if (table == NULL)
+		return;
+
+	old_tuple = ExecFetchSlotHeapTuple(old_row, false, NULL);
+	new_tuple = ExecFetchSlotHeapTuple(new_row, false, NULL);
+	for (int k = 0; k < table->nkeys; k++)
+	{
+		if (update_needs_check(&table->keys[k], old_tuple, new_tuple))
+			sc_want_parent_for_update(&table->keys[k], new_tuple, position);
+	}
+	if (sc_round_is_due(table->checks))
+	{
+		(void) sc_hold_round(table->checks, SC_ROUND_EARLY);
+		sc_reader_point_at(target->load->reader, position);
+	}
+}
+
 /* An error from deeper down, as from a user's trigger, is not about our row.
  */
 static void

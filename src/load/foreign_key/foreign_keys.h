@@ -20,6 +20,13 @@
 extern ErrorData *sc_find_orphan(ScTarget *target, HeapTuple old_row,
 								 HeapTuple new_row);
 
+/*
+ * A row has been updated, and its triggers queued.  Have the parents that they
+ * will want locked in their turn among those of the new rows.
+ */
+extern void sc_note_update(ScTarget *target, TupleTableSlot *old_row,
+						   TupleTableSlot *new_row, ScPosition position);
+
 /* Call AfterTriggerEndQuery(), and name the line if a key's check fails. */
 extern void sc_fire_after_triggers(ScLoad *load);
 

@@ -15,6 +15,7 @@
 #include "access/xact.h"
 #include "miscadmin.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 
 #include "compat/foreign_key.h"
 #include "load/foreign_key/child.h"
@@ -36,7 +37,10 @@ sc_round_is_due(const ScKeyChecks *checks)
 				((ScSharedKey *) list_nth(checks->shared, i))->set))
 			return true;
 	}
-	return checks->nwanted >= checks->most_wanted;
+	return checks->nwanted >= checks->most_wanted ||
+		   (checks->update_keys != NULL &&
+			MemoryContextMemAllocated(checks->update_keys, false) >
+				(Size) maintenance_work_mem * 1024 / 2);
 }
 
 static void
@@ -140,7 +144,7 @@ handle_trouble(Round *round, ScWantedParent *wanted)
 				   : wait_for_parent(round, wanted);
 
 	if ((missing && !comes_first(round)) || sc_key_is_deferred(key) ||
-		!is_live(&wanted->check))
+		(!wanted->for_update && !is_live(&wanted->check)))
 		return unseen;
 
 	/*
@@ -179,18 +183,20 @@ lock_parents(Round *round)
 
 		CHECK_FOR_INTERRUPTS();
 		verdict = lock_parent(round, wanted);
-		if (!wanted->mixes_nulls)
-			sc_resolve_key(shared->set, wanted->value,
-						   verdict == SC_KEY_LOCKED);
-		if (verdict == SC_KEY_LOCKED)
-			continue;
-
-		round->all_locked = false;
 		if (verdict == SC_KEY_UNDECIDED)
 		{
 			checks->stalled = true;
 			shared->decided = false;
 		}
+		if (wanted->for_update)
+			continue;
+
+		if (!wanted->mixes_nulls)
+			sc_resolve_key(shared->set, wanted->value,
+						   verdict == SC_KEY_LOCKED);
+		if (verdict == SC_KEY_LOCKED)
+			continue;
+		round->all_locked = false;
 
 		/* If this row is gone, a later one may fail, whose line is unknown. */
 		if (has_open_runs && is_live(&wanted->check))
@@ -198,6 +204,52 @@ lock_parents(Round *round)
 		else if (has_open_runs)
 			checks->has_other_checks = true;
 	}
+}
+
+/* The keys of one row lie in an array, in the order of their triggers. */
+static int
+compare_turns(const void *a, const void *b)
+{
+	const ScKeyCheck *x = &((const ScWantedParent *) a)->check;
+	const ScKeyCheck *y = &((const ScWantedParent *) b)->check;
+
+	if (x->position != y->position)
+		return x->position < y->position ? -1 : 1;
+	return (x->key > y->key) - (x->key < y->key);
+}
+
+static void
+find_and_lock(Round *round)
+{
+	ScKeyChecks *checks = round->checks;
+
+	/* An upsert tells us of its updates sooner than of its new rows. */
+	if (checks->update_keys != NULL)
+		qsort(checks->wanted, checks->nwanted, sizeof(ScWantedParent),
+			  compare_turns);
+
+	for (int i = 0; i < list_length(checks->shared); i++)
+	{
+		ScSharedKey *shared = list_nth(checks->shared, i);
+
+		sc_refresh_key_set(shared->set);
+		if (!checks->stalled || round->kind == SC_ROUND_TO_REJECT)
+			find_parents(checks, shared);
+	}
+	lock_parents(round);
+
+	for (int i = 0; i < list_length(checks->shared); i++)
+	{
+		ScSharedKey *shared = list_nth(checks->shared, i);
+
+		if (shared->search != NULL)
+			sc_end_parent_search(shared->search);
+		shared->search = NULL;
+	}
+	if (checks->update_keys != NULL)
+		MemoryContextDelete(checks->update_keys);
+	checks->update_keys = NULL;
+	checks->nwanted = 0;
 }
 
 bool
@@ -212,27 +264,7 @@ sc_hold_round(ScKeyChecks *checks, ScRoundKind kind)
 	Assert(GetCurrentSubTransactionId() == checks->load->subtransaction);
 
 	if (checks->nwanted > 0)
-	{
-		for (int i = 0; i < list_length(checks->shared); i++)
-		{
-			ScSharedKey *shared = list_nth(checks->shared, i);
-
-			sc_refresh_key_set(shared->set);
-			if (!checks->stalled || kind == SC_ROUND_TO_REJECT)
-				find_parents(checks, shared);
-		}
-		lock_parents(&round);
-		for (int i = 0; i < list_length(checks->shared); i++)
-		{
-			ScSharedKey *shared = list_nth(checks->shared, i);
-
-			if (shared->search != NULL)
-				sc_end_parent_search(shared->search);
-			shared->search = NULL;
-		}
-		checks->nwanted = 0;
-	}
-
+		find_and_lock(&round);
 	if (!round.all_locked)
 		sc_visit_doubtful_rows(checks, checks->first_open_run, NULL,
 							   sc_queue_key_check);

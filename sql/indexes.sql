@@ -1,4 +1,4 @@
--- From its 64th row on, a load inserts index entries in batches.  That takes
+-- Any load but a tiny one inserts its index entries in batches.  That takes
 -- no option, and the indexes answer as they would after built-in COPY.
 CREATE TABLE place (
     id int PRIMARY KEY,

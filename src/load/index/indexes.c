@@ -119,7 +119,7 @@ get_shared(ScLoad *load)
 
 /*
  * Only a volatile function gets a snapshot in which the load's rows show.  A
- * volatile default or WHERE condition has already ruled out batches.
+ * default or WHERE condition that could see them has ruled out batches.
  */
 void
 sc_indexes_meet_target(ScTarget *target)

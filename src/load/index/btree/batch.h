@@ -19,6 +19,6 @@ extern ScBtree *sc_btree_of(ScIndexBatch *batch);
  * Return a batch's entries in sorted order, without inserting them.  They are
  * valid until sc_batch_clear(), which must come before any more are added.
  */
-extern ScSortItem *sc_btree_batch_sort(ScIndexBatch *batch, size_t *count);
+extern ScSortItem *sc_btree_batch_sort(ScIndexBatch *base, size_t *count);
 
 #endif /* SC_LOAD_INDEX_BTREE_BATCH_H */

@@ -44,12 +44,12 @@ typedef struct GistBatch
 	uint64 by_core;
 } GistBatch;
 
-typedef struct Ordering
+typedef struct SortOrder
 {
 	TupleDesc desc;
 	int ncolumns;
 	SortSupportData columns[INDEX_MAX_KEYS];
-} Ordering;
+} SortOrder;
 
 static ScIndexBatch *
 open_gist(const ScIndexBatch *base)
@@ -95,7 +95,7 @@ compare_items(const void *first, const void *second, void *arg)
 {
 	const ScSortItem *a = first;
 	const ScSortItem *b = second;
-	Ordering *ordering = arg;
+	SortOrder *ordering = arg;
 	SortSupport column = ordering->columns;
 	int order;
 
@@ -121,9 +121,9 @@ static void
 sort_items(const GistBatch *batch, ScSortItem *items, size_t count)
 {
 	Relation index = batch->entries.base.index;
-	Ordering ordering = {.desc = batch->state->leafTupdesc,
-						 .ncolumns = IndexRelationGetNumberOfKeyAttributes(
-							 index)};
+	SortOrder ordering = {.desc = batch->state->leafTupdesc,
+						  .ncolumns = IndexRelationGetNumberOfKeyAttributes(
+							  index)};
 	SortSupport leading = ordering.columns;
 	size_t values = 0;
 

@@ -368,6 +368,8 @@ store_new_row(Updater *updater, ItemPointer tid)
 
 	ExecARUpdateTriggers(estate, updater->info, NULL, NULL, tid, NULL,
 						 updater->new_row, recheck, all->transitions, false);
+	sc_note_update(updater->table->target, updater->old_row, updater->new_row,
+				   updater->position);
 	sc_count_rows(all->load, 0, 1);
 }
 

@@ -90,6 +90,7 @@ struct ScReader
 	ScNoticesSent notices;
 	ScReadStats stats;
 	double unfinished; /* as last given to sc_reader_hold_progress() */
+	uint64 held_rows;  /* see sc_reader_hold_rows() */
 	uint64 rows_with_nulls_set;
 	bool told_of_bad_rows;
 };

@@ -249,6 +249,9 @@ extern void sc_reader_point_at_row(ScReader *reader);
  */
 extern void sc_reader_hold_progress(ScReader *reader, double unfinished);
 
+/* Likewise, say how many of the rows read have not even been begun. */
+extern void sc_reader_hold_rows(ScReader *reader, uint64 rows);
+
 /* What it would show, for a caller whose own callback has to show it. */
 typedef struct ScReadContext
 {

@@ -33,13 +33,23 @@ sc_reader_hold_progress(ScReader *reader, double unfinished)
 {
 	const ScReadTarget *target = reader->target;
 	ScReadStats *stats = &reader->stats;
-	uint64 held = (uint64) ((double) stats->bytes * unfinished);
+	double waiting = (double) Min(reader->held_rows, stats->rows) /
+					 (double) (stats->rows + 1);
+	uint64 held = (uint64) ((double) stats->bytes *
+							(waiting + (1 - waiting) * unfinished));
 
 	Assert(unfinished >= 0 && unfinished < 1);
 	reader->unfinished = unfinished;
 	stats->bytes_done = Max(stats->bytes_done, stats->bytes - held);
 	if (target->progress != NULL)
 		target->progress(target->arg, stats);
+}
+
+void
+sc_reader_hold_rows(ScReader *reader, uint64 rows)
+{
+	reader->held_rows = rows;
+	sc_reader_hold_progress(reader, reader->unfinished);
 }
 
 /*

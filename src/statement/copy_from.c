@@ -125,7 +125,8 @@ record_files(const Run *run)
 		ScRowCounts written = {read[i].returned, 0};
 
 		counts[i].known = true;
-		if (result->method != SC_INSERT_CORE)
+		if (result->method != SC_INSERT_CORE ||
+			run->copy->routing != SC_ROUTING_NONE)
 			written = result->by_source[i];
 		else if (nfiles == 1)
 			written = (ScRowCounts){result->inserted, result->updated};

@@ -238,6 +238,17 @@ def test_upsert_finds_repeats_by_the_index(router, db, index):
         db.rows("SELECT local::text FROM local ORDER BY d")
 
 
+@pytest.mark.parametrize("action, second", [("nothing", (1, 0, 2)), ("update", (2, 1, 1))])
+def test_each_file_has_its_own_counts(router, db, action, second):
+    router.create(db, "CREATE TABLE {t} (a int PRIMARY KEY, b text)")
+    prefix = db.file()
+    for name, data in enumerate([b"", DATA, b"1,one\n2,new\n4,four\n"]):
+        db.file(data).rename(f"{prefix}-{name}")
+    db.execute(f"COPY t FROM '{prefix}-*' (FORMAT simd_csv, on_conflict {action}, files_table f)")
+    assert db.rows("SELECT rows, updated, skipped FROM f ORDER BY path") == \
+        [(0, 0, 0), (3, 0, 0), second]
+
+
 def test_upsert_of_partitions(router, db, pg_version):
     if router.kind != "citus":
         pytest.skip("a hypertable has no partitions")

@@ -153,6 +153,33 @@ def test_takes_new_and_old_keys_in_one_pass(db, connect, shape):
     amcheck(db)
 
 
+def test_progress_leaves_out_the_rows_that_are_held(db, connect):
+    db.execute(T + "INSERT INTO t VALUES (50000, 'old')")
+    other = connect()
+    other.execute("BEGIN; SELECT FROM t FOR UPDATE")
+    load = in_background(db.copy_from, "t", pairs(100000), UPDATE, via="file")
+    wait_until_blocked(other, db)
+    assert 0.4 < other.value("SELECT bytes_processed::float / bytes_total"
+                             " FROM pg_stat_progress_copy WHERE pid = %s", (db.pid,)) < 0.6
+    other.execute("COMMIT")
+    assert load.result().count == 100000
+
+
+@pytest.mark.large
+@pytest.mark.parametrize("shape", SHAPES)
+def test_no_deadlock_beside_small_sorted_upserts(db, connect, shape):
+    db.execute(SHAPES[shape] + "SET deadlock_timeout = 100")
+    other, rng = connect(), random.Random(shape)
+    for _ in range(4):
+        db.execute("TRUNCATE t; INSERT INTO t SELECT g, 'old' FROM generate_series(2, 100000, 2) g")
+        load = in_background(db.copy_from, "t", pairs(100000), UPDATE)
+        while not load.done():
+            other.execute(upsert([(a, "other") for a in sorted(rng.sample(range(1, 100001), 20))]))
+        assert load.result().error is None
+        assert db.value("SELECT count(*) FROM t") == 100000
+    amcheck(db)
+
+
 def test_scattered_keys_are_taken_in_the_order_of_the_index(db, connect):
     db.execute(T + "INSERT INTO t SELECT g, 'old' FROM generate_series(2, 300, 2) g")
     rows = [(i, "mine") for i in random.Random(1).sample(range(1, 301), 300)]

@@ -91,7 +91,7 @@ OnConflictClause *
 sc_conflict_clause(const ScConflictKey *key, const Bitmapset *setting,
 				   const ScUpdateCondition *condition)
 {
-	bool updates = !bms_is_empty(setting);
+	bool updates = key != NULL && !bms_is_empty(setting);
 	OnConflictClause *clause;
 	StringInfoData sql;
 	RawStmt *raw;

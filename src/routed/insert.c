@@ -59,7 +59,7 @@ typedef struct FeedScanState
 typedef struct RowCounter
 {
 	DestReceiver dest;
-	ScFeedCounts counts;
+	ScRowCounts counts;
 } RowCounter;
 
 /* A trigger may run another COPY, so feeds can nest. */
@@ -402,7 +402,7 @@ enlarge_row_memory(EState *estate, int columns)
 static bool
 count_returned_row(TupleTableSlot *slot, DestReceiver *self)
 {
-	ScFeedCounts *counts = &((RowCounter *) self)->counts;
+	ScRowCounts *counts = &((RowCounter *) self)->counts;
 	bool isnull;
 	Datum sign = slot_getattr(slot, 1, &isnull);
 
@@ -413,7 +413,7 @@ count_returned_row(TupleTableSlot *slot, DestReceiver *self)
 	return true;
 }
 
-static ScFeedCounts
+static ScRowCounts
 run_insert(Feed *feed)
 {
 	RowCounter returned = {.dest = *None_Receiver};
@@ -444,12 +444,12 @@ run_insert(Feed *feed)
 	return returned.counts;
 }
 
-ScFeedCounts
+ScRowCounts
 sc_feed_insert(const ScFeedSpec *spec)
 {
 	Feed feed = {.spec = spec, .columns = sc_feed_columns(spec->rel)};
 	Feed *outer = innermost;
-	ScFeedCounts counts;
+	ScRowCounts counts;
 
 	Assert(feed.columns != NIL);
 	innermost = &feed;

@@ -12,6 +12,8 @@
 #include "nodes/parsenodes.h"
 #include "utils/relcache.h"
 
+#include "load/stage/spec.h"
+
 /*
  * Return the next row in a slot of the table's own row type, or NULL at the
  * end, after which there is no further call.  The row must stay valid until
@@ -30,18 +32,12 @@ typedef struct ScFeedSpec
 	void *arg;
 } ScFeedSpec;
 
-typedef struct ScFeedCounts
-{
-	uint64 inserted;
-	uint64 updated;
-} ScFeedCounts;
-
 extern void sc_feed_init(void);
 
 /* The columns that an INSERT can give values for, as attribute numbers. */
 extern List *sc_feed_columns(Relation rel);
 
 /* Insert all the rows with one statement. */
-extern ScFeedCounts sc_feed_insert(const ScFeedSpec *spec);
+extern ScRowCounts sc_feed_insert(const ScFeedSpec *spec);
 
 #endif /* SC_ROUTED_INSERT_H */

@@ -10,6 +10,7 @@
  * Under on_conflict update, one INSERT can set only one list of columns, and
  * can change a row only once.  So the input is cut into stretches, each with
  * an INSERT of its own, wherever a line sets other columns or repeats a key.
+ * To count the rows of each file, it is cut between files too.
  *
  *-------------------------------------------------------------------------
  */
@@ -59,7 +60,10 @@ typedef struct RoutedLoad
 	ScSupply *supply;
 	ScUpdateCondition *condition;
 	ScRepeats *repeats;
+
+	/* What the rows of the present stretch have in common */
 	Bitmapset *stretch_sets;
+	int stretch_source;
 
 	/* A stretch's rows, if they have to be read before its INSERT begins */
 	Tuplestorestate *spool;
@@ -153,6 +157,18 @@ read_row(RoutedLoad *load)
 	return found;
 }
 
+/* Must the row in hand begin another stretch? */
+static bool
+ends_stretch(RoutedLoad *load)
+{
+	if (load->result->by_source != NULL &&
+		sc_reader_source_number(load->request->reader) != load->stretch_source)
+		return true;
+	return load->supply != NULL &&
+		   (!bms_equal(load->sets, load->stretch_sets) ||
+			!sc_repeats_admit(load->repeats, load->slot));
+}
+
 /* An ScFeedSource: the next row of the stretch, from the reader. */
 static TupleTableSlot *
 next_of_stretch(void *arg)
@@ -163,9 +179,7 @@ next_of_stretch(void *arg)
 		return NULL;
 
 	load->errors.callback = sc_reader_error_context;
-	load->is_pending = load->supply != NULL &&
-					   (!bms_equal(load->sets, load->stretch_sets) ||
-						!sc_repeats_admit(load->repeats, load->slot));
+	load->is_pending = ends_stretch(load);
 	if (load->is_pending)
 	{
 		Assert(load->passed > 0);
@@ -212,9 +226,11 @@ insert_stretch(RoutedLoad *load)
 		.source = load->spool != NULL ? next_of_spool : next_of_stretch,
 		.arg = load,
 	};
-	ScFeedCounts counts;
+	ScRowCounts counts;
 
 	load->errors.callback = no_error_context;
+	if (load->is_pending)
+		load->stretch_source = sc_reader_source_number(request->reader);
 	if (load->supply != NULL)
 	{
 		load->stretch_sets = bms_copy(
@@ -230,6 +246,13 @@ insert_stretch(RoutedLoad *load)
 	counts = sc_feed_insert(&feed);
 	load->result->inserted += counts.inserted;
 	load->result->updated += counts.updated;
+	if (load->result->by_source != NULL)
+	{
+		ScRowCounts *file = &load->result->by_source[load->stretch_source];
+
+		file->inserted += counts.inserted;
+		file->updated += counts.updated;
+	}
 	load->excluded += load->passed - counts.inserted - counts.updated;
 	load->passed = 0;
 	report_progress(load);
@@ -243,8 +266,9 @@ insert_stretches(RoutedLoad *load)
 												 ALLOCSET_DEFAULT_SIZES);
 	MemoryContext old = MemoryContextSwitchTo(memory);
 
-	/* The first line says which columns the first INSERT sets. */
-	load->is_pending = load->supply != NULL && read_row(load);
+	/* The first row says what the first stretch is like. */
+	if (load->supply != NULL || load->result->by_source != NULL)
+		load->is_pending = read_row(load);
 	insert_stretch(load);
 
 	while (load->is_pending)

@@ -50,11 +50,11 @@ sc_routing_refusal(ScRouting routing, const CopyStmt *stmt)
 }
 
 static bool
-has_rules(Relation rel, CmdType event)
+has_insert_rules(Relation rel)
 {
 	for (int i = 0; rel->rd_rules != NULL && i < rel->rd_rules->numLocks; i++)
 	{
-		if (rel->rd_rules->rules[i]->event == event)
+		if (rel->rd_rules->rules[i]->event == CMD_INSERT)
 			return true;
 	}
 	return false;
@@ -66,7 +66,7 @@ insert_obstacle(const ScRoutedCopy *copy)
 {
 	const ScLoadSpec *load = copy->load;
 
-	if (has_rules(copy->rel, CMD_INSERT))
+	if (has_insert_rules(copy->rel))
 		return "the table has rules, which would fire if simdcopy passed the "
 			   "rows on";
 	if (sc_feed_columns(copy->rel) == NIL)

@@ -222,6 +222,8 @@ resolve_conflicts(void *state, ScRowSet *set)
 			(void) sc_resolve_row(table, &proposal);
 	}
 	set->count = 0;
+	if (all->window != NULL)
+		sc_reader_hold_rows(all->load->reader, list_length(all->window->rows));
 }
 
 static void

@@ -89,6 +89,10 @@ take_turn(ScWindow *window, List *turns, int number)
 		__builtin_prefetch(coming + sizeof(ScHeldRow));
 	}
 
+	if (number % SC_FLUSH_ROWS == 0)
+		sc_reader_hold_rows(window->all->load->reader,
+							list_length(turns) - number);
+
 	if (held->fate == SC_FATE_STORED)
 		sc_claim_keys(window, turns, number);
 	if (held->fate == SC_FATE_DROPPED)
@@ -226,4 +230,5 @@ sc_window_drain(ScConflicts *all)
 		take_turns_by_key(window);
 	take_turns_in_order(window);
 	sc_window_empty(window);
+	sc_reader_hold_rows(all->load->reader, 0);
 }

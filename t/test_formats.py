@@ -18,10 +18,10 @@ TOWNS = "  1Köln  \n  2      \r\n  3  Bonn".encode()
 
 @pytest.fixture(scope="module")
 def modules(server):
+    headers = f"{server.root}{server.origin.config['INCLUDEDIR-SERVER']}"
     for source in (ROOT / "examples/fixed_width", ROOT / "t/modules/formats"):
         shutil.rmtree(server.build_directory(source.name))  # make does not know the headers
-        server.install(source, source.name, f"VPATH={source}",
-                       f"COPT=-Werror -I{server.config['INCLUDEDIR-SERVER']}")
+        server.install(source, source.name, f"VPATH={source}", f"COPT=-Werror -I{headers}")
 
 
 @pytest.fixture

@@ -52,6 +52,22 @@ def test_no_later_parent_is_held_while_waiting(db, connect, pg_version, setup, o
     assert load.result(30).count == 4
 
 
+@pytest.mark.parametrize("type", ["int", "numeric"])
+@pytest.mark.parametrize("busy, held", [(5, []), (2, [5]), (6, [2, 5]), (9, [2, 5, 6])])
+def test_the_updates_of_an_upsert_take_their_turn(db, connect, type, busy, held):
+    db.execute(f"ALTER TABLE p ALTER id TYPE {type};"
+               f"CREATE TABLE t (a int PRIMARY KEY, k {type} REFERENCES p);"
+               "INSERT INTO t VALUES (1, 1000), (3, 1000)")
+    other, observer = connect(), connect()
+    other.execute(f"BEGIN; SELECT FROM p WHERE id = {busy} FOR UPDATE")
+    load = in_background(db.copy_from, "t", b"1,5\n2,2\n3,6\n4,9\n",
+                         "FORMAT simd_csv, on_conflict update")
+    wait_until_blocked(observer, db)
+    assert locked(other, "p") == held
+    other.execute("COMMIT")
+    assert load.result(30).count == 4
+
+
 def test_waiting_for_a_parent_leaves_nothing_to_core(db, connect):
     db.execute(CHILD.format("") + "SET client_min_messages = debug1")
     other = connect()

@@ -90,12 +90,14 @@ comes_first(const Round *round)
 {
 	const ScKeyChecks *checks = round->checks;
 	const TriggerDesc *triggers = checks->load->root->info->ri_TrigDesc;
+	bool has_statement_trigger = triggers != NULL &&
+								 triggers->trig_insert_after_statement;
 
+	if (has_statement_trigger && SC_CORE_GATHERS_KEY_CHECKS)
+		return false;
 	return round->kind == SC_ROUND_LAST && round->all_locked &&
 		   checks->nqueued == 0 && !checks->has_other_triggers &&
-		   checks->load->result->updated == 0 &&
-		   !(SC_CORE_GATHERS_KEY_CHECKS && triggers != NULL &&
-			 triggers->trig_insert_after_statement);
+		   checks->load->result->updated == 0;
 }
 
 static ScKeyVerdict

@@ -147,4 +147,4 @@ def test_arrays_that_together_outgrow_a_row(db):
     db.execute("CREATE TABLE t ({})".format(", ".join(f"c{i} int8[]" for i in range(9))))
     data = b"\t".join([b"{" + b"0," * (2 ** 24 - 2) + b"0}"] * 9) + b"\n"
     outcome = db.compare_from("t", data, "text", "", via="file", query="SELECT count(*) FROM t")
-    assert "invalid memory alloc request size" in outcome.error.message
+    assert outcome.error and outcome.report.slow_values > 0

@@ -27,6 +27,13 @@ OTHERS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def without_pgvector_afterwards(db):
+    """Other tests install it in a schema of their own."""
+    yield
+    db.execute("DROP EXTENSION IF EXISTS vector CASCADE")
+
+
 def texts_of(db, type_name):
     """Texts of the type, which is created if need be."""
     if type_name == "mood":

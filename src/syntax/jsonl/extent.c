@@ -90,19 +90,14 @@ may_open(const ScJsonExtent *extent, const char *text, size_t at)
 		   (!(extent->objects & 1) && (before == ',' || before == '['));
 }
 
-/* Take note of the bracket, or the line feed, that is at extent->at. */
+/* Take note of the bracket, or the first line feed, that is at extent->at. */
 static SC_ALWAYS_INLINE ScExtentStatus
 meet_mark(ScJsonExtent *extent, const char *text)
 {
 	char mark = text[extent->at];
 
 	if (mark == '\n')
-	{
-		if (extent->feeds == 0)
-			return SC_EXTENT_FIRST_FEED;
-		extent->feeds++;
-		return SC_EXTENT_OPEN;
-	}
+		return SC_EXTENT_FIRST_FEED;
 	if (sc_json_opens(mark))
 	{
 		if (extent->depth > 0 && !may_open(extent, text, extent->at))
@@ -121,6 +116,14 @@ meet_mark(ScJsonExtent *extent, const char *text)
 	return SC_EXTENT_CLOSED;
 }
 
+/* Without a POPCNT instruction, this is a call that is worth avoiding. */
+static SC_ALWAYS_INLINE void
+count_feeds(ScJsonExtent *extent, uint64_t feeds)
+{
+	if (feeds != 0)
+		extent->feeds += __builtin_popcountll(feeds);
+}
+
 static SC_ALWAYS_INLINE ScExtentStatus
 extend_container(ScJsonExtent *extent, const char *text, size_t limit)
 {
@@ -128,8 +131,10 @@ extend_container(ScJsonExtent *extent, const char *text, size_t limit)
 	{
 		const size_t block = extent->at;
 		const size_t len = sc_min(limit - block, BLOCK_BYTES);
+		const uint64_t within = UINT64_MAX >> (BLOCK_BYTES - len);
 		BlockMasks masks = {0};
 		uint64_t inside;
+		uint64_t feeds;
 		uint64_t marks;
 
 		classify(&masks, text + block, 0);
@@ -138,23 +143,26 @@ extend_container(ScJsonExtent *extent, const char *text, size_t limit)
 		classify(&masks, text + block, 48);
 		inside = find_strings(extent, &masks, len);
 
-		marks = ((masks.brackets & ~inside) | masks.feeds) &
-				(UINT64_MAX >> (BLOCK_BYTES - len));
+		/* Pretty-printed text has too many line feeds to stop at each. */
+		feeds = masks.feeds & within;
+		marks = (masks.brackets & ~inside & within) |
+				(extent->feeds == 0 ? feeds : feeds & inside);
 		for (; marks != 0; marks &= marks - 1)
 		{
-			int index = __builtin_ctzll(marks);
+			uint64_t mark = marks & -marks;
 			ScExtentStatus status;
 
-			extent->at = block + index;
-			if (sc_unlikely(inside >> index & 1))
-				return SC_EXTENT_OPEN_STRING;
-			status = meet_mark(extent, text);
+			extent->at = block + __builtin_ctzll(marks);
+			status = sc_unlikely(inside & mark) ? SC_EXTENT_OPEN_STRING
+												: meet_mark(extent, text);
 			if (status != SC_EXTENT_OPEN)
 			{
+				count_feeds(extent, feeds & (mark - 1));
 				extent->in_string = extent->escaped = false;
 				return status;
 			}
 		}
+		count_feeds(extent, feeds);
 		extent->at = block + len;
 	}
 	return SC_EXTENT_OPEN;

@@ -33,7 +33,7 @@ typedef struct Claim
 } Claim;
 
 /* What is found out in the walk over one line. */
-typedef struct Walk
+typedef struct KeySearch
 {
 	ScJsonlParser *self;
 
@@ -45,7 +45,7 @@ typedef struct Walk
 	ScText first_key;
 	ScText unclear_key; /* one that is equally like several columns */
 	bool uses_a_key;
-} Walk;
+} KeySearch;
 
 static bool
 is_same(ScText a, ScText b)
@@ -122,7 +122,8 @@ look_up(ScJsonlParser *self, ScText name, ScKey **entry)
 
 /* Give a value to a field, unless that has a better key. */
 static void
-claim_field(Walk *walk, uint32 field, const Claim *claim, ScJsonValue value)
+claim_field(KeySearch *walk, uint32 field, const Claim *claim,
+			ScJsonValue value)
 {
 	Claim *best = &walk->claims[field];
 
@@ -147,7 +148,7 @@ claim_field(Walk *walk, uint32 field, const Claim *claim, ScJsonValue value)
 static void
 assign_value(void *arg, ScJsonValue key, ScJsonValue value)
 {
-	Walk *walk = arg;
+	KeySearch *walk = arg;
 	ScJsonlParser *self = walk->self;
 	Claim claim = {.name = decode_key(self, key)};
 	ScKeyMatch match;
@@ -179,7 +180,7 @@ assign_value(void *arg, ScJsonValue key, ScJsonValue value)
 }
 
 static void
-check_ambiguity(const Walk *walk)
+check_ambiguity(const KeySearch *walk)
 {
 
 	if (walk->unclear_key.data != NULL)
@@ -206,7 +207,7 @@ check_ambiguity(const Walk *walk)
 }
 
 static void
-check_keys(const Walk *walk)
+check_keys(const KeySearch *walk)
 {
 	const ScParser *parser = &walk->self->base;
 
@@ -250,14 +251,14 @@ check_keys(const Walk *walk)
 }
 
 static bool
-walk_line(Walk *walk, ScJsonlParser *self, ScText line, bool known_valid)
+walk_line(KeySearch *walk, ScJsonlParser *self, ScText line, bool known_valid)
 {
 	uint32 nfields = self->base.layout->nfields;
 
-	*walk = (Walk){.self = self,
-				   .values = palloc0(nfields * sizeof(ScJsonValue)),
-				   .claims = palloc0(nfields * sizeof(Claim)),
-				   .rivals = palloc0(nfields * sizeof(ScText))};
+	*walk = (KeySearch){.self = self,
+						.values = palloc0(nfields * sizeof(ScJsonValue)),
+						.claims = palloc0(nfields * sizeof(Claim)),
+						.rivals = palloc0(nfields * sizeof(ScText))};
 	return sc_jsonl_walk(self->rules.json.kernel, line.data, line.len,
 						 known_valid, assign_value, walk);
 }
@@ -266,7 +267,7 @@ ScJsonValue *
 sc_jsonl_find_values(ScJsonlParser *self, const ScLineRef *line)
 {
 	ScText text = sc_jsonl_text_of(line);
-	Walk walk;
+	KeySearch walk;
 
 	/* The server says what is wrong, unless the line was just beyond us. */
 	if (!walk_line(&walk, self, text, false))

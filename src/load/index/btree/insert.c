@@ -35,10 +35,12 @@
 #define LONGEST_BACKOFF 64
 
 #define PREFETCH_DISTANCE 8
-#define CACHE_LINE 64
 
 /* Entries this many items apart spend their time waiting for memory. */
 #define SPARSE_STEP 32
+
+/* After a run as short as this, the coming leaves are worth fetching. */
+#define SPARSE_RUN 3
 
 typedef enum Side
 {
@@ -273,7 +275,7 @@ descend(ScLeaf *leaf, IndexTuple entry)
 
 	/* The search is about to jump around in the line pointers. */
 	for (int at = 0; at < ((PageHeader) leaf->page)->pd_lower;
-		 at += CACHE_LINE)
+		 at += SC_CACHE_LINE)
 		__builtin_prefetch(leaf->page + at);
 	tree->counts.visits++;
 }
@@ -413,6 +415,12 @@ insert_entries(ScBtree *tree, const ScSortItem *entries, size_t count,
 			if (added == 0)
 				backoff = Min(2 * backoff, LONGEST_BACKOFF);
 			done += added;
+
+			/* The next entry's leaf was fetched a visit ago. */
+			if (added <= SPARSE_RUN && done + 1 < count &&
+				leaf.stack != NULL && tree->layout.columns[0].exact)
+				sc_leaf_prefetch(tree, leaf.stack->bts_blkno,
+								 entries[done + 1].tuple);
 		}
 		MemoryContextReset(context);
 	}

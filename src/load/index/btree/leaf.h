@@ -17,6 +17,8 @@
 	((int) (BLCKSZ - SizeOfPageHeaderData -                                   \
 			MAXALIGN(sizeof(BTPageOpaqueData))))
 
+#define SC_CACHE_LINE 64
+
 /* A visit fills at most two pages, which cannot hold more than this. */
 #define SC_LONGEST_RUN (2 * MaxTIDsPerBTreePage)
 
@@ -126,6 +128,13 @@ sc_items_identical(IndexTuple a, IndexTuple b)
  * page is unchanged and still locked.
  */
 extern int sc_leaf_merge(ScLeaf *leaf);
+
+/* prefetch.c */
+
+/* Fetch an entry's leaf, if it is under this parent.  No page may be locked.
+ */
+extern void sc_leaf_prefetch(const ScBtree *tree, BlockNumber parent,
+							 IndexTuple entry);
 
 /* page.c.  Each of these releases the page. */
 

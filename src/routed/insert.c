@@ -27,7 +27,6 @@
 #include "parser/parser.h"
 #include "tcop/tcopprot.h"
 #include "utils/lsyscache.h"
-#include "utils/memutils.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
@@ -38,9 +37,6 @@
 #include "pure.h"
 
 #define INPUT_NAME "simdcopy_input"
-
-/* Room for a StringInfo's first buffer, and for one doubling of it. */
-#define BYTES_PER_COLUMN 4096
 
 typedef struct Feed
 {
@@ -381,24 +377,6 @@ plan_insert(Feed *feed)
 	return plan;
 }
 
-/*
- * Citus calls each column's send function in the INSERT's per-row memory, and
- * each call takes a kilobyte.  From eight columns on, that overflows the first
- * block of a usual context, so every row would cost a malloc() and a free().
- */
-static void
-enlarge_row_memory(EState *estate, int columns)
-{
-	ExprContext *econtext = GetPerTupleExprContext(estate);
-	Size size = ALLOCSET_DEFAULT_INITSIZE + (Size) columns * BYTES_PER_COLUMN;
-
-	/* The old context is a child of the query's, and goes away with that. */
-	econtext->ecxt_per_tuple_memory =
-		AllocSetContextCreate(estate->es_query_cxt, "simdcopy routed row",
-							  MAXALIGN(size), ALLOCSET_DEFAULT_INITSIZE,
-							  ALLOCSET_DEFAULT_MAXSIZE);
-}
-
 static bool
 count_returned_row(TupleTableSlot *slot, DestReceiver *self)
 {
@@ -424,7 +402,6 @@ run_insert(Feed *feed)
 							GetActiveSnapshot(), InvalidSnapshot,
 							&returned.dest, NULL, NULL, 0);
 	ExecutorStart(query, 0);
-	enlarge_row_memory(query->estate, list_length(feed->columns));
 	sc_executor_run(query);
 
 	/* A planner that kept the function would report success with no rows. */

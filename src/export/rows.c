@@ -10,6 +10,7 @@
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 
+#include "compat/input.h"
 #include "export/writer.h"
 #include "io/stream/magic.h"
 
@@ -90,6 +91,7 @@ sc_writer_print_header(ScWriter *writer, TupleDesc desc)
 						   TEXTOID, -1, 0);
 		attnums = lappend_int(attnums, i + 1);
 	}
+	sc_finish_tuple_desc(names);
 	sc_writer_plan_columns(writer, names, attnums, NULL);
 
 	for (int i = 0; i < nfields; i++)

@@ -29,7 +29,7 @@
 	" raw::pg_catalog.bytea%s FROM %s WHERE raw IS NOT NULL%s FOR UPDATE"
 
 /* The columns of that query, as far as the table has them. */
-typedef enum Column
+typedef enum ResultColumn
 {
 	TABLE_OID = 1,
 	TID,
@@ -40,7 +40,7 @@ typedef enum Column
 	REJECTED_AT,
 	HEADER,
 	COLUMN_LIST
-} Column;
+} ResultColumn;
 
 static const char *const later_columns[] = {
 	[SC_REJECTS_1_0] = "",
@@ -68,7 +68,7 @@ static const Oid change_types[] = {OIDOID, TIDOID, TEXTOID, TEXTOID, TEXTOID};
 
 /* A value of SPI's result, or zero if it is NULL or not there. */
 static Datum
-get(HeapTuple tuple, Column column)
+get(HeapTuple tuple, ResultColumn column)
 {
 	bool isnull;
 
@@ -78,7 +78,7 @@ get(HeapTuple tuple, Column column)
 }
 
 static char *
-get_text(HeapTuple tuple, Column column)
+get_text(HeapTuple tuple, ResultColumn column)
 {
 	Datum value = get(tuple, column);
 
@@ -86,7 +86,7 @@ get_text(HeapTuple tuple, Column column)
 }
 
 static bytea *
-get_bytes(HeapTuple tuple, Column column)
+get_bytes(HeapTuple tuple, ResultColumn column)
 {
 	Datum value = get(tuple, column);
 
@@ -94,7 +94,7 @@ get_bytes(HeapTuple tuple, Column column)
 }
 
 static List *
-get_names(HeapTuple tuple, Column column)
+get_names(HeapTuple tuple, ResultColumn column)
 {
 	Datum value = get(tuple, column);
 	List *names = NIL;

@@ -17,7 +17,7 @@
 
 #include "load/foreign_key/child.h"
 
-typedef struct Table
+typedef struct TriggerTable
 {
 	ScTarget *target;
 	ScChildTable *child; /* NULL if we check none of its keys */
@@ -25,10 +25,10 @@ typedef struct Table
 	bool has_others;	 /* is there anything to queue besides those keys? */
 	bool has_user_triggers;
 	bool refers_to_itself;
-} Table;
+} TriggerTable;
 
 static Trigger *
-copied_trigger(const Table *table, const ScChildKey *key)
+copied_trigger(const TriggerTable *table, const ScChildKey *key)
 {
 	return &table->info->ri_TrigDesc
 				->triggers[key->trigger -
@@ -36,7 +36,7 @@ copied_trigger(const Table *table, const ScChildKey *key)
 }
 
 static void
-take_over_keys(Table *table)
+take_over_keys(TriggerTable *table)
 {
 	ScTarget *target = table->target;
 	TriggerDesc *triggers = CopyTriggerDesc(target->info->ri_TrigDesc);
@@ -72,7 +72,7 @@ static void *
 open_triggers(ScTarget *target, void **shared)
 {
 	const TriggerDesc *triggers = target->info->ri_TrigDesc;
-	Table *table;
+	TriggerTable *table;
 
 	if ((triggers == NULL || !triggers->trig_insert_after_row) &&
 		target->load->transitions == NULL)
@@ -82,11 +82,11 @@ open_triggers(ScTarget *target, void **shared)
 	if (target->load->transitions != NULL)
 		(void) ExecGetChildToRootMap(target->info);
 
-	table = palloc(sizeof(Table));
-	*table = (Table){.target = target,
-					 .child = target->stages[SC_STAGE_FOREIGN_KEYS],
-					 .info = target->info,
-					 .has_others = true};
+	table = palloc(sizeof(TriggerTable));
+	*table = (TriggerTable){.target = target,
+							.child = target->stages[SC_STAGE_FOREIGN_KEYS],
+							.info = target->info,
+							.has_others = true};
 	if (table->child != NULL)
 		take_over_keys(table);
 	return table;
@@ -94,7 +94,7 @@ open_triggers(ScTarget *target, void **shared)
 
 /* Enable the triggers of those keys that a row may violate, or of none. */
 static void
-enable_key_checks(Table *table, ScLoadRow *row)
+enable_key_checks(TriggerTable *table, ScLoadRow *row)
 {
 	for (int k = 0; k < table->child->nkeys; k++)
 	{
@@ -115,7 +115,7 @@ enable_key_checks(Table *table, ScLoadRow *row)
 
 /* Returns false if some rows are doubtful, and their checks are not queued. */
 static bool
-check_keys(Table *table, const ScRowSet *set)
+check_keys(TriggerTable *table, const ScRowSet *set)
 {
 	ScKeyChecks *checks = table->child->checks;
 	bool all_locked;
@@ -150,7 +150,7 @@ check_keys(Table *table, const ScRowSet *set)
 static void
 queue_triggers(void *state, ScRowSet *set)
 {
-	Table *table = state;
+	TriggerTable *table = state;
 	ScLoad *load = table->target->load;
 	bool has_doubts = table->child != NULL && !check_keys(table, set);
 

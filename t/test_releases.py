@@ -1,4 +1,4 @@
-"""What earlier releases stored opens whole with this library.  They are built from the git history."""
+"""What earlier releases stored opens whole with this library.  Each is built from git history."""
 
 import sys
 

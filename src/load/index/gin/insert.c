@@ -13,6 +13,7 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "port/pg_bswap.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
@@ -46,20 +47,52 @@ compare_keys(const void *first, const void *second, void *state)
 								b->column, b->value, b->category);
 }
 
-static ScGinKey **
+/* Most operator classes order their keys as integers, or as strings of bytes.
+ */
+static uint64
+guess_word(const ScGinBatch *batch, const ScGinKey *key)
+{
+	const char *bytes = DatumGetPointer(key->value);
+	Size size = key->size;
+	uint64 word = 0;
+
+	if (size == 0)
+		return (uint64) key->value ^ (UINT64CONST(1) << 63);
+	if (TupleDescAttr(batch->state->origTupdesc, key->column - 1)->attlen ==
+		-1)
+	{
+		size = VARSIZE_ANY_EXHDR(bytes);
+		bytes = VARDATA_ANY(bytes);
+	}
+	memcpy(&word, bytes, Min(size, sizeof(word)));
+	return pg_ntoh64(word);
+}
+
+static bool
+comes_after(void *state, void *first, void *second)
+{
+	ScGinKey *a = first;
+	ScGinKey *b = second;
+
+	CHECK_FOR_INTERRUPTS();
+	return compare_keys(&a, &b, state) > 0;
+}
+
+/* The guess saves comparisons, and the operator class has the last word. */
+static ScSortItem *
 sort_keys(const ScGinBatch *batch)
 {
-	const ScGinGathered *gathered = &batch->gathered;
-	ScGinKey **keys = MemoryContextAllocHuge(CurrentMemoryContext,
-											 gathered->nkeys *
-												 sizeof(ScGinKey *));
-	uint32 count = 0;
+	uint32 count = batch->gathered.nkeys;
+	ScSortItem *keys = MemoryContextAllocHuge(CurrentMemoryContext,
+											  count * SC_SORT_ROOM);
+	uint32 left = count;
 
-	for (ScGinKey *key = gathered->newest_key; key != NULL; key = key->older)
-		keys[count++] = key;
-	Assert(count == gathered->nkeys);
-	qsort_interruptible(keys, count, sizeof(ScGinKey *), compare_keys,
-						batch->state);
+	for (ScGinKey *key = batch->gathered.newest_key; key != NULL;
+		 key = key->older)
+		keys[--left] = (ScSortItem){guess_word(batch, key), key};
+	Assert(left == 0);
+	sc_radix_sort(keys, keys + count, count);
+	sc_merge_sort(keys, keys + count, count, comes_after, batch->state);
 	return keys;
 }
 
@@ -106,13 +139,18 @@ prefers_pending_list(const ScGinBatch *batch)
 static void
 rank_keys(const ScGinBatch *batch)
 {
-	ScGinKey **keys = sort_keys(batch);
+	ScSortItem *keys = sort_keys(batch);
+	ScGinKey *previous = keys[0].tuple;
 
-	keys[0]->rank = 1;
+	previous->rank = 1;
 	for (uint32 i = 1; i < batch->gathered.nkeys; i++)
-		keys[i]->rank = keys[i - 1]->rank +
-						(compare_keys(&keys[i - 1], &keys[i], batch->state) !=
-						 0);
+	{
+		ScGinKey *key = keys[i].tuple;
+
+		key->rank = previous->rank +
+					(compare_keys(&previous, &key, batch->state) != 0);
+		previous = key;
+	}
 }
 
 /* The list has each row's keys in order, and no two of them equal. */
@@ -180,7 +218,7 @@ sort_rows(const ScGinGathered *gathered)
 
 /* Make an array with a stretch for each key, of its rows' TIDs in order. */
 static ItemPointer
-invert(const ScGinBatch *batch, ScGinKey **keys)
+invert(const ScGinBatch *batch, const ScSortItem *keys)
 {
 	const ScGinGathered *gathered = &batch->gathered;
 	ItemPointer tids = MemoryContextAllocHuge(CurrentMemoryContext,
@@ -191,8 +229,10 @@ invert(const ScGinBatch *batch, ScGinKey **keys)
 
 	for (uint32 i = 0; i < gathered->nkeys; i++)
 	{
-		keys[i]->end = taken;
-		taken += keys[i]->count;
+		ScGinKey *key = keys[i].tuple;
+
+		key->end = taken;
+		taken += key->count;
 	}
 	Assert(taken == batch->base.count);
 
@@ -212,14 +252,14 @@ static void
 insert_by_key(ScGinBatch *batch)
 {
 	const ScGinGathered *gathered = &batch->gathered;
-	ScGinKey **keys = sort_keys(batch);
+	ScSortItem *keys = sort_keys(batch);
 	ItemPointer tids = invert(batch, keys);
 	MemoryContext old = MemoryContextSwitchTo(gathered->row_memory);
 	uint64 reported = 0;
 
 	for (uint32 i = 0; i < gathered->nkeys; i++)
 	{
-		const ScGinKey *key = keys[i];
+		const ScGinKey *key = keys[i].tuple;
 		uint64 rows_worth = (uint64) gathered->nrows * (i + 1) /
 							gathered->nkeys;
 

@@ -18,7 +18,7 @@
 typedef struct ScSortItem
 {
 	uint64_t word; /* for the sort's own use */
-	void *tuple;   /* an index tuple, followed by 8 readable bytes */
+	void *tuple;   /* for a B-tree, an index tuple and 8 readable bytes */
 } ScSortItem;
 
 /* An entry takes this much while it is being sorted. */

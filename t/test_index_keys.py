@@ -245,6 +245,27 @@ def test_dead_entries(db, marked):
     verify_tids(db)
 
 
+def test_entries_that_are_fewer_than_leaves(db):
+    """These go straight to their leaves, but for a key that equals a separator."""
+    db.execute("CREATE TABLE t (a int, b int, c char(300) DEFAULT '');"
+               "CREATE UNIQUE INDEX a ON t (a DESC) INCLUDE (c) WITH (fillfactor = 50);"
+               "CREATE INDEX b ON t (b, c) WITH (fillfactor = 50, deduplicate_items = off)")
+    rows = "SELECT n, n / 90 FROM generate_series({}, 60000, {}) n"
+    load(db, csv(db, rows.format(0, 10)), table="t (a, b)")
+    for first in range(1, 5):
+        batched = load(db, csv(db, rows.format(first, 170)), table="t (a, b)")
+        assert batched["a"]["straight"] > batched["a"]["visits"] / 2
+        assert batched["b"]["straight"] > 0
+    verify(db)
+    verify_tids(db)
+
+    # One of so many neighbours is the last of its leaf, and one the first.
+    for twin in range(30000, 30160, 10):
+        data = csv(db, rows.format(5, 170)) + b"%d,0\n" % twin
+        assert db.load("t (a, b)", data, "FORMAT simd_csv").error.sqlstate == "23505"
+        db.execute("VACUUM (INDEX_CLEANUP on, TRUNCATE off) t")
+
+
 def test_emptied_index(db):
     """VACUUM leaves a tall, thin tree with a fast root, and pages to be used again."""
     table = Table(db, {"a text": noise(200)}, ["UNIQUE (a)"])

@@ -183,11 +183,13 @@ describe_btree(const ScIndexBatch *base)
 {
 	const ScBtreeCounts *counts = &((const BtreeBatch *) base)->tree->counts;
 
-	return psprintf("visits: " UINT64_FORMAT ", splits: " UINT64_FORMAT
-					", merged: " UINT64_FORMAT ", in_place: " UINT64_FORMAT
-					", by_core: " UINT64_FORMAT ", helpers: %d",
-					counts->visits, counts->splits, counts->merged,
-					counts->in_place, counts->by_core, counts->helpers);
+	return psprintf("visits: " UINT64_FORMAT ", straight: " UINT64_FORMAT
+					", splits: " UINT64_FORMAT ", merged: " UINT64_FORMAT
+					", in_place: " UINT64_FORMAT ", by_core: " UINT64_FORMAT
+					", helpers: %d",
+					counts->visits, counts->straight, counts->splits,
+					counts->merged, counts->in_place, counts->by_core,
+					counts->helpers);
 }
 
 const ScIndexKind sc_btree_kind = {

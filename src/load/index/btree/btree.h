@@ -21,7 +21,8 @@
 /* What has been done to an index, for the DEBUG1 message. */
 typedef struct ScBtreeCounts
 {
-	uint64 visits;	 /* descents to a leaf */
+	uint64 visits;	 /* to a leaf */
+	uint64 straight; /* those of them that needed no descent */
 	uint64 merged;	 /* entries added by rewriting their leaf */
 	uint64 in_place; /* entries added to their leaf one by one */
 	uint64 by_core;	 /* entries left to _bt_doinsert() */

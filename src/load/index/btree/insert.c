@@ -240,59 +240,92 @@ worth_merging(const ScLeaf *leaf)
 }
 
 /*
- * Lock the leaf for an entry.  As in core, a key that must be unique is sought
- * without its TID, so that all who insert that key meet on the first page that
- * could hold it.  Holding that lock is what makes our check for equal
- * neighbours conclusive.
+ * As in core, a key that must be unique is sought without its TID, so that all
+ * who insert that key meet on the first page that could hold it.  Holding that
+ * page's lock is what makes our check for equal neighbours conclusive.
  */
+static BTScanInsert
+make_search_key(const ScBtree *tree, IndexTuple entry)
+{
+	BTScanInsert key = _bt_mkscankey(tree->index, entry);
+
+	Assert(key->heapkeyspace);
+	if (sc_key_must_be_unique(&tree->layout, entry))
+		key->scantid = NULL;
+	return key;
+}
+
+/* Describe the page that has just been locked. */
+static void
+survey_leaf(ScLeaf *leaf)
+{
+	Page page = BufferGetPage(leaf->buffer);
+	BTPageOpaque opaque = BTPageGetOpaque(page);
+
+	/* A writer's descent finishes any incomplete split that it meets. */
+	Assert(P_ISLEAF(opaque) && !P_IGNORE(opaque) &&
+		   !P_INCOMPLETE_SPLIT(opaque));
+
+	leaf->page = page;
+	leaf->first = P_FIRSTDATAKEY(opaque);
+	leaf->nold = PageGetMaxOffsetNumber(page) + 1 - leaf->first;
+	leaf->high_key =
+		P_RIGHTMOST(opaque)
+			? NULL
+			: (IndexTuple) PageGetItem(page, PageGetItemId(page, P_HIKEY));
+
+	/* The search is about to jump around in the line pointers. */
+	for (int at = 0; at < ((PageHeader) page)->pd_lower; at += SC_CACHE_LINE)
+		__builtin_prefetch(page + at);
+}
+
 static void
 descend(ScLeaf *leaf, IndexTuple entry)
 {
 	ScBtree *tree = leaf->tree;
-	BTPageOpaque opaque;
 
-	leaf->key = _bt_mkscankey(tree->index, entry);
-	Assert(leaf->key->heapkeyspace);
-	if (sc_key_must_be_unique(&tree->layout, entry))
-		leaf->key->scantid = NULL;
+	leaf->key = make_search_key(tree, entry);
 	leaf->stack = sc_bt_search(tree->index, tree->heap, leaf->key,
 							   &leaf->buffer, BT_WRITE);
+	leaf->parent = leaf->stack != NULL ? leaf->stack->bts_blkno
+									   : InvalidBlockNumber;
+	survey_leaf(leaf);
+}
 
-	leaf->page = BufferGetPage(leaf->buffer);
-	opaque = BTPageGetOpaque(leaf->page);
-	Assert(P_ISLEAF(opaque) && !P_IGNORE(opaque));
+/* Lock the leaf that was fetched for an entry, if the entry belongs there. */
+static bool
+go_straight(ScLeaf *leaf, IndexTuple entry, BlockNumber block)
+{
+	BTPageOpaque opaque;
 
-	/* A writer's descent finishes any incomplete split that it meets. */
-	Assert(!P_INCOMPLETE_SPLIT(opaque));
-
-	leaf->first = P_FIRSTDATAKEY(opaque);
-	leaf->nold = PageGetMaxOffsetNumber(leaf->page) + 1 - leaf->first;
-	leaf->high_key = P_RIGHTMOST(opaque)
-						 ? NULL
-						 : (IndexTuple) PageGetItem(leaf->page,
-													PageGetItemId(leaf->page,
-																  P_HIKEY));
-
-	/* The search is about to jump around in the line pointers. */
-	for (int at = 0; at < ((PageHeader) leaf->page)->pd_lower;
-		 at += SC_CACHE_LINE)
-		__builtin_prefetch(leaf->page + at);
-	tree->counts.visits++;
+	leaf->key = NULL;
+	leaf->stack = NULL;
+	leaf->buffer = _bt_getbuf(leaf->tree->index, block, BT_WRITE);
+	opaque = BTPageGetOpaque(BufferGetPage(leaf->buffer));
+	if (!P_IGNORE(opaque) && !P_INCOMPLETE_SPLIT(opaque))
+	{
+		survey_leaf(leaf);
+		if (within_high_key(leaf, entry))
+			return true;
+	}
+	_bt_relbuf(leaf->tree->index, leaf->buffer);
+	return false;
 }
 
 /* Does the server, too, put the first entry of the run in its place? */
 static pg_attribute_unused() bool core_agrees(const ScLeaf *leaf)
 {
 	Relation index = leaf->tree->index;
+	BTScanInsert key = make_search_key(leaf->tree, leaf->run[0].tuple);
 	int place = leaf->places[0];
 	OffsetNumber next = (OffsetNumber) (leaf->first + place);
 
-	return (place == 0 || _bt_compare(index, leaf->key, leaf->page,
-									  OffsetNumberPrev(next)) > 0) &&
+	return (place == 0 ||
+			_bt_compare(index, key, leaf->page, OffsetNumberPrev(next)) > 0) &&
 		   (place == leaf->nold ||
-			_bt_compare(index, leaf->key, leaf->page, next) < 0) &&
+			_bt_compare(index, key, leaf->page, next) < 0) &&
 		   (leaf->high_key == NULL ||
-			_bt_compare(index, leaf->key, leaf->page, P_HIKEY) <= 0);
+			_bt_compare(index, key, leaf->page, P_HIKEY) <= 0);
 }
 
 /*
@@ -303,9 +336,15 @@ static int
 visit_leaf(ScLeaf *leaf, const ScSortItem *entries, size_t count, bool *stuck)
 {
 	ScBtree *tree = leaf->tree;
+	const ScLeafAhead *ahead = &leaf->ahead[leaf->ahead[1].item == entries];
 	int added = 0;
 
-	descend(leaf, entries[0].tuple);
+	if (ahead->item == entries && BlockNumberIsValid(ahead->block) &&
+		go_straight(leaf, entries[0].tuple, ahead->block))
+		tree->counts.straight++;
+	else
+		descend(leaf, entries[0].tuple);
+	tree->counts.visits++;
 	leaf->run = entries;
 	place_run(leaf, (int) Min(count, (size_t) SC_LONGEST_RUN));
 	Assert(leaf->nrun == 0 || core_agrees(leaf));
@@ -317,7 +356,8 @@ visit_leaf(ScLeaf *leaf, const ScSortItem *entries, size_t count, bool *stuck)
 	CheckForSerializableConflictIn(tree->index, NULL,
 								   BufferGetBlockNumber(leaf->buffer));
 
-	if (worth_merging(leaf))
+	/* A split needs the path from the root. */
+	if (leaf->key != NULL && worth_merging(leaf))
 		added = sc_leaf_merge(leaf);
 	tree->counts.merged += added;
 	*stuck = false;
@@ -329,6 +369,19 @@ visit_leaf(ScLeaf *leaf, const ScSortItem *entries, size_t count, bool *stuck)
 		*stuck = added == 0 || added < leaf->nrun;
 	}
 	return added;
+}
+
+static void
+look_ahead(ScLeaf *leaf, const ScSortItem *item)
+{
+	/* With a costly comparison, the search of the parent would not pay. */
+	if (!BlockNumberIsValid(leaf->parent) ||
+		!leaf->tree->layout.columns[0].exact)
+		return;
+	leaf->ahead[0] = leaf->ahead[1];
+	leaf->ahead[1] = (ScLeafAhead){item,
+								   sc_leaf_prefetch(leaf->tree, leaf->parent,
+													item->tuple)};
 }
 
 static void
@@ -385,6 +438,8 @@ insert_entries(ScBtree *tree, const ScSortItem *entries, size_t count,
 	Assert(count == 0 || TransactionIdIsValid(GetTopTransactionIdIfAny()));
 	Assert(CheckRelationLockedByMe(tree->index, RowExclusiveLock, true));
 	leaf.tree = tree;
+	leaf.parent = InvalidBlockNumber;
+	memset(leaf.ahead, 0, sizeof(leaf.ahead));
 
 	while (done < count && (use_core || for_core == 0))
 	{
@@ -417,10 +472,8 @@ insert_entries(ScBtree *tree, const ScSortItem *entries, size_t count,
 			done += added;
 
 			/* The next entry's leaf was fetched a visit ago. */
-			if (added <= SPARSE_RUN && done + 1 < count &&
-				leaf.stack != NULL && tree->layout.columns[0].exact)
-				sc_leaf_prefetch(tree, leaf.stack->bts_blkno,
-								 entries[done + 1].tuple);
+			if (added <= SPARSE_RUN && done + 1 < count)
+				look_ahead(&leaf, &entries[done + 1]);
 		}
 		MemoryContextReset(context);
 	}

@@ -28,15 +28,26 @@
  */
 #define SC_POSTING_GROWTH (BLCKSZ / 10)
 
+/* What sc_leaf_prefetch() has said about an entry that is still to come. */
+typedef struct ScLeafAhead
+{
+	const ScSortItem *item;
+	BlockNumber block;
+} ScLeafAhead;
+
 typedef struct ScLeaf
 {
 	ScBtree *tree;
+
+	/* These last from one visit to the next. */
+	BlockNumber parent; /* of the last leaf that we descended to, if any */
+	ScLeafAhead ahead[2];
 
 	/* The page, which is locked exclusively, and how we came to it. */
 	Buffer buffer;
 	Page page;
 	BTStack stack;
-	BTScanInsert key;
+	BTScanInsert key; /* this and the stack are NULL if there was no descent */
 	IndexTuple high_key; /* NULL on the rightmost page */
 	OffsetNumber first;	 /* of the data items */
 	int nold;			 /* how many those are */
@@ -131,10 +142,13 @@ extern int sc_leaf_merge(ScLeaf *leaf);
 
 /* prefetch.c */
 
-/* Fetch an entry's leaf, if it is under this parent.  No page may be locked.
+/*
+ * Start to fetch the leaf that a parent page has for an entry, and return its
+ * block, or InvalidBlockNumber.  The entry's key is above that leaf's lower
+ * bound, but may also be above its high key.  No page may be locked.
  */
-extern void sc_leaf_prefetch(const ScBtree *tree, BlockNumber parent,
-							 IndexTuple entry);
+extern BlockNumber sc_leaf_prefetch(const ScBtree *tree, BlockNumber parent,
+									IndexTuple entry);
 
 /* page.c.  Each of these releases the page. */
 

@@ -4,7 +4,8 @@
  *	  Fetching a leaf before it is visited.
  *
  * When entries are fewer than leaves, most of a visit is spent waiting for
- *memory or for the disk.  Nothing here affects where an entry goes.
+ *memory or for the disk.  Sorted entries mostly share their leaves' parent, so
+ * that page can tell the leaf of one that is still to come.
  *
  *-------------------------------------------------------------------------
  */
@@ -17,35 +18,43 @@
 /* The line pointers of a leaf with short keys reach about this far. */
 #define POINTER_BYTES (BLCKSZ / 8)
 
-/* The child in which an entry probably belongs, if it is one of the page's. */
+/* The last child whose separator is below the entry's key, if none equals it.
+ */
 static BlockNumber
 find_child(const ScBtree *tree, Page page, IndexTuple entry)
 {
 	BTPageOpaque opaque = BTPageGetOpaque(page);
-	OffsetNumber low = P_FIRSTDATAKEY(opaque);
+	OffsetNumber first = P_FIRSTDATAKEY(opaque);
+	OffsetNumber low = first;
 	OffsetNumber high = PageGetMaxOffsetNumber(page);
 
-	if (P_IGNORE(opaque) || P_ISLEAF(opaque))
+	if (P_IGNORE(opaque) || opaque->btpo_level != 1)
 		return InvalidBlockNumber;
 
-	/* The first downlink has no key, and is never compared. */
 	while (low < high)
 	{
 		OffsetNumber middle = (OffsetNumber) ((low + high + 1) / 2);
 		IndexTuple pivot =
 			(IndexTuple) PageGetItem(page, PageGetItemId(page, middle));
+		int order = sc_btree_compare(tree, entry, pivot,
+									 BTreeTupleGetNAtts(pivot, tree->index));
 
-		if (sc_btree_compare(tree, entry, pivot,
-							 BTreeTupleGetNAtts(pivot, tree->index)) >= 0)
+		if (order == 0)
+			return InvalidBlockNumber;
+		if (order > 0)
 			low = middle;
 		else
 			high = OffsetNumberPrev(middle);
 	}
+
+	/* The first downlink has no separator to show its lower bound. */
+	if (low == first)
+		return InvalidBlockNumber;
 	return BTreeTupleGetDownLink(
 		(IndexTuple) PageGetItem(page, PageGetItemId(page, low)));
 }
 
-void
+BlockNumber
 sc_leaf_prefetch(const ScBtree *tree, BlockNumber parent, IndexTuple entry)
 {
 	Buffer buffer = _bt_getbuf(tree->index, parent, BT_READ);
@@ -54,14 +63,15 @@ sc_leaf_prefetch(const ScBtree *tree, BlockNumber parent, IndexTuple entry)
 
 	_bt_relbuf(tree->index, buffer);
 	if (!BlockNumberIsValid(child))
-		return;
+		return child;
 	buffer = PrefetchBuffer(tree->index, MAIN_FORKNUM, child).recent_buffer;
 	if (!BufferIsValid(buffer))
-		return;
+		return child;
 
 	/* We have no pin, and so only give the CPU addresses. */
 	page = BufferGetBlock(buffer);
 	for (int at = 0; at < POINTER_BYTES; at += SC_CACHE_LINE)
 		__builtin_prefetch(page + at);
 	__builtin_prefetch(page + BLCKSZ - SC_CACHE_LINE);
+	return child;
 }

@@ -284,3 +284,22 @@ def test_transition_tables_have_cores_rows_in_cores_order(db, setup, method):
 def test_after_triggers_of_partitions_fire_in_the_order_of_the_input(db):
     setup = PARTITIONS.format("DEFAULT random() * 0") + trigger("AFTER", "tell")
     assert len(agree(db, setup, pairs(60), "batch", target=COLUMNS).notices) == 60
+
+
+def test_function_in_a_triggers_condition_is_not_taken_for_the_trigger(db):
+    setup = (T + "CREATE TYPE place AS (zip text); ALTER TABLE t ADD p place;"
+             + function("odd", "p.zip := trim(p.zip); RETURN p.zip IS NULL;", "bool", "p place",
+                        "IMMUTABLE")
+             + function("mark", "NEW.b := 'z'; RETURN NEW;")
+             + "CREATE TRIGGER x BEFORE INSERT ON t FOR EACH ROW WHEN (odd(NEW.p))"
+             " EXECUTE FUNCTION mark()")
+    agree(db, setup, DATA, "core", target=COLUMNS)
+
+
+@pytest.mark.parametrize("options", ["", ", rejects_table r"])
+def test_literal_that_runs_a_domains_check(db, options):
+    setup = (T + function("fine", "RETURN $1 <> '';", "bool", "text", "IMMUTABLE")
+             + "CREATE DOMAIN tag AS text CHECK (fine(VALUE)); ALTER TABLE t ADD tags tag[];"
+             + function("mark", "IF NEW.tags = '{a}' THEN NEW.b := 'z'; END IF; RETURN NEW;")
+             + trigger("BEFORE", "mark"))
+    assert reveals(db, setup, options=options) > 0

@@ -5,7 +5,8 @@
  *
  * PL/pgSQL tells a plugin of each statement that it is about to run.  We are
  * that plugin only during a watch, and only until the rows are revealed.  A
- * call of another PL/pgSQL function is never blind, so all that we hear of is
+ * call of another PL/pgSQL function is never blind, in a trigger or in its
+ * condition, and we do not listen during a proof.  So all that we hear of is
  * in the triggers' own functions, and outside any subtransaction of theirs.
  *
  *-------------------------------------------------------------------------
@@ -86,7 +87,10 @@ sc_can_watch_triggers(Relation rel, int event)
 		if (trigger->tgenabled != TRIGGER_DISABLED &&
 			TRIGGER_TYPE_MATCHES(trigger->tgtype, TRIGGER_TYPE_ROW,
 								 TRIGGER_TYPE_BEFORE, event) &&
-			!sc_can_watch_function(trigger->tgfoid))
+			(!sc_can_watch_function(trigger->tgfoid) ||
+			 (trigger->tgqual != NULL &&
+			  !sc_expression_is_blind(stringToNode(trigger->tgqual),
+									  SC_IN_TRIGGER))))
 			return false;
 	}
 	return true;
@@ -202,10 +206,25 @@ reveal_rows(ScWatch *watch)
 	SetUserIdAndSecContext(user, restrictions);
 }
 
+/*
+ * Try to prove a statement, or with NULL the whole function.  Parsing a
+ * literal can run a domain's check, which is none of the watch's business.
+ */
 static void
-record_try(uint8 *verdict, bool proved)
+try_proof(uint8 *verdict, PLpgSQL_execstate *estate, PLpgSQL_stmt *stmt)
 {
+	ScWatch *watch = active;
+	PLpgSQL_plugin *other = other_plugin;
+	bool proved;
+
+	stop_watching();
+	proved = stmt != NULL ? sc_statement_is_blind(estate, stmt)
+						  : sc_whole_function_is_blind(estate);
 	*verdict = proved ? PROVED : *verdict + 1;
+
+	other_plugin = other;
+	*plugin_slot = &our_plugin;
+	active = watch;
 }
 
 /* PL/pgSQL has put the addresses of its own functions into our struct. */
@@ -225,10 +244,14 @@ set_up_other_plugin(PLpgSQL_execstate *estate, PLpgSQL_function *function)
 static void
 begin_function(PLpgSQL_execstate *estate, PLpgSQL_function *function)
 {
-	Proofs *proofs = active->running = proofs_for(active, function);
+	Proofs *proofs;
 
+	if (function->fn_is_trigger != PLPGSQL_DML_TRIGGER)
+		elog(ERROR, "a trigger that was proved blind has called a function");
+
+	proofs = active->running = proofs_for(active, function);
 	if (active->wants_whole && proofs->whole < MOST_TRIES)
-		record_try(&proofs->whole, sc_whole_function_is_blind(estate));
+		try_proof(&proofs->whole, estate, NULL);
 	if (other_plugin != NULL && other_plugin->func_beg != NULL)
 		other_plugin->func_beg(estate, function);
 }
@@ -241,7 +264,7 @@ begin_statement(PLpgSQL_execstate *estate, PLpgSQL_stmt *stmt)
 
 	Assert(estate->func == active->running->function);
 	if (*verdict < MOST_TRIES)
-		record_try(verdict, sc_statement_is_blind(estate, stmt));
+		try_proof(verdict, estate, stmt);
 	if (*verdict != PROVED)
 		reveal_rows(active);
 	if (other != NULL && other->stmt_beg != NULL)

@@ -38,7 +38,8 @@ CASES = {
     "dropped column": ("CREATE TABLE t (x int, a int PRIMARY KEY, b text); ALTER TABLE t DROP x;",
                        True),
     "other indexes": (T + "CREATE INDEX ON t USING brin (b); CREATE INDEX ON t USING hash (b);"
-                      " CREATE INDEX ON t (upper(b)) WHERE b > 'v1';", True),
+                      " CREATE INDEX ON t (b);", True),
+    "computed index": (T + "CREATE INDEX ON t (upper(b)) WHERE b > 'v1';", True),
     "second key": (T + "CREATE UNIQUE INDEX ON t (b, a);", True),
     "deferred second key": (T + "ALTER TABLE t ADD UNIQUE (b, a) INITIALLY DEFERRED;", False),
     "exclusion": (T + "ALTER TABLE t ADD EXCLUDE (b WITH =, a WITH =);", False),
@@ -61,7 +62,8 @@ CASES = {
 
 # In these, an update leaves a trace even if the next one replaces it.
 REMEMBERING = ("second key", "deferred second key", "exclusion", "transition tables",
-               "transition tables of partitions", "after row", "update of", "before update")
+               "transition tables of partitions", "after row", "update of", "before update",
+               "computed index")
 
 
 def random_rows(rng, count, keys):

@@ -155,3 +155,35 @@ def test_a_qualified_name_in_where(db, where):
     assert error.sqlstate == "42P10" and "update_where" in error.hint
     assert db.copy_from("t", b"1,a\n", "FORMAT simd_csv, on_conflict nothing",
                         where="t.a = 1").count == 1
+
+
+@pytest.mark.parametrize("action", ["update", "nothing"])
+def test_check_that_reads_the_table_sees_the_earlier_rows(db, action):
+    db.execute("CREATE TABLE t (id int PRIMARY KEY, v text);"
+               + function("room", "RETURN (SELECT count(*) FROM t WHERE v = $1) < 2;", "bool",
+                          "text")
+               + "ALTER TABLE t ADD CHECK (room(v))")
+    error = db.copy_from("t", b"1,a\n2,a\n3,a\n", f"FORMAT simd_csv, on_conflict {action}").error
+    assert error.sqlstate == "23514" and "line 3" in error.context
+
+
+def test_stable_function_in_update_where_sees_the_earlier_rows(db):
+    db.execute("CREATE TABLE t (id int PRIMARY KEY, v text);"
+               "INSERT INTO t VALUES (1, 'a'), (2, 'b');"
+               + function("free", "RETURN NOT EXISTS (SELECT FROM t WHERE v = $1);", "bool", "text",
+                          "STABLE"))
+    db.copy_from("t", b"1,c\n2,c\n", UPDATE + ", update_where 'free(excluded.v)'")
+    assert db.rows("TABLE t ORDER BY id") == [(1, "c"), (2, "b")]
+
+
+def test_replaced_row_still_meets_an_index_expression(db):
+    db.execute("CREATE TABLE t (id int PRIMARY KEY, v text); CREATE INDEX ON t ((v::int))")
+    assert db.copy_from("t", b"1,x\n1,2\n", UPDATE).error.sqlstate == "22P02"
+
+
+def test_subquery_needs_its_privileges_even_without_a_conflict(db, connect):
+    role = db.value("SELECT current_schema()") + "_user"
+    db.execute(f"""CREATE TABLE t (id int PRIMARY KEY, v text); CREATE TABLE hidden ();
+                   CREATE ROLE {role} LOGIN; GRANT ALL ON t TO {role}""")
+    options = UPDATE + ", update_where 'EXISTS (TABLE hidden)'"
+    assert connect(user=role).copy_from("t", b"1,a\n", options).error.sqlstate == "42501"

@@ -53,6 +53,16 @@ sc_check_permissions(ParseState *pstate, AclMode mode, Bitmapset *columns)
 #endif
 }
 
+static inline void
+sc_check_plan_permissions(const PlannedStmt *plan)
+{
+#if PG_VERSION_NUM >= 160000
+	ExecCheckPermissions(plan->rtable, plan->permInfos, true);
+#else
+	ExecCheckRTPerms(plan->rtable, true);
+#endif
+}
+
 /* ---- Functions that gained an argument in 19 ---- */
 
 #if PG_VERSION_NUM >= 190000

@@ -13,6 +13,7 @@
 #include "load/blind/blind.h"
 #include "load/index/indexes.h"
 #include "load/stage/stage.h"
+#include "load/stage/writers.h"
 
 /* What it takes to survive an error in constraints and generated columns. */
 static ScCatchLevel
@@ -54,6 +55,12 @@ takes_batches(const ScTarget *target)
 	 */
 	if (load->batching == SC_BATCH_NEVER ||
 		sc_table_batching(target->rel) < load->batching)
+		return false;
+
+	/* Under INSERT ... ON CONFLICT, a row's checks see all the earlier ones.
+	 */
+	if (load->spec->on_conflict != SC_ON_CONFLICT_ERROR &&
+		OidIsValid(sc_writer_in_checks(target->rel)))
 		return false;
 	if (load->batching == SC_BATCH_LIKE_CORE ||
 		target->info->ri_RootResultRelInfo == NULL)

@@ -4,9 +4,9 @@
  *	  The option update_where, which is the WHERE of ON CONFLICT DO UPDATE.
  *
  * As in the executor, the table's row is the scan tuple, and "excluded" the
- * inner one.  Only a plan can hold a subquery, so a condition with one becomes
- * a query of its own, which is run for each row with the columns as its
- * parameters.
+ * inner one.  A condition that could read a table, by a subquery or through a
+ * function, becomes a query of its own.  That is run for each row with a new
+ * command's snapshot, and with the columns as its parameters.
  *
  *-------------------------------------------------------------------------
  */
@@ -30,6 +30,7 @@
 
 #include "compat/compat.h"
 #include "compat/upsert.h"
+#include "load/blind/blind.h"
 #include "load/conflict/condition.h"
 #include "read/fragment.h"
 
@@ -41,10 +42,10 @@
 
 struct ScUpdateTest
 {
-	PlannedStmt *plan; /* NULL unless there is a subquery */
+	PlannedStmt *plan; /* NULL unless it could read a table */
 	List *inputs;	   /* the ExprStates of its parameters */
 	ParamListInfo params;
-	ExprState *qual; /* if there is none */
+	ExprState *qual; /* if it could not */
 };
 
 typedef struct RowFinder
@@ -119,6 +120,9 @@ plan_as_query(ScUpdateCondition *condition)
 	condition->plan = sc_plan_query(linitial_node(Query, QueryRewrite(query)),
 									QUERY_TEXT, 0);
 	condition->expr = (Node *) inputs;
+
+	/* INSERT makes this check even if no row has a conflict. */
+	sc_check_plan_permissions(condition->plan);
 }
 
 ScUpdateCondition *
@@ -149,8 +153,9 @@ sc_analyse_update_condition(const char *text, Relation rel)
 		expr = sc_expand_virtual_columns_of(expr, rel, varno);
 	condition->expr = expr;
 
-	condition->is_volatile = has_subquery || contain_volatile_functions(expr);
-	if (has_subquery)
+	condition->is_volatile = has_subquery ||
+							 !sc_expression_is_blind(expr, SC_IN_STAGE);
+	if (has_subquery || !sc_expression_is_blind(expr, SC_IN_STATEMENT))
 		plan_as_query(condition);
 	return condition;
 }

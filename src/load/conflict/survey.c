@@ -62,6 +62,20 @@ columns_that_tell(Relation root, Relation table)
 	return sc_column_set(attnums);
 }
 
+/* Computing an index's expression or predicate for a row could fail. */
+static bool
+has_computed_index(const ResultRelInfo *info)
+{
+	for (int i = 0; i < info->ri_NumIndices; i++)
+	{
+		const IndexInfo *index = info->ri_IndexRelationInfo[i];
+
+		if (index->ii_Expressions != NIL || index->ii_Predicate != NIL)
+			return true;
+	}
+	return false;
+}
+
 static Superseding
 superseding_rule(const ScWindowTable *table)
 {
@@ -70,8 +84,10 @@ superseding_rule(const ScWindowTable *table)
 	Superseding rule = {false, NULL};
 
 	/* An orphan is a rejected row, and then replaces nothing. */
-	if (!table->forgets_updates || (sc_reader_can_reject(all->load->reader) &&
-									RelationGetFKeyList(rel) != NIL))
+	if (!table->forgets_updates ||
+		has_computed_index(table->conflicts->target->info) ||
+		(sc_reader_can_reject(all->load->reader) &&
+		 RelationGetFKeyList(rel) != NIL))
 		return rule;
 
 	rule.needed = columns_that_tell(all->key->rel, rel);

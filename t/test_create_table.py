@@ -276,3 +276,13 @@ def test_refusals(db, connect, server_dir):
     create(user, b"a\n1\n")
     assert db.value("SELECT relowner::regrole::text FROM pg_class"
                     " WHERE oid = 'fresh'::regclass") == role
+
+
+@pytest.mark.parametrize("ragged", [1, 5])
+@pytest.mark.parametrize("delimiter, row", [(";", "{0};art{0};1,50"), ("\t", "{0}\tSmith, J\t7")])
+def test_ragged_rows_do_not_change_the_delimiter(db, ragged, delimiter, row):
+    rows = [row.format(n) + f"{delimiter}more" * (3 <= n < 3 + ragged) for n in range(200)]
+    data = "\n".join([delimiter.join(["id", "name", "price"]), *rows]).encode()
+    outcome = db.copy_from("fresh", data, "FORMAT simd_csv, create_table, rejects_table r")
+    assert outcome.count == 200 - ragged
+    assert [name for name, _ in db.rows(COLUMNS)] == ["id", "name", "price"]

@@ -14,6 +14,7 @@
 
 #include "sniff/choice.h"
 #include "sniff/dialect.h"
+#include "syntax/delimited/detect.h"
 
 /* A score is multiplied by this to make it lose a tie. */
 #define ALMOST 0.9999
@@ -63,6 +64,40 @@ make_shape(const ScOptions *options, List *choices, ScSample sample)
 	return shape;
 }
 
+static size_t
+count_byte(const ScSampleLine *line, char byte)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < line->text.len; i++)
+		count += line->text.data[i] == byte;
+	return count;
+}
+
+/* Would another delimiter make a header of the last title? */
+static bool
+mistakes_header_for_title(const ScShape *shape)
+{
+	const ScSampleLine *title;
+	int below = list_length(shape->lines) - shape->titles;
+
+	if (shape->titles == 0)
+		return false;
+
+	title = list_nth(shape->lines, shape->titles - 1);
+	for (const char *other = SC_DELIMITER_CANDIDATES; *other; other++)
+	{
+		size_t count = count_byte(title, *other);
+		int alike = 0;
+
+		for (int i = shape->titles; i < list_length(shape->lines); i++)
+			alike += count_byte(list_nth(shape->lines, i), *other) == count;
+		if (count > 0 && 2 * alike > below)
+			return true;
+	}
+	return false;
+}
+
 /*
  * The share of the lines that are regular.  A title counts for half an
  * irregular one, or else a file's one line with a comma would make it CSV.
@@ -86,6 +121,8 @@ score_shape(const ScShape *shape, int expected)
 			regular += line->span;
 	}
 	score = total > 0 ? regular / total : 0;
+	if (mistakes_header_for_title(shape))
+		score /= 2;
 
 	/* Any delimiter that the file lacks makes it perfectly regular. */
 	if (shape->width == expected)

@@ -237,9 +237,15 @@ sc_detect_delimiter(const ScDialect *dialect, const char *data, size_t len,
 												  : FIT_ABSENT;
 		second = (Fit) sc_max(second, sc_min(best, fit));
 
-		/* A comma is the likeliest to be there by chance, so it loses a tie.
+		/*
+		 * A tie goes to one that splits the first record like most others, as
+		 * that may be a header.  Then a comma loses, since it is the likeliest
+		 * to be there by chance.
 		 */
 		fitting = count_fitting(&sample, 0);
+		if (fitting > 0 && sample.fields[0] > 1 &&
+			count_records(&sample, sample.fields[0]) == fitting)
+			fitting += SAMPLE_RECORDS;
 		if (fit > best || (fit == best && fit > FIT_ABSENT && fitting >= most))
 		{
 			best = fit;

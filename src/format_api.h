@@ -115,7 +115,8 @@ typedef struct SimdcopyApi
 	/*
 	 * Take the next line, which ends in LF, in CR LF or with the input.
 	 * Returns NULL if there is none.  The line is without its ending, is not
-	 * NUL-terminated, and lasts until more input is taken.
+	 * NUL-terminated, and lasts until more input is taken.  A client's last
+	 * line does not count if it is psql's end marker.
 	 */
 	const char *(*get_line)(CopyFromState cstate, int *len);
 

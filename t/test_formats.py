@@ -46,6 +46,13 @@ def test_either_order_of_loading(db, connect, libraries):
     assert session.copy_from("t", TOWNS, FIXED).count == 3
 
 
+def test_psqls_end_marker_is_no_row(db):
+    db.execute("CREATE TABLE two (a text)")
+    for via, count in (("stdin", 2), ("file", 3)):
+        assert db.copy_from("two", b"\\.\nab\n\\.\n", "FORMAT fixed_width, widths '2'",
+                            via=via).count == count
+
+
 @pytest.mark.once
 def test_preloaded_and_created(modules, new_cluster):
     with Session(new_cluster({"shared_preload_libraries": "fixed_width"})) as session:

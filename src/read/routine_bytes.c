@@ -237,6 +237,14 @@ sc_routine_get_line(CopyFromState cstate, int *len)
 	if (ending > 0 && end - input->taken > 1 &&
 		batch->text.data[end - 2] == '\r')
 		ending++;
+
+	/* Before 18, psql sends the line that ends the data in a script. */
+	if (input->reader->source.parser->from_client &&
+		end - ending - input->taken == 2 &&
+		memcmp(batch->text.data + input->taken, "\\.", 2) == 0 &&
+		!read_up_to(input, end + 1))
+		return NULL;
+
 	input->lines++;
 	*len = (int) (end - ending - input->taken);
 	return take(input, end - input->taken, ending);

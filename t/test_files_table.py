@@ -157,6 +157,19 @@ def test_counts_of_a_view(db, feed):
                                ("4", None, None, 0, None), ("5", None, None, 0, None)]
 
 
+def test_header_must_agree_with_an_earlier_nights(db, feed, server_dir):
+    feed({"1": b"a,b\n1,2\n"})
+    assert feed.load("HEADER").count == 1
+    (server_dir / "1").unlink()
+    feed({"2": b"b,a\n4,3\n"})
+    for pattern in ("*", "2"):
+        error = feed.load("HEADER", pattern=pattern).error
+        assert error.sqlstate == "22P04" and error.message.endswith('/1"')
+    assert feed.load("HEADER, match_by position").count == 1
+    feed({"3": b"B,A\r\n5,6\r\n"})
+    assert feed.load("HEADER").count == 1
+
+
 def test_with_create_table(db, feed):
     feed({"1": b"x,y\n1,2\n", "2": b"x,y\n3,4\n"})
     assert feed.load("create_table", table="fresh").count == 2

@@ -86,7 +86,7 @@ def test_headers_must_agree(db, feed, server_dir, first, second):
     feed({"f0": b"", "f1": first + b"1,2\n", "f2": first, "f3": second + b"3,4\n"})
     error = feed.load("f*", "HEADER").error
     assert error.sqlstate == "22P04" and "match_by" in error.hint
-    assert f'"{server_dir}/f1"' in error.message and f'"{server_dir}/f3"' in error.message
+    assert f'"{server_dir}/f2"' in error.message and f'"{server_dir}/f3"' in error.message
     assert feed.load("f*", "HEADER, match_by 'position'").count == 2
 
 

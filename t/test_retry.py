@@ -124,13 +124,13 @@ def test_tables_of_earlier_releases(db, release):
     db.copy_from("t", b"id,name,price,note\n1,a,$1,x\n", "FORMAT simd_csv, HEADER, rejects_table r")
     error = refusal(db, f"FORMAT simd_csv, match_by name, {MEND}")
     assert error.sqlstate == "55000" and "keep no headers" in error.detail
+    assert "Name the delimiter" in refusal(db, "FORMAT simd_csv, DELIMITER 'auto'").hint
 
     # Those releases took all that followed an open quote for one row.
     db.execute("INSERT INTO r VALUES (9, NULL, '22P04', 'unterminated', %s)",
                (b'2,3" nail,2,\n3,b,bad,\n4,c,4,',))
     options = f"FORMAT simd_csv, HEADER, skip_repeated_header, stray_quotes literal, {MEND}"
-    assert retry(db, options) == (3, 0, 1, 0)
-    assert db.rows("SELECT line, raw FROM r") == [(8, b"3,b,bad,")]
+    assert retry(db, options) == (1, 0, 1, 0) and db.rows("SELECT line FROM r") == [(9,)]
 
 
 def test_content_of_the_table_stays_data(db):
@@ -188,3 +188,17 @@ def test_many_rows(db):
                  "FORMAT simd_csv, rejects_table r")
     assert retry(db, f"FORMAT simd_csv, {MEND}") == (2500, 0, 2500, 0)
     assert db.value("SELECT count(*) FROM r WHERE line % 2 = 0") == 2500
+
+
+@pytest.mark.parametrize("options, data", [
+    ("transform 'note = _line'", b"1,a,1\n2,b,2,extra\n"),
+    ("transform 'note = _line'", b"1,a,1,x\n2,short,2\n"),
+    ("DELIMITER 'auto'", b"1;a;1;x\n3;c;3;x\n4;d;4;x\n2,b,2,x\n5;e;5;x\n"),
+    ("DELIMITER 'auto', HEADER", b"sep=;\ni;n;p;n\n1;a;1;x\n2,b,2,x\n"),
+    ("null_padding", b"1,a,1,x\n2,first\r3,second\n"),
+    ("null_padding", b"1,a,1,x\n" + "\ufeff2,b".encode("utf-16-le") + b"\n")])
+def test_a_bad_row_does_not_decide_what_its_file_was_like(db, options, data):
+    db.execute(T)
+    options = f"FORMAT simd_csv, rejects_table r, {options}"
+    assert db.copy_from("t", data, options).error is None
+    assert retry(db, options) == (0, 0, 1, 0)

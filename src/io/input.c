@@ -37,6 +37,8 @@ struct ScInput
 	ScCompression compression;
 	bool binary;
 	bool forgiving;
+	bool
+		may_have_mark; /* is this the start of a file, and not a later line? */
 	bool replace_invalid;
 	bool from_client;
 	bool sent_as_text;	 /* so psql would have dropped NUL bytes */
@@ -61,6 +63,7 @@ sc_input_open(const ScSourceSpec *source, const ScInputSpec *spec)
 	input->compression = spec->compression;
 	input->binary = spec->binary;
 	input->forgiving = spec->forgiving;
+	input->may_have_mark = spec->forgiving && source->first_line == 0;
 	input->replace_invalid = spec->replace_invalid;
 	input->encoding_given = spec->encoding >= 0;
 	input->encoding = sc_encoding_for(
@@ -187,7 +190,7 @@ sc_input_start(ScInput *input, ScValidation *validation)
 	*validation = SC_VALIDATE_NOTHING;
 	if (!input->binary)
 	{
-		if (input->forgiving)
+		if (input->may_have_mark)
 			stream = obey_mark(input, start);
 		stream = sc_encoding_stack(&input->encoding, stream,
 								   input->replace_invalid, validation);

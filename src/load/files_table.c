@@ -32,11 +32,12 @@
 #include "load/log_table.h"
 #include "util/text.h"
 
-#define DEFINITION                                                            \
+#define DEFINITION                                                               \
 	"target pg_catalog.regclass, path pg_catalog.text COLLATE pg_catalog.\"C\"," \
-	" size bigint, modified_at pg_catalog.timestamptz,"                       \
-	" loaded_at pg_catalog.timestamptz, rows bigint, updated bigint,"         \
-	" rejected bigint, skipped bigint, PRIMARY KEY (target, path)"
+	" size bigint, modified_at pg_catalog.timestamptz,"                          \
+	" loaded_at pg_catalog.timestamptz, rows bigint, updated bigint,"            \
+	" rejected bigint, skipped bigint, header pg_catalog.bytea,"                 \
+	" PRIMARY KEY (target, path)"
 
 /* The casts keep a table of the user's own making from giving other types. */
 #define SELECT_FILES                                                          \
@@ -45,16 +46,23 @@
 	" WHERE target OPERATOR(pg_catalog.=) $1 AND path IS NOT NULL"            \
 	" ORDER BY loaded_at"
 
-#define INSERT_FILES                                                          \
-	"INSERT INTO %s (target, loaded_at, path, size, modified_at, rows,"       \
-	" updated, rejected, skipped)"                                            \
-	" SELECT $8, pg_catalog.statement_timestamp(), pg_catalog.unnest($1),"    \
-	" pg_catalog.unnest($2), pg_catalog.unnest($3), pg_catalog.unnest($4),"   \
-	" pg_catalog.unnest($5), pg_catalog.unnest($6), pg_catalog.unnest($7)"    \
+#define SELECT_HEADER                                                         \
+	"SELECT path::pg_catalog.text, header::pg_catalog.bytea FROM %s"          \
+	" WHERE target OPERATOR(pg_catalog.=) $1 AND path IS NOT NULL"            \
+	" AND header IS NOT NULL ORDER BY loaded_at DESC, path DESC LIMIT 1"
+
+#define INSERT_FILES                                                            \
+	"INSERT INTO %s (target, loaded_at, path, size, modified_at, rows,"         \
+	" updated, rejected, skipped, header)"                                      \
+	" SELECT $9, pg_catalog.statement_timestamp(), pg_catalog.unnest($1),"      \
+	" pg_catalog.unnest($2), pg_catalog.unnest($3), pg_catalog.unnest($4),"     \
+	" pg_catalog.unnest($5), pg_catalog.unnest($6), pg_catalog.unnest($7),"     \
+	" pg_catalog.unnest($8)"                                                    \
 	" ON CONFLICT (target, path) DO UPDATE SET loaded_at = excluded.loaded_at," \
-	" size = excluded.size, modified_at = excluded.modified_at,"              \
-	" rows = excluded.rows, updated = excluded.updated,"                      \
-	" rejected = excluded.rejected, skipped = excluded.skipped"
+	" size = excluded.size, modified_at = excluded.modified_at,"                \
+	" rows = excluded.rows, updated = excluded.updated,"                        \
+	" rejected = excluded.rejected, skipped = excluded.skipped,"                \
+	" header = excluded.header"
 
 /* The parameters of that statement.  All but the last are arrays. */
 typedef enum Parameter
@@ -66,12 +74,14 @@ typedef enum Parameter
 	UPDATED,
 	REJECTED,
 	SKIPPED,
+	HEADER,
 	TARGET,
 	NPARAMETERS
 } Parameter;
 
-static const Oid element_types[TARGET] = {
-	TEXTOID, INT8OID, TIMESTAMPTZOID, INT8OID, INT8OID, INT8OID, INT8OID};
+static const Oid element_types[TARGET] = {TEXTOID, INT8OID, TIMESTAMPTZOID,
+										  INT8OID, INT8OID, INT8OID,
+										  INT8OID, BYTEAOID};
 
 #define FILES_PER_INSERT 1000
 
@@ -112,19 +122,23 @@ insert_files(const ScFilesTable *files, const ScFileCounts *counts, int first,
 	{
 		const FileState *state = &files->chosen[file];
 		const ScFileCounts *count = &counts[file];
-		Datum row[TARGET] = {
-			[PATH] = CStringGetTextDatum(state->path),
-			[SIZE] = Int64GetDatum(state->size),
-			[MODIFIED_AT] = TimestampTzGetDatum(state->modified_at),
-			[ROWS] = UInt64GetDatum(count->rows),
-			[UPDATED] = UInt64GetDatum(count->updated),
-			[REJECTED] = UInt64GetDatum(count->rejected),
-			[SKIPPED] = UInt64GetDatum(count->skipped)};
+		Datum row[TARGET] = {[PATH] = CStringGetTextDatum(state->path),
+							 [SIZE] = Int64GetDatum(state->size),
+							 [MODIFIED_AT] = TimestampTzGetDatum(
+								 state->modified_at),
+							 [ROWS] = UInt64GetDatum(count->rows),
+							 [UPDATED] = UInt64GetDatum(count->updated),
+							 [REJECTED] = UInt64GetDatum(count->rejected),
+							 [SKIPPED] = UInt64GetDatum(count->skipped),
+							 [HEADER] = PointerGetDatum(count->header)};
+		bool nulls[TARGET] = {[ROWS] = !count->known,
+							  [UPDATED] = !count->known,
+							  [SKIPPED] = !count->known,
+							  [HEADER] = count->header == NULL};
 
 		for (int i = 0; i < TARGET; i++)
-			accumArrayResult(arrays[i], row[i],
-							 !count->known && i >= ROWS && i != REJECTED,
-							 element_types[i], CurrentMemoryContext);
+			accumArrayResult(arrays[i], row[i], nulls[i], element_types[i],
+							 CurrentMemoryContext);
 	}
 	for (int i = 0; i < TARGET; i++)
 	{
@@ -189,19 +203,26 @@ column_of(uint64 row, int column)
 						 column, &isnull);
 }
 
-/* The latest state of each recorded file, sorted, in SPI's memory. */
-static FileState *
-read_records(const ScFilesTable *files, size_t *count)
+/* Run a query for the target's rows, as they are now. */
+static void
+select_rows(const ScFilesTable *files, const char *sql)
 {
 	Datum target = ObjectIdGetDatum(files->target);
-	FileState *records;
 
-	sc_run_command(&(ScCommand){.sql = psprintf(SELECT_FILES, files->name),
+	sc_run_command(&(ScCommand){.sql = sql,
 								.nargs = 1,
 								.types = &(Oid){REGCLASSOID},
 								.values = &target,
 								.reads_latest = true});
+}
 
+/* The latest state of each recorded file, sorted, in SPI's memory. */
+static FileState *
+read_records(const ScFilesTable *files, size_t *count)
+{
+	FileState *records;
+
+	select_rows(files, psprintf(SELECT_FILES, files->name));
 	records = palloc_extended(SPI_processed * sizeof(FileState),
 							  MCXT_ALLOC_HUGE);
 	for (uint64 i = 0; i < SPI_processed; i++)
@@ -301,6 +322,24 @@ sc_files_choose(ScFilesTable *files, List *sources, bool reloads)
 	}
 	SPI_finish();
 	return chosen;
+}
+
+const bytea *
+sc_files_last_header(const ScFilesTable *files, const char **path)
+{
+	MemoryContext caller = CurrentMemoryContext;
+	const bytea *header = NULL;
+
+	SPI_connect();
+	select_rows(files, psprintf(SELECT_HEADER, files->name));
+	MemoryContextSwitchTo(caller);
+	if (SPI_processed > 0)
+	{
+		*path = TextDatumGetCString(column_of(0, 1));
+		header = DatumGetByteaPCopy(column_of(0, 2));
+	}
+	SPI_finish();
+	return header;
 }
 
 void

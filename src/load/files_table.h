@@ -20,6 +20,7 @@ typedef struct ScFileCounts
 	uint64 updated;
 	uint64 rejected;
 	uint64 skipped;
+	const bytea *header; /* NULL if it has none */
 } ScFileCounts;
 
 /*
@@ -33,6 +34,10 @@ extern ScFilesTable *sc_files_open(const char *name, Oid target);
  * changed since it was loaded is among them if "reloads", and else an error.
  */
 extern List *sc_files_choose(ScFilesTable *files, List *sources, bool reloads);
+
+/* The header of the latest file that had one, and its path; or NULL. */
+extern const bytea *sc_files_last_header(const ScFilesTable *files,
+										 const char **path);
 
 /* Record the chosen files, with an element of "counts" for each. */
 extern void sc_files_record(ScFilesTable *files, const ScFileCounts *counts);

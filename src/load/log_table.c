@@ -38,8 +38,10 @@ sc_run_command(const ScCommand *command)
 		nulls[i] = command->values[i] == (Datum) 0 ? 'n' : ' ';
 	if (plan != NULL)
 		result = SPI_execute_snapshot(plan, command->values, nulls,
-									  command->reads_latest ? GetLatestSnapshot() : InvalidSnapshot, InvalidSnapshot,
-									  false, true, 0);
+									  command->reads_latest
+										  ? GetLatestSnapshot()
+										  : InvalidSnapshot,
+									  InvalidSnapshot, false, true, 0);
 	if (result < 0)
 		elog(ERROR, "could not execute \"%s\": %s", command->sql,
 			 SPI_result_code_string(result));

@@ -39,13 +39,14 @@ typedef enum ResultColumn
 	FILE_NAME,
 	REJECTED_AT,
 	HEADER,
+	DELIMITER,
 	COLUMN_LIST
 } ResultColumn;
 
 static const char *const later_columns[] = {
 	[SC_REJECTS_1_0] = "",
 	[SC_REJECTS_1_1] = ", file, rejected_at",
-	[SC_REJECTS_1_2] = ", file, rejected_at, header, column_list",
+	[SC_REJECTS_1_2] = ", file, rejected_at, header, delimiter, column_list",
 };
 
 /* The search for $2 lets the planner fetch the rows by their TIDs. */
@@ -113,6 +114,7 @@ static ScRetryRow *
 make_row(HeapTuple tuple)
 {
 	ScRetryRow *row = palloc(sizeof(ScRetryRow));
+	const char *delimiter = get_text(tuple, DELIMITER);
 
 	*row = (ScRetryRow){
 		.table = DatumGetObjectId(get(tuple, TABLE_OID)),
@@ -122,8 +124,9 @@ make_row(HeapTuple tuple)
 		.line = DatumGetInt64(get(tuple, LINE)),
 		.sqlstate = get_text(tuple, SQLSTATE),
 		.raw = get_bytes(tuple, RAW),
-		.header = get_bytes(tuple, HEADER),
-		.column_list = get_names(tuple, COLUMN_LIST),
+		.form = {.header = get_bytes(tuple, HEADER),
+				 .delimiter = delimiter != NULL ? delimiter[0] : '\0',
+				 .column_list = get_names(tuple, COLUMN_LIST)},
 	};
 	return row;
 }
@@ -181,23 +184,13 @@ sc_take_rejects(Oid rejects, Oid target)
 }
 
 void
-sc_add_reason(ScRetryRow *row, const ScBadRow *reason)
+sc_set_reason(ScRetryRow *row, const ScBadRow *reason)
 {
 	MemoryContext old = MemoryContextSwitchTo(GetMemoryChunkContext(row));
-	ScBadRow *copy = palloc(sizeof(ScBadRow));
-	ErrorData *error = palloc0(sizeof(ErrorData));
 
-	error->sqlerrcode = reason->error->sqlerrcode;
-	error->message = sc_valid_text(reason->error->message);
-	*copy = (ScBadRow){.file = row->file,
-					   .lineno = reason->lineno,
-					   .column = reason->column != NULL
-									 ? pstrdup(reason->column)
-									 : NULL,
-					   .error = error,
-					   .raw = DatumGetByteaPCopy(PointerGetDatum(reason->raw)),
-					   .header = row->header};
-	row->reasons = lappend(row->reasons, copy);
+	row->message = sc_valid_text(reason->error->message);
+	row->column = reason->column != NULL ? pstrdup(reason->column) : NULL;
+	row->sqlerrcode = reason->error->sqlerrcode;
 	MemoryContextSwitchTo(old);
 }
 
@@ -212,17 +205,12 @@ change_some(Oid rejects, const char *sql, List *rows, int first, int end)
 	for (int number = first; number < end; number++)
 	{
 		ScRetryRow *row = list_nth(rows, number);
-		const ScBadRow *bad = row->reasons ? linitial(row->reasons) : NULL;
-		Datum change[lengthof(change_types)] = {ObjectIdGetDatum(row->table),
-												PointerGetDatum(&row->tid)};
+		Datum change[] = {ObjectIdGetDatum(row->table),
+						  PointerGetDatum(&row->tid),
+						  sc_text_parameter(row->column),
+						  sc_text_parameter(unpack_sql_state(row->sqlerrcode)),
+						  sc_text_parameter(row->message)};
 
-		if (bad != NULL)
-		{
-			change[2] = sc_text_parameter(bad->column);
-			change[3] = sc_text_parameter(
-				unpack_sql_state(bad->error->sqlerrcode));
-			change[4] = sc_text_parameter(bad->error->message);
-		}
 		for (size_t i = 0; i < lengthof(change_types); i++)
 			arrays[i] = accumArrayResult(arrays[i], change[i],
 										 change[i] == (Datum) 0,
@@ -257,19 +245,8 @@ change_all(Oid rejects, const char *sql, List *rows)
 					Min(i + ROWS_PER_CHANGE, list_length(rows)));
 }
 
-/* Record the bad lines of a row that other options have read as several. */
-static void
-insert_parts(const char *table, Oid target, const ScRetryRow *row)
-{
-	ScBadRowSink *sink = sc_rejects_open(table, target, row->column_list);
-
-	for (int i = 0; i < list_length(row->reasons); i++)
-		sink->add(sink, list_nth(row->reasons, i));
-	sc_rejects_close(sink);
-}
-
 void
-sc_return_rejects(Oid rejects, Oid target, List *rows)
+sc_return_rejects(Oid rejects, List *rows)
 {
 	const char *table = sc_qualified_name(rejects);
 	List *leaving = NIL;
@@ -279,12 +256,10 @@ sc_return_rejects(Oid rejects, Oid target, List *rows)
 	{
 		ScRetryRow *row = list_nth(rows, i);
 
-		if (row->reasons != NIL && row->lines <= 1)
+		if (row->message != NULL)
 			staying = lappend(staying, row);
-		else if (row->lines > 0)
+		else if (row->was_read)
 			leaving = lappend(leaving, row);
-		if (row->reasons != NIL && row->lines > 1)
-			insert_parts(table, target, row);
 	}
 	change_all(rejects, psprintf(DELETE_ROWS, table), leaving);
 	change_all(rejects, psprintf(UPDATE_ROWS, table), staying);

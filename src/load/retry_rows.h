@@ -22,21 +22,22 @@ typedef struct ScRetryRow
 	int64 line;
 	const char *sqlstate;
 	bytea *raw;
-	bytea *header;
-	List *column_list; /* of String nodes */
+	ScRowForm form;
 
 	/* What has become of it */
-	uint64 lines;  /* how many its bytes were read as; if none, it stays */
-	List *reasons; /* an ScBadRow for each of those that was bad */
+	bool was_read;		 /* if not, it stays as it is */
+	const char *message; /* NULL unless it has been rejected again */
+	const char *column;
+	int sqlerrcode;
 } ScRetryRow;
 
 /* Lock the rows that are meant for a table, and list them in input order. */
 extern List *sc_take_rejects(Oid rejects, Oid target);
 
 /* Note a reason, of which a copy is made in the row's memory context. */
-extern void sc_add_reason(ScRetryRow *row, const ScBadRow *reason);
+extern void sc_set_reason(ScRetryRow *row, const ScBadRow *reason);
 
 /* Delete the rows that have loaded, and give the others their reasons. */
-extern void sc_return_rejects(Oid rejects, Oid target, List *rows);
+extern void sc_return_rejects(Oid rejects, List *rows);
 
 #endif /* SC_LOAD_RETRY_ROWS_H */

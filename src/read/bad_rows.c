@@ -110,7 +110,7 @@ sc_reader_reject_copy(ScReader *reader, ScPosition position, const bytea *raw,
 					.value = reader->errors.place.value,
 					.error = error,
 					.raw = raw,
-					.header = reader->by_source[number].header};
+					.form = reader->by_source[number].form};
 
 	Assert(reader->sink != NULL);
 	if (count_bad_row(reader, number))

@@ -83,8 +83,7 @@ struct ScReader
 	ScLineMap lines;
 
 	ScSourceStats *by_source; /* one for each */
-	ScText first_header;	  /* which the others must agree with */
-	int first_header_source;
+	List *column_list;		  /* the latest that a form has had */
 
 	ScErrorState errors;
 	ScNoticesSent notices;
@@ -124,6 +123,9 @@ extern void sc_settle_layout(ScReader *reader);
 
 /* headers.c: check and keep the last header line of the current source. */
 extern void sc_note_header(ScReader *reader, const ScLineRef *line);
+
+/* headers.c: the width of the rows is settled, so complete their form. */
+extern void sc_note_form(ScReader *reader);
 
 /* headers.c: keep the bytes that must precede a bad row to read it again. */
 extern void sc_keep_header(ScReader *reader, ScText header);

@@ -97,6 +97,7 @@ sc_reader_next_batch(ScReader *reader)
 	}
 
 	sc_settle_layout(reader);
+	sc_note_form(reader);
 	if (sc_cursor_has_record(&source->cursor))
 		sc_cursor_build(&source->cursor);
 	if (!source->surveyed && reader->spec->syntax->survey != NULL)

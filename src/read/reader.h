@@ -58,6 +58,17 @@ typedef struct ScReadRow
 	ScRowOrigin origin;
 } ScReadRow;
 
+/*
+ * What a row's bytes do not say, and has to be known to read them again.
+ * Consecutive sources share the members that are equal.
+ */
+typedef struct ScRowForm
+{
+	const bytea *header; /* the last header line, with its ending, or NULL */
+	char delimiter;		 /* if it was detected; otherwise zero */
+	List *column_list;	 /* String nodes, unless all columns have fields */
+} ScRowForm;
+
 /* A row that does not stop the reading. */
 typedef struct ScBadRow
 {
@@ -67,8 +78,8 @@ typedef struct ScBadRow
 	const char *column; /* NULL unless the fault is one column's */
 	const char *value;	/* the text that the column has refused, or NULL */
 	const ErrorData *error;
-	const bytea *raw;	 /* the line without its ending */
-	const bytea *header; /* as in ScSourceStats */
+	const bytea *raw; /* the line without its ending */
+	ScRowForm form;
 } ScBadRow;
 
 typedef struct ScBadRowSink ScBadRowSink;
@@ -98,9 +109,7 @@ typedef struct ScSourceStats
 	uint64 rows; /* as above, once the source has ended */
 	uint64 rejected;
 	uint64 returned; /* by sc_reader_next_values() */
-
-	/* If there is a sink: the last header line, with its ending, or NULL */
-	const bytea *header;
+	ScRowForm form;
 } ScSourceStats;
 
 /* What the rows are for.  Each callback gets "arg". */
@@ -110,6 +119,10 @@ typedef struct ScReadTarget
 	TupleDesc desc;
 	List *attnums; /* the columns that the input may supply */
 	bool listed;   /* has the user named those, and so the fields? */
+
+	/* A header that the sources must agree with, or NULL, and its file */
+	const bytea *earlier_header;
+	const char *earlier_file;
 
 	/*
 	 * Raise an error unless the input may supply these columns.  This is
@@ -288,7 +301,7 @@ extern void sc_reader_reject_copy(ScReader *reader, ScPosition position,
  * An error context callback that adds no context.  Beneath all the others of a
  * load, it lets sc_reader_rethrow() tell where a duplicate key was met.
  */
-extern void sc_reader_watch_errors(void *reader);
+extern void sc_reader_watch_errors(void *arg);
 
 /* Within PG_CATCH: throw the error again, or one that explains it better. */
 extern void sc_reader_rethrow(ScReader *reader);

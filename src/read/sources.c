@@ -112,6 +112,11 @@ columns_with_fields(const ScReader *reader)
 {
 	List *attnums = reader->target->attnums;
 
+	/* A rejected row cannot be trusted to show how many fields it should have.
+	 */
+	if (sc_source_spec(reader, reader->source.number)->first_line > 0 &&
+		reader->spec->file->header_lines == 0)
+		return attnums;
 	if (reader->assignments == NULL || reader->target->listed ||
 		reader->spec->file->match_by_name || reader->spec->syntax->sparse)
 		return attnums;

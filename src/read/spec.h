@@ -56,7 +56,6 @@ typedef struct ScReadSpec
 	const ScKernel *kernel;
 	int threads; /* the most to use, the backend's own included */
 
-
 	/* "column = expression, ...", as the user has written it, or NULL */
 	const char *transform;
 

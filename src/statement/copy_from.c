@@ -125,6 +125,7 @@ record_files(const Run *run)
 		ScRowCounts written = {read[i].returned, 0};
 
 		counts[i].known = true;
+		counts[i].header = read[i].form.header;
 		if (result->method != SC_INSERT_CORE ||
 			run->copy->routing != SC_ROUTING_NONE)
 			written = result->by_source[i];
@@ -247,8 +248,7 @@ prepare_input(Run *run)
 		choose_files(run);
 	if (spec->rejects_table != NULL)
 		run->rejects = sc_rejects_open(spec->rejects_table,
-									   RelationGetRelid(copy->rel),
-									   copy->stmt->attlist);
+									   RelationGetRelid(copy->rel));
 }
 
 void
@@ -273,6 +273,9 @@ sc_copy_from(ScCopy *copy)
 										  options->for_core);
 	report_source_type(copy->stmt);
 	prepare_input(run);
+	if (run->files != NULL)
+		target.earlier_header = sc_files_last_header(run->files,
+													 &target.earlier_file);
 
 	run->reader = sc_reader_create(&options->read, &target, run->sources,
 								   run->rejects);

@@ -67,6 +67,8 @@ typedef struct ScParser
 	/* bind() sets this if a header has named the fields; they are trimmed. */
 	List *field_names;
 
+	char detected_delimiter; /* inspect() sets this */
+
 	/* The syntax sets these in create(). */
 	ScSplitter *splitter;
 	const void *rules; /* becomes ScLayout.rules */

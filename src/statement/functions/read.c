@@ -143,9 +143,11 @@ check_nulls(void *arg)
 static bool
 has_unchecked_null(const Row *row)
 {
-	for (int i = 0; i < list_length(row->constrained); i++)
+	ListCell *cell;
+
+	foreach (cell, row->constrained)
 	{
-		if (row->nulls[list_nth_int(row->constrained, i)])
+		if (row->nulls[lfirst_int(cell)])
 			return true;
 	}
 	return false;
@@ -209,8 +211,7 @@ read_sources(FunctionCallInfo fcinfo, const ScOptions *options, List *sources)
 		return;
 	if (options->load.rejects_table != NULL)
 		rejects = sc_rejects_open(options->load.rejects_table,
-								  get_typ_typrelid(target.desc->tdtypeid),
-								  NIL);
+								  get_typ_typrelid(target.desc->tdtypeid));
 
 	reader = sc_reader_create(&options->read, &target, sources, rejects);
 	PG_TRY();

@@ -27,6 +27,7 @@
 #include "load/log_table.h"
 #include "load/retry_rows.h"
 #include "options/text.h"
+#include "sniff/sample.h"
 #include "statement/supplied.h"
 
 /* This bounds what one COPY holds for its sources. */
@@ -49,10 +50,13 @@ static const char *const replaced_options[] = {"compression",  "create_table",
 											   "skip_footer"};
 
 static bool
-is_replaced(const DefElem *option, const ScRetryRow *row)
+is_replaced(const ScOptions *given, const DefElem *option,
+			const ScRetryRow *row)
 {
+	if (strcmp(option->defname, "delimiter") == 0)
+		return given->file.detect_delimiter;
 	if (strcmp(option->defname, "skip_repeated_header") == 0)
-		return row->header == NULL;
+		return row->form.header == NULL;
 	for (size_t i = 0; i < lengthof(replaced_options); i++)
 	{
 		if (strcmp(option->defname, replaced_options[i]) == 0)
@@ -73,8 +77,9 @@ add_option(List *options, const char *name, const char *value)
 static bool
 reads_header(const Retry *retry, const ScRetryRow *row)
 {
-	return row->header != NULL && (retry->options->file.header_lines > 0 ||
-								   !retry->options->format->has_dialect);
+	return row->form.header != NULL &&
+		   (retry->options->file.header_lines > 0 ||
+			!retry->options->format->has_dialect);
 }
 
 static List *
@@ -90,7 +95,7 @@ make_options(const Retry *retry, const ScRetryRow *row)
 
 		option->location = -1;
 		if (sc_format_declares(given->format, true, option->defname) ||
-			!is_replaced(option, row))
+			!is_replaced(given, option, row))
 			options = lappend(options, option);
 	}
 
@@ -100,7 +105,10 @@ make_options(const Retry *retry, const ScRetryRow *row)
 	if (sc_format_takes(given->format, SC_FOR_ENCODED, true) &&
 		!sc_format_declares(given->format, true, "encoding"))
 		options = add_option(options, "encoding", GetDatabaseEncodingName());
-	if (given->file.header_lines == 0 || row->header == NULL)
+	if (given->file.detect_delimiter)
+		options = add_option(options, "delimiter",
+							 psprintf("%c", row->form.delimiter));
+	if (given->file.header_lines == 0 || row->form.header == NULL)
 		return options;
 
 	/* The headers of different loads need not agree. */
@@ -174,8 +182,8 @@ make_source(const Retry *retry, const ScRetryRow *row)
 
 	initStringInfo(&data);
 	if (reads_header(retry, row))
-		appendBinaryStringInfo(&data, VARDATA(row->header),
-							   (int) (VARSIZE(row->header) - VARHDRSZ));
+		appendBinaryStringInfo(&data, VARDATA(row->form.header),
+							   (int) (VARSIZE(row->form.header) - VARHDRSZ));
 	appendBinaryStringInfo(&data, text.data, (int) text.len);
 
 	/* An empty line is a row only by its ending. */
@@ -199,7 +207,7 @@ make_source(const Retry *retry, const ScRetryRow *row)
 static void
 note_bad_row(ScBadRowSink *sink, const ScBadRow *row)
 {
-	sc_add_reason(list_nth(((Retry *) sink)->group, row->source), row);
+	sc_set_reason(list_nth(((Retry *) sink)->group, row->source), row);
 }
 
 static void
@@ -217,7 +225,7 @@ load_group(Retry *retry)
 	stmt->relation = makeRangeVar(get_namespace_name_or_temp(
 									  get_rel_namespace(retry->target)),
 								  get_rel_name(retry->target), -1);
-	stmt->attlist = first->column_list;
+	stmt->attlist = first->form.column_list;
 	stmt->is_from = true;
 	stmt->options = make_options(retry, first);
 	for (int i = 0; i < count; i++)
@@ -230,8 +238,8 @@ load_group(Retry *retry)
 	{
 		ScRetryRow *row = list_nth(retry->group, i);
 
-		row->lines = input.lines[i];
-		retry->total.rejected += row->lines == 0;
+		row->was_read = input.lines[i] > 0;
+		retry->total.rejected += !row->was_read;
 	}
 	retry->total.rows += input.report.rows;
 	retry->total.updated += input.report.updated;
@@ -265,8 +273,9 @@ fits_group(const Retry *retry, const ScRetryRow *row)
 	const ScRetryRow *first = retry->group ? linitial(retry->group) : row;
 
 	return list_length(retry->group) < ROWS_PER_COPY &&
-		   (first->header == NULL) == (row->header == NULL) &&
-		   equal(first->column_list, row->column_list);
+		   (first->form.header == NULL) == (row->form.header == NULL) &&
+		   first->form.delimiter == row->form.delimiter &&
+		   equal(first->form.column_list, row->form.column_list);
 }
 
 /*
@@ -283,10 +292,40 @@ has_foreign_bytes(const ScRetryRow *row)
 			   pnstrdup(VARDATA(row->raw), VARSIZE(row->raw) - VARHDRSZ));
 }
 
-static void
-check_header(const Retry *retry, const ScRetryRow *row, Oid rejects)
+/*
+ * On its own, a row with a stray line ending would pass for two good ones.  So
+ * would all the lines after an open quote, which earlier releases took for one
+ * row, under other options for quotes.
+ */
+static bool
+is_several_rows(const Retry *retry, const ScRetryRow *row)
 {
-	if (!retry->options->file.match_by_name || row->header != NULL)
+	ScText text = {VARDATA(row->raw), VARSIZE(row->raw) - VARHDRSZ};
+	const ScOptions *options = retry->options;
+
+	if (!options->format->has_dialect ||
+		(options->file.newline == NULL &&
+		 memchr(text.data, '\r', text.len) == NULL &&
+		 memchr(text.data, '\n', text.len) == NULL))
+		return false;
+
+	options = sc_options_resolve(make_options(retry, row), options->format,
+								 true, false);
+	return list_length(sc_split_sample(options, (ScSample){.text = text,
+														   .at_end = true})) >
+		   1;
+}
+
+static void
+check_form(const Retry *retry, const ScRetryRow *row, Oid rejects)
+{
+	/* One line, and a bad one, is too little to detect a delimiter from. */
+	if (retry->options->file.detect_delimiter && row->form.delimiter == '\0')
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("table %s does not have the delimiter of line %lld",
+					   retry->sink.name, (long long) row->line),
+				errhint("Name the delimiter in place of DELIMITER 'auto'."));
+	if (!retry->options->file.match_by_name || row->form.header != NULL)
 		return;
 
 	ereport(
@@ -308,7 +347,7 @@ run_retry(Retry *retry, Oid rejects)
 	List *rows = sc_take_rejects(rejects, retry->target);
 
 	for (int i = 0; i < list_length(rows); i++)
-		check_header(retry, list_nth(rows, i), rejects);
+		check_form(retry, list_nth(rows, i), rejects);
 
 	for (int i = 0; i < list_length(rows); i++)
 	{
@@ -316,13 +355,13 @@ run_retry(Retry *retry, Oid rejects)
 
 		if (!fits_group(retry, row))
 			finish_group(retry);
-		if (has_foreign_bytes(row))
+		if (has_foreign_bytes(row) || is_several_rows(retry, row))
 			retry->total.rejected++;
 		else
 			retry->group = lappend(retry->group, row);
 	}
 	finish_group(retry);
-	sc_return_rejects(rejects, retry->target, rows);
+	sc_return_rejects(rejects, rows);
 }
 
 /* The lock keeps the name of a table good for the statements that use it. */

@@ -42,8 +42,10 @@ sniff(FunctionCallInfo fcinfo, List *sources, const char *source,
 	const char *written = PG_ARGISNULL(1)
 							  ? ""
 							  : text_to_cstring(PG_GETARG_TEXT_PP(1));
-	ScSniffRequest request = {sc_options_from_text(written, "simd_csv"),
-							  sources, "simdcopy_sniff", NIL};
+	ScSniffRequest request = {.options = sc_options_from_text(written,
+															  "simd_csv"),
+							  .sources = sources,
+							  .name = "simdcopy_sniff"};
 	List *options;
 	ScSniffResult result;
 	TupleDesc desc;

@@ -174,7 +174,7 @@ sc_delimited_watch_for_bare_rows(ScDelimited *self)
 void
 sc_delimited_set_delimiter(ScDelimited *self, char delimiter)
 {
-	self->dialect.delimiter[0] = delimiter;
+	self->base.detected_delimiter = self->dialect.delimiter[0] = delimiter;
 	self->dialect.delimiter_len = 1;
 	sc_delimited_check(self->base.spec, &self->dialect);
 	sc_delimited_watch_for_bare_rows(self);

@@ -48,8 +48,9 @@ typedef struct Builder
 
 #define FOUND_NEW_KEY 0x01 /* one that is not in the table */
 #define FOUND_INEXACT 0x02
-#define FOUND_NEWS 0x04 /* of an ignored key, which the backend should have   \
-						 */
+
+/* An ignored key that the backend has yet to hear of */
+#define FOUND_NEWS 0x04
 #define FOUND_UNCLEAR 0x08 /* only the backend can tell which key is whose */
 
 /* What the walk over one line works with. */

@@ -187,3 +187,24 @@ def test_subquery_needs_its_privileges_even_without_a_conflict(db, connect):
                    CREATE ROLE {role} LOGIN; GRANT ALL ON t TO {role}""")
     options = UPDATE + ", update_where 'EXISTS (TABLE hidden)'"
     assert connect(user=role).copy_from("t", b"1,a\n", options).error.sqlstate == "42501"
+
+
+PARTS = ("CREATE TABLE t (id int PRIMARY KEY, v text) PARTITION BY LIST (id);"
+         "CREATE TABLE u PARTITION OF t FOR VALUES IN (1); CREATE TABLE i PARTITION OF t DEFAULT;")
+
+
+@pytest.mark.parametrize("table, updated, inserted, when, options", [
+    (PARTS, "u", "i", "", ""),
+    ("CREATE TABLE t (id int PRIMARY KEY, v text);", "t", "t", "WHEN (NEW.id = 2)", ""),
+    (PARTS, "i", "t", "", ", update_where 'pg_trigger_depth() = 0'")])
+def test_update_does_not_run_beneath_another_rows_trigger(db, table, updated, inserted, when,
+                                                          options):
+    db.execute(table + "INSERT INTO t VALUES (1, 'old');"
+               + function("depth", "NEW.v := NEW.v || pg_trigger_depth(); RETURN NEW;")
+               + function("queries", "PERFORM 1; RETURN NEW;")
+               + f"CREATE TRIGGER u BEFORE UPDATE ON {updated} FOR EACH ROW"
+               " EXECUTE FUNCTION depth();"
+               f"CREATE TRIGGER i BEFORE INSERT ON {inserted} FOR EACH ROW {when}"
+               " EXECUTE FUNCTION queries()" + "; DROP TRIGGER u ON i" * bool(options))
+    assert db.copy_from("t", b"0,z\n1,a\n2,b\n", UPDATE + options).count == 3
+    assert db.value("SELECT v FROM t WHERE id = 1") == ("a" if options else "a1")

@@ -344,9 +344,8 @@ passes_triggers(Loop *loop)
 	 * Revealing rows may update others.  Their triggers could tell that they
 	 * are running beneath this one, so we cannot wait for the need to arise.
 	 */
-	if (load->spec->on_conflict == SC_ON_CONFLICT_UPDATE &&
-		target->info->ri_TrigDesc->trig_update_before_row &&
-		!sc_watch_is_quiet(target->watch))
+	if (load->updates_run_code &&
+		!sc_watch_is_quiet(target->watch, target->info->ri_TrigDesc))
 	{
 		reveal_rows(load);
 		revealed = true;

@@ -109,6 +109,12 @@ make_target(ScLoad *load, ResultRelInfo *info)
 	if (!target->batches && !is_partitioned)
 		load->result->method = SC_INSERT_ROW;
 
+	load->updates_run_code |= load->spec->on_conflict ==
+								  SC_ON_CONFLICT_UPDATE &&
+							  (load->spec->update_where != NULL ||
+							   (info->ri_TrigDesc != NULL &&
+								info->ri_TrigDesc->trig_update_before_row));
+
 	/* Routing has checked the partition, unless a trigger changes the row. */
 	target->has_before_trigger = info->ri_TrigDesc != NULL &&
 								 info->ri_TrigDesc->trig_insert_before_row;

@@ -25,6 +25,7 @@
 #include "load/blind/blind.h"
 #include "load/blind/statement.h"
 #include "load/blind/watch.h"
+#include "load/stage/writers.h"
 
 /*
  * A proof can succeed at a later try, when the statement has been planned, and
@@ -319,16 +320,22 @@ sc_watch_vouches_for(const ScWatch *watch, Oid function)
 }
 
 bool
-sc_watch_is_quiet(ScWatch *watch)
+sc_watch_is_quiet(ScWatch *watch, const TriggerDesc *triggers)
 {
-	bool quiet = watch->wants_whole &&
-				 (watch->proofs == NIL ||
-				  watch->catalog_version == catalog_version);
-
 	sc_watch_all_branches(watch);
-	for (int i = 0; quiet && i < list_length(watch->proofs); i++)
-		quiet = ((Proofs *) list_nth(watch->proofs, i))->whole == PROVED;
-	return quiet;
+	for (int i = 0; i < triggers->numtriggers; i++)
+	{
+		const Trigger *trigger = &triggers->triggers[i];
+
+		if (TRIGGER_TYPE_MATCHES(trigger->tgtype, TRIGGER_TYPE_ROW,
+								 TRIGGER_TYPE_BEFORE, TRIGGER_TYPE_INSERT) &&
+			sc_trigger_is_enabled(trigger->tgenabled) &&
+			!(watch->catalog_version == catalog_version &&
+			  sc_watch_vouches_for(watch, trigger->tgfoid)) &&
+			!sc_function_is_blind(trigger->tgfoid, SC_IN_TRIGGER))
+			return false;
+	}
+	return true;
 }
 
 void

@@ -45,8 +45,8 @@ extern void sc_watch_all_branches(ScWatch *watch);
 /* Has that succeeded for this function? */
 extern bool sc_watch_vouches_for(const ScWatch *watch, Oid function);
 
-/* Has it for all that have run under the watch?  Asking implies the above. */
-extern bool sc_watch_is_quiet(ScWatch *watch);
+/* Has it for all that fire BEFORE INSERT?  Asking implies the above. */
+extern bool sc_watch_is_quiet(ScWatch *watch, const TriggerDesc *triggers);
 
 /* After an error: end whatever watch has begun.  The insert loop does this. */
 extern void sc_watch_abort(void);

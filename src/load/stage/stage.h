@@ -187,6 +187,9 @@ struct ScLoad
 	int table_options;
 	ScTarget *root;
 
+	/* Does updating a row of any target so far run a trigger or condition? */
+	bool updates_run_code;
+
 	/* These belong to stages.c. */
 	ScWaitingRows waiting;
 	int source; /* the one whose rows are being counted */

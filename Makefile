@@ -29,6 +29,9 @@ ifeq ($(filter 15 16 17 18 19,$(MAJORVERSION)),)
 $(error simdcopy supports PostgreSQL 15 to 19, but $(PG_CONFIG) belongs to $(MAJORVERSION))
 endif
 
+# Under -Og, gcc cannot inline the callbacks that our loops are given, and fails.
+override CFLAGS := $(subst -Og,-O1,$(CFLAGS))
+
 # Take only sources from the source tree: its objects may be another server's.
 srcdir := $(here:/=)
 override VPATH =

@@ -3,7 +3,7 @@
 import pytest
 
 from harness.tables import (TRIGGERS, agree, both_loops, contents, extension, function, lines,
-                            pairs, trigger)
+                            pairs, trial, trigger)
 
 T = "CREATE TABLE t (a int, b text);"
 DATA = pairs(40)
@@ -214,6 +214,16 @@ def test_where(db, where, method):
     outcome = agree(db, "CREATE TABLE t (a int, b text, c serial)", DATA, method,
                     target="t (a, b)", where=where)
     assert outcome.report.skipped == 40 - outcome.count
+
+
+@both_loops
+def test_where_with_a_negated_operator(db, force, method):
+    """Older minor releases fail on this themselves, so core gets the operator's negator."""
+    setup = T + force
+    expected = trial(db, setup, "t", DATA, "FORMAT csv", where="a <= 20")
+    actual = trial(db, setup, "t", DATA, "FORMAT simd_csv", where="random() < 2 AND NOT (a > 20)")
+    assert (actual.error, actual.rows) == (None, expected.rows)
+    assert actual.report.insert_method == method and 0 < actual.count < 40
 
 
 @both_loops

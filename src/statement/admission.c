@@ -18,6 +18,7 @@
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "parser/parse_coerce.h"
 #include "parser/parse_collate.h"
@@ -163,6 +164,9 @@ analyse_where(ScCopy *copy, ParseNamespaceItem *table)
 	expr = eval_const_expressions(NULL, expr);
 	copy->where = (Node *) make_ands_implicit(
 		canonicalize_qual((Expr *) expr, false));
+
+	/* An operator that has taken the place of a NOT has no function yet. */
+	fix_opfuncids(copy->where);
 	return NULL;
 }
 

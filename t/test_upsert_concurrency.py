@@ -82,6 +82,20 @@ def test_write_skew_is_caught(db, connect):
     assert [error.sqlstate for error in errors if error] == ["40001"]
 
 
+@pytest.mark.parametrize("setup", ["", SINGLY.replace("PERFORM FROM t", "PERFORM 1")],
+                         ids=["batched", "singly"])
+def test_a_row_that_makes_us_skip_has_been_read(db, connect, setup):
+    """Each session relies on what the other changes, so they fit into no serial order."""
+    db.execute(T + setup + "INSERT INTO t VALUES (7, 'old'); CREATE TABLE u (a int)")
+    other = connect()
+    other.execute("BEGIN ISOLATION LEVEL SERIALIZABLE; TABLE u")
+    db.execute("BEGIN ISOLATION LEVEL SERIALIZABLE; INSERT INTO u VALUES (1)")
+    assert db.copy_from("t", b"7,new\n" * 300, NOTHING).count == 0
+    errors = [db.attempt("COMMIT").error]
+    errors += [other.attempt(sql).error for sql in ("DELETE FROM t WHERE a = 7", "COMMIT")]
+    assert [error.sqlstate for error in errors if error] == ["40001"]
+
+
 @pytest.mark.parametrize("options, count, winner", [
     (NOTHING, 299, "theirs"), (UPDATE, 300, "mine")], ids=["nothing", "update"])
 @pytest.mark.parametrize("isolation", LEVELS[:2])

@@ -137,7 +137,7 @@ extern ScResolution sc_insert_if_new(ScConflictTable *table,
 /* This takes the key for a row that is in the heap, unless another has it. */
 extern bool sc_claim_key(ScConflictTable *table, ScLoadRow *row);
 
-/* Raise a serialization failure if we may not act on the row at "tid". */
+/* Note that the row at "tid" was read, or fail if our snapshot misses it. */
 extern void sc_require_visible(ScConflictTable *table, ItemPointer tid);
 
 /*

@@ -34,15 +34,24 @@ sc_require_visible(ScConflictTable *table, ItemPointer tid)
 	if (!IsolationUsesXactSnapshot())
 		return;
 
-	if (!table_tuple_fetch_row_version(rel, tid, SnapshotAny, slot))
-		elog(ERROR, "failed to fetch conflicting tuple");
+	/*
+	 * The row decides what becomes of ours, so under SERIALIZABLE it counts as
+	 * read.  Fetching it with the snapshot takes the predicate lock for that.
+	 */
+	if (!table_tuple_fetch_row_version(rel, tid, GetActiveSnapshot(), slot))
+	{
+		Datum xmin;
 
-	/* The snapshot does not see this statement's own rows, which are fine. */
-	if (!table_tuple_satisfies_snapshot(rel, slot, GetActiveSnapshot()) &&
-		!TransactionIdIsCurrentTransactionId(DatumGetTransactionId(
-			slot_getsysattr(slot, MinTransactionIdAttributeNumber, &isnull))))
-		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+		if (!table_tuple_fetch_row_version(rel, tid, SnapshotAny, slot))
+			elog(ERROR, "failed to fetch conflicting tuple");
+
+		/* The snapshot misses this statement's own rows, which are fine. */
+		xmin = slot_getsysattr(slot, MinTransactionIdAttributeNumber, &isnull);
+		if (!TransactionIdIsCurrentTransactionId(DatumGetTransactionId(xmin)))
+			ereport(
+				ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
 				errmsg("could not serialize access due to concurrent update"));
+	}
 	ExecClearTuple(slot);
 }
 

@@ -96,8 +96,9 @@ def test_indexes(db):
         sizes = db.rows("SELECT pg_relation_size(indexrelid) FROM pg_index"
                         " WHERE indrelid = 't'::regclass ORDER BY indexrelid")
 
-        # A B-tree gets its entries in sorted order, so its pages split elsewhere than core's.
-        return found, [size for index, size in zip(indexes, sizes) if "btree" not in index]
+        # B-trees and GiST get their entries sorted, so their pages split elsewhere than core's.
+        return found, [size for index, size in zip(indexes, sizes)
+                       if not index.startswith(("btree", "gist"))]
 
     agree(db, setup, data, "batch", look=look)
 

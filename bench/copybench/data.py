@@ -12,7 +12,9 @@ WORKLOADS = ("wide", "wide_quotes", "wide_escapes", "narrow", "ints", "orders", 
 DOCUMENT_WORKLOADS = ("documents", "mixed", "articles")
 TYPE_WORKLOADS = ("tsvectors", "ranges", "citexts", "halfvecs")
 APP_WORKLOADS = ("app_sales", "app_documents", "posts", "places")
-SCRIPTS = {"type-workloads.sql": TYPE_WORKLOADS, "workloads.sql": WORKLOADS,
+
+# In the order in which they run, since the first drops the schema
+SCRIPTS = {"workloads.sql": WORKLOADS, "type-workloads.sql": TYPE_WORKLOADS,
            "live-workloads.sql": ("sales", *DOCUMENT_WORKLOADS), "app-workloads.sql": APP_WORKLOADS}
 
 # What a workload is made from.  "app" is a schema with all of an application's tables.

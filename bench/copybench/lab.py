@@ -106,8 +106,9 @@ class Lab:
         return True
 
     def has_workload(self, name: str) -> bool:
-        """A script leaves out a table whose extension the server lacks."""
-        return self.admin.query(f"SELECT to_regclass('workload.{name}') IS NOT NULL") == [["t"]]
+        """The one that needs pgvector is left out where the server lacks it."""
+        return name != "halfvecs" or self.admin.query(
+            "SELECT to_regclass('workload.halfvecs') IS NOT NULL") == [["t"]]
 
     def new_path(self, suffix: str = "") -> Path:
         return self.cluster.directory / f"file{next(self._serial)}{suffix}"

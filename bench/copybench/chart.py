@@ -16,11 +16,16 @@ WIDTH, LEFT, RIGHT, TOP, BOTTOM = 760, 216, 52, 62, 30
 BAR, LINE, GAP = 14, 16, 8
 LIVE_CASES = {"everything": "key, 2 indexes, 2 foreign keys", "first_load": "the same, from empty",
               "rising_key": "rising key", "random_key": "random key", "upsert": "upsert"}
+APP_CASES = {"generated_key": ("app_sales", "generated uuid key"),
+             "before_trigger": ("app_sales", "BEFORE trigger"),
+             "gin_jsonb": ("app_documents", "GIN on jsonb"), "gist": ("places", "GiST on points")}
 
 Section = dict[str, dict[str, Figure]]  # by label and direction
 SECTIONS: dict[str, Section] = {
     "Logged, with indexes": {label: {"from": ratio(f"live/sales/from/{case}")}
                              for case, label in LIVE_CASES.items()},
+    "An application's tables": {label: {"from": ratio(f"app/{workload}/from/{case}")}
+                                for case, (workload, label) in APP_CASES.items()},
     "jsonb, arrays, long text": {
         workload: {way: ratio(f"documents/{workload}/{way}") for way in DIRECTIONS}
         for workload in DOCUMENT_WORKLOADS},

@@ -129,6 +129,17 @@ def test_fault_far_into_a_stream(db):
         assert advised(error.hint) == "null_values ('NA')"
 
 
+def test_reading_on_for_a_hint_starts_no_threads(db):
+    """The fault comes before the input has proved long enough for them, but the sample does not."""
+    db.execute(f"CREATE TABLE t ({NUMBER}); SET simdcopy.debug_chunk_size = 64")
+    lines = [b"1,NA\n"] + [b"%d,1\n" % i for i in range(2000)]
+    for _ in range(20):
+        error = db.copy_from("t", lines, "FORMAT simd_csv, parallel 3").error
+        assert advised(error.hint) == "null_values ('NA')"
+    assert db.copy_from("t", lines[1:], "FORMAT simd_csv, parallel 3").count == 2000
+    assert db.last_copy().threads == 3
+
+
 def test_trial_runs_no_code_of_the_users(db):
     db.execute("CREATE SEQUENCE s; CREATE DOMAIN d AS int CHECK (nextval('s') > 0);"
                "CREATE TABLE t (a d, b int8, c int)")

@@ -382,7 +382,9 @@ def test_memory_is_flat(db, name, count):
         " RETURN NULL;") + trigger("AFTER", "f", each="STATEMENT"))
     used, peak = [], []
     for rows in (1200, 1200, count):
-        outcome = db.copy_from("t", (line + b"\n") * rows, f"FORMAT simd_csv, {options}")
+        # The server holds a whole message in memory, so their size must not grow with the load.
+        messages = [(line + b"\n") * 400] * (rows // 400)
+        outcome = db.copy_from("t", messages, f"FORMAT simd_csv, {options}")
         assert db.last_copy().rejected >= rows - 1
         used.append(int(outcome.notices[0].message))
         peak.append(private_kb(db, peak=True))

@@ -143,7 +143,7 @@ consider_threads(ScCursor *cursor)
 {
 	ScPipeline *pipeline = &cursor->pipeline;
 
-	if (cursor->spread || cursor->threads <= 1 ||
+	if (cursor->spread || cursor->stopped || cursor->threads <= 1 ||
 		cursor->consumed <
 			CHUNKS_BEFORE_THREADS * pipeline->chunker.chunk_size)
 		return;
@@ -268,6 +268,7 @@ void
 sc_cursor_stop(ScCursor *cursor)
 {
 	sc_pipeline_stop(&cursor->pipeline);
+	cursor->stopped = true;
 }
 
 void

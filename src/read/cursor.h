@@ -31,9 +31,10 @@ typedef struct ScCursor
 	uint64 lineno;		 /* of the current record's last line */
 	uint64 consumed;	 /* bytes of text in the batches before this one */
 	int threads;		 /* how many to ask for, when the time comes */
+	bool spread;		 /* have they been asked for? */
+	bool stopped;		 /* is it too late for that? */
 	StringInfoData head; /* its first records, for a hint */
 	bool head_is_cut;	 /* has a record been left out of those? */
-	bool spread;		 /* have they been asked for? */
 } ScCursor;
 
 /* Open a source in the current memory context, with a zeroed cursor. */
@@ -73,7 +74,10 @@ extern void sc_cursor_build(ScCursor *cursor);
  */
 extern ScText sc_cursor_sample(ScCursor *cursor, uint32 from, bool *at_end);
 
-/* Join the helpers, after which the backend has the input to itself. */
+/*
+ * Join the helpers.  The backend then has the input to itself, however much
+ * more of it is read.
+ */
 extern void sc_cursor_stop(ScCursor *cursor);
 
 /* Close the source and zero the cursor.  This raises no error. */

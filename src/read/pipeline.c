@@ -136,6 +136,9 @@ sc_pipeline_spread(ScPipeline *pipeline, int threads)
 	int nslots = threads * SC_BATCHES_PER_THREAD;
 	ScSlot *slots = calloc((size_t) nslots, sizeof(ScSlot));
 
+	/* A helper would read past the ring, and so call the server. */
+	sc_assert(!pipeline->ring.bypassed);
+
 	if (slots == NULL || !sc_ring_insert(&pipeline->ring, &chunker->stream,
 										 RING_CHUNKS * chunker->chunk_size))
 	{

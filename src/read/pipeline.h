@@ -52,7 +52,10 @@ typedef struct ScPipeline
 /* Start with a zeroed pipeline.  It must not move. */
 extern void sc_pipeline_init(ScPipeline *pipeline);
 
-/* Go on with up to that many threads.  Hold no batch; call at most once. */
+/*
+ * Go on with up to that many threads.  Hold no batch; call at most once, and
+ * never after sc_pipeline_stop().
+ */
 extern void sc_pipeline_spread(ScPipeline *pipeline, int threads);
 
 /*

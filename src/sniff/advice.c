@@ -10,7 +10,7 @@
  * The search starts from the dialect that simdcopy_sniff() would find, and
  * then cures the first bad row again and again.  It runs between the catching
  * of an error and its rethrow, and so uses no catalog and no code of the
- *user's.
+ * user's.
  *
  *-------------------------------------------------------------------------
  */

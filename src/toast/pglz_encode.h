@@ -4,7 +4,7 @@
  *	  A faster way to the bytes that the server's pglz_compress() makes.
  *
  * Unlike the server's compressor, this one keeps no static state, so it may
- *run on any thread.  It needs about 160 kB of stack.
+ * run on any thread.  It needs about 160 kB of stack.
  *
  *-------------------------------------------------------------------------
  */

@@ -2,7 +2,7 @@
  *
  * binary_values_fuzz.c
  *	  Any field is declined, or is stored so that it is sent and received
- *again.
+ *	  again.
  *
  * The first byte chooses the type, and by its top bit an array of that.  The
  * server tests compare with the receive and send functions themselves.

@@ -11,8 +11,8 @@
  * If bad rows are set aside, only the line on which it opened should be.  So
  * that line is made a record by hand, and the kernel starts again after it.
  * This stays linear: what is scanned twice has no quote that could open
- *another field of several lines, and after a cut the kernel goes in short
- *strides.
+ * another field of several lines, and after a cut the kernel goes in short
+ * strides.
  *
  *-------------------------------------------------------------------------
  */

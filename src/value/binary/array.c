@@ -2,7 +2,7 @@
  *
  * array.c
  *	  The binary form of one-dimensional arrays, built on that of their
- *elements.
+ *	  elements.
  *
  * It starts with 32-bit numbers: how many dimensions there are, whether there
  * are NULLs, the elements' type, and each dimension's length and lower bound.

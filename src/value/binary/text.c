@@ -4,7 +4,7 @@
  *	  The binary forms that are text: strings, enums, json and jsonb.
  *
  * Such text is in the client's encoding.  These functions are chosen only
- *where that needs no conversion, so what remains is to validate it.
+ * where that needs no conversion, so what remains is to validate it.
  *
  *-------------------------------------------------------------------------
  */

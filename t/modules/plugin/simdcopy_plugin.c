@@ -2,7 +2,7 @@
  *
  * simdcopy_plugin.c
  *	  A PL/pgSQL plugin that tells what it hears, as a debugger or profiler
- *would.
+ *	  would.
  *
  *-------------------------------------------------------------------------
  */

@@ -4,8 +4,8 @@
  *	  Fetching a leaf before it is visited.
  *
  * When entries are fewer than leaves, most of a visit is spent waiting for
- *memory or for the disk.  Sorted entries mostly share their leaves' parent, so
- * that page can tell the leaf of one that is still to come.
+ * memory or for the disk.  Sorted entries mostly share their leaves' parent,
+ * so that page can tell the leaf of one that is still to come.
  *
  *-------------------------------------------------------------------------
  */

@@ -5,7 +5,7 @@
  *
  * The server gathers keys in a red-black tree, and sorts those of each row
  * before that.  A hash table on their bytes needs no call of the operator
- *class beyond the one that extracts them.
+ * class beyond the one that extracts them.
  *
  *-------------------------------------------------------------------------
  */

@@ -4,9 +4,9 @@
  *	  Inserting a batch into a GIN index, by key or through the pending list.
  *
  * ginEntryInsert() adds any number of rows to one key, and does its own
- *locking, WAL and checks for serializable transactions.  A scan reads both the
- *pending list and the tree, so it does not matter which of them has a row, and
- *we can leave alone whatever others have put on the list.
+ * locking, WAL and checks for serializable transactions.  A scan reads both
+ * the pending list and the tree, so it does not matter which of them has a
+ * row, and we can leave alone whatever others have put on the list.
  *
  *-------------------------------------------------------------------------
  */

@@ -4,7 +4,7 @@
  *	  Inserting the entries of a GiST index in its operator classes' order.
  *
  * That order is the one for a sorted build, and puts entries that belong on
- *one leaf near each other.  An index that has none takes no batches.
+ * one leaf near each other.  An index that has none takes no batches.
  *
  *-------------------------------------------------------------------------
  */

@@ -10,9 +10,9 @@
  * changes, and gistplacetopage() changes and logs it.
  *
  * Pages are locked one at a time, as in gistdoinsert(), and the same test
- *makes that safe.  A downlink gets narrower only when its child splits, and
- *the child then has a mark or a sequence number later than our reading of its
- *parent.
+ * makes that safe.  A downlink gets narrower only when its child splits, and
+ * the child then has a mark or a sequence number later than our reading of its
+ * parent.
  *
  *-------------------------------------------------------------------------
  */

@@ -143,7 +143,8 @@ consider_threads(ScCursor *cursor)
 {
 	ScPipeline *pipeline = &cursor->pipeline;
 
-	if (cursor->spread || cursor->stopped || cursor->threads <= 1 ||
+	/* Once the pipeline has been stopped, only the backend may read on. */
+	if (cursor->spread || pipeline->ring.bypassed || cursor->threads <= 1 ||
 		cursor->consumed <
 			CHUNKS_BEFORE_THREADS * pipeline->chunker.chunk_size)
 		return;
@@ -268,7 +269,6 @@ void
 sc_cursor_stop(ScCursor *cursor)
 {
 	sc_pipeline_stop(&cursor->pipeline);
-	cursor->stopped = true;
 }
 
 void

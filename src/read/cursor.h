@@ -32,7 +32,6 @@ typedef struct ScCursor
 	uint64 consumed;	 /* bytes of text in the batches before this one */
 	int threads;		 /* how many to ask for, when the time comes */
 	bool spread;		 /* have they been asked for? */
-	bool stopped;		 /* is it too late for that? */
 	StringInfoData head; /* its first records, for a hint */
 	bool head_is_cut;	 /* has a record been left out of those? */
 } ScCursor;
